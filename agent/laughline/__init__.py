@@ -1,0 +1,1 @@
+"""Laughline: hears laughs, screens them, and keeps only aggregates."""

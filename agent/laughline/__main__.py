@@ -1,0 +1,3 @@
+from laughline.cli.main import main
+
+main()

@@ -1,0 +1,92 @@
+"""Audio files as a stream of 16 kHz mono chunks."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import av
+import numpy as np
+
+from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio.resample import Resampler
+from laughline.audio.truncation import is_cut_short
+from laughline.errors import InputError
+
+# Formats whose header states the true length. An MP3 does so only in its optional first frame.
+_STATES_LENGTH = ("flac", "mov", "aiff")
+# Codec delay and padding make a whole file differ from its stated length by less than this.
+_LENGTH_TOLERANCE_S = 0.2
+_CHUNK_FRAMES = 65_536
+_OPTIONS = {
+    "protocol_whitelist": "none",  # a playlist must not make the decoder open other files or the network
+    "max_size": str(2 * _CHUNK_FRAMES),  # bytes in a WAV packet
+}
+
+
+def stream_file(path: Path, on_progress: Callable[[float], None] | None = None) -> Iterator[Samples]:
+    """Yield a file's audio in chunks. `on_progress` gets the share of the file that has been read.
+
+    A fault may show only at the file's end, so keep no result until the iterator is exhausted.
+    """
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            if size == 0:
+                raise InputError(f"{path}: the file is empty")
+            if is_cut_short(file):
+                raise InputError(f"{path}: the file is truncated; copy or export it again")
+            for chunk in _decode(file, path):
+                if on_progress is not None:
+                    on_progress(file.tell() / size)
+                yield chunk
+    except av.FFmpegError as error:
+        raise InputError(f"{path}: not audio, or truncated or damaged ({error.strerror})") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+
+
+def read_file(path: Path, *, max_seconds: float = 600) -> Samples:
+    """Return a short recording whole, and refuse a longer one as soon as it passes the limit."""
+    chunks, length = [], 0
+    for chunk in stream_file(path):
+        chunks.append(chunk)
+        length += len(chunk)
+        if length > max_seconds * SAMPLE_RATE:
+            raise InputError(f"{path}: longer than the limit of {max_seconds:g} s; cut it shorter")
+    return np.concatenate(chunks)
+
+
+def _decode(file: BinaryIO, path: Path) -> Iterator[Samples]:
+    with av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
+        if not container.streams.audio:
+            raise InputError(f"{path}: the file has no audio track")
+        stream = container.streams.audio[0]
+        to_float = av.AudioResampler("flt", rate=stream.rate, frame_size=_CHUNK_FRAMES)
+        resampler, frames = None, 0
+        for decoded in chain(container.decode(stream), [None]):
+            if decoded is not None:
+                decoded.pts = None
+            try:
+                converted = to_float.resample(decoded)
+            except ValueError as error:
+                raise InputError(f"{path}: the audio format changes part-way; export it again") from error
+            for frame in converted:
+                chunk = cast(Samples, frame.to_ndarray()).reshape(frame.samples, -1)
+                if not np.isfinite(chunk).all():
+                    raise InputError(f"{path}: the file holds samples that are not numbers")
+                resampler = resampler or Resampler(frame.sample_rate)
+                frames += frame.samples
+                yield resampler.push(chunk)
+        if resampler is None:
+            raise InputError(f"{path}: the file holds no samples")
+        yield resampler.flush()
+
+        name = container.format.name
+        length_is_stated = name.startswith(_STATES_LENGTH) or (name == "mp3" and stream.start_time)
+        if length_is_stated and stream.duration and stream.time_base:
+            stated_s, found_s = float(stream.duration * stream.time_base), frames / stream.rate
+            if found_s < stated_s - _LENGTH_TOLERANCE_S:
+                raise InputError(
+                    f"{path}: the file is truncated: {found_s:.1f} s of {stated_s:.1f} s are there"
+                )

@@ -1,0 +1,1 @@
+"""The laughter paper's features: cepstral tracks, and their first four moments."""

@@ -1,0 +1,108 @@
+"""The `laughline` command. A command's module is imported only when it runs, to keep the listener small."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from laughline.errors import LaughlineError
+
+# name: (module in this package, or None for an entry point; the extra it needs; its line in --help)
+_COMMANDS: dict[str, tuple[str | None, str | None, str]] = {
+    "demo": ("demo", None, "Run the listener on the bundled sample."),
+    "listen": ("listen", None, "Listen for laughs, and keep their aggregates."),
+    "scan": ("scan", None, "Find and score the laughs in files; store nothing."),
+    "features": ("features", None, "Print each file's 156 cepstral values."),
+    "vowel": ("vowel", None, "Measure and score one person's sustained vowels."),
+    "status": ("status", None, "Say whether the device is listening, and show its totals."),
+    "devices": ("technician", None, "List the microphones."),
+    "doctor": ("technician", None, "Check the installation."),
+    "monitor": ("technician", None, "Watch live levels, and why sounds are dropped."),
+    "mute": ("household", None, "Close the microphone."),
+    "unmute": ("household", None, "Open the microphone again."),
+    "erase": ("household", None, "Erase what the device has stored."),
+    "consent": ("consent", None, "Record or withdraw a participant's consent, and export study features."),
+    "kiosk": ("kiosk", "kiosk", "Serve the touch page on loopback."),
+    "report": ("report", None, "Write the clinician's report."),
+    "export": ("report", None, "Export aggregates as CSV, JSON Lines or FHIR."),
+    "sync": ("fleet", "fleet", "Send aggregates to the clinic."),
+    "collect": ("fleet", "fleet", "Receive aggregates at the clinic."),
+    "models": ("models", None, "List, show and install models."),
+    "service": ("service", None, "Install or remove the systemd service."),
+    "train": (None, "train", "Train, evaluate and export a model."),
+    "study": (None, "train", "Run a paper's experiments."),
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, _, summary) in _COMMANDS.items()])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = _COMMANDS[cmd_name][0]
+        return (
+            plugin(cmd_name)
+            if module is None
+            else getattr(import_module(f"laughline.cli.{module}"), cmd_name)
+        )
+
+    def invoke(self, ctx: click.Context) -> object:
+        arguments = [*ctx._protected_args, ""]
+        try:
+            return super().invoke(ctx)
+        except ModuleNotFoundError as error:
+            extra = _COMMANDS.get(arguments[0], (None, None, ""))[1]
+            if extra is None:
+                raise
+            raise missing_extra(extra, error) from error
+
+
+def plugin(name: str) -> click.Command:
+    """Load a command that the training package registers; the agent never imports that package by name."""
+    from importlib.metadata import entry_points
+
+    command: click.Command = entry_points(group="laughline.commands")[name].load()
+    return command
+
+
+def missing_extra(extra: str, error: ModuleNotFoundError) -> LaughlineError:
+    return LaughlineError(
+        f"this needs the {extra} extra ({error.name} is missing): run `pip install '.[{extra}]'` in a clone"
+    )
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="laughline")
+def laughline() -> None:
+    """Hears laughs, screens them for signs of Parkinson's disease, and keeps only aggregates."""
+
+
+def main() -> NoReturn:
+    # The agent's matrices are small: more BLAS threads would only spin and take memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(laughline.main(prog_name="laughline", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("stopped", 130)
+    except LaughlineError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"laughline: {' '.join(message.split())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,34 @@
+"""Options and output that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from laughline.settings import load_settings
+
+PATH = click.Path(path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+
+
+def settings_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --settings and --state-dir, and pass the command their result as `settings`."""
+
+    @click.option("--settings", "settings_path", type=PATH, metavar="FILE", help="The TOML file of settings.")
+    @click.option("--state-dir", type=PATH, metavar="DIR", help="The folder of stored state.")
+    @wraps(command)
+    def with_settings(settings_path: Path | None, state_dir: Path | None, **options: Any) -> None:
+        settings = load_settings(settings_path)
+        if state_dir is not None:
+            settings = msgspec.structs.replace(settings, state_dir=str(state_dir))
+        command(settings=settings, **options)
+
+    return with_settings
+
+
+def echo_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))

@@ -1,0 +1,1 @@
+"""ONNX models, and the cards that say what stands behind them."""

@@ -1,0 +1,32 @@
+"""The one place that imports onnxruntime. Import it from here, or it sends telemetry."""
+
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import; no API call has the same effect
+
+import onnxruntime
+
+_FATAL_ONLY = 4
+
+
+class Session:
+    """An ONNX graph with one input, on one thread: the default pool spins between calls."""
+
+    def __init__(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = _FATAL_ONLY
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+        self._outputs = [self._session.get_outputs()[-1].name]
+
+    def run(self, batch: NDArray[np.floating]) -> NDArray[np.float32]:
+        """Return the graph's last output, which for a classifier is (rows, classes) probabilities."""
+        batch = np.asarray(batch, np.float32)
+        if not np.isfinite(batch).all():  # a forest would give a plausible answer
+            raise ValueError("a model's input must be finite")
+        output: NDArray[np.float32] = self._session.run(self._outputs, {self._input: batch})[0]
+        return output

@@ -1,0 +1,107 @@
+"""The one TOML file of settings, validated as it is read."""
+
+import os
+from datetime import time
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct, field
+
+from laughline.errors import InputError
+
+SYSTEM_SETTINGS = Path("/etc/laughline/laughline.toml")
+SETTINGS_VARIABLE = "LAUGHLINE_SETTINGS"
+
+ClockTime = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")]
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class QuietHours(_Section, frozen=True):
+    start: ClockTime
+    end: ClockTime
+
+    def __post_init__(self) -> None:
+        if self.start.zfill(5) == self.end.zfill(5):
+            raise ValueError("start and end must differ")
+
+    def __contains__(self, moment: time) -> bool:
+        start, end = (time.fromisoformat(text.zfill(5)) for text in (self.start, self.end))
+        return start <= moment < end if start < end else moment >= start or moment < end
+
+
+class KioskSettings(_Section, frozen=True):
+    walk_up: bool = False  # participant codes instead of profiles, and no ambient listening
+    language: Annotated[str, Meta(pattern="^(en|es)$")] = "en"
+    videos: str | None = None
+    headphones: bool = False
+    study: bool = False  # whether to ask for study consent
+    idle_seconds: Annotated[int, Meta(ge=20)] = 120
+    laughs_wanted: Annotated[int, Meta(ge=1, le=50)] = 5
+    laugh_seconds: Annotated[int, Meta(ge=5, le=1800)] = 180
+
+
+class FleetSettings(_Section, frozen=True):
+    broker: str
+    port: Annotated[int, Meta(ge=1, le=65535)] = 8883
+    username: str | None = None
+    password_file: str | None = None
+    ca_file: str | None = None
+
+
+class Settings(_Section, frozen=True):
+    state_dir: str | None = None
+    microphone: str | None = None
+    time_zone: str | None = None
+    quiet_hours: list[QuietHours] = field(default_factory=list)
+    retention_days: Annotated[int, Meta(ge=1, le=36_500)] = 1825
+    kiosk: KioskSettings = KioskSettings()
+    fleet: FleetSettings | None = None
+
+    def __post_init__(self) -> None:
+        if self.time_zone is not None:
+            try:
+                ZoneInfo(self.time_zone)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                raise ValueError(
+                    f"`time_zone` {self.time_zone!r} is not a name such as Europe/Madrid"
+                ) from None
+
+    @property
+    def state_path(self) -> Path:
+        return (
+            Path(self.state_dir).expanduser() if self.state_dir else platformdirs.user_state_path("laughline")
+        )
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """The home's time zone: the setting, or else the system's."""
+        if self.time_zone is not None:
+            return ZoneInfo(self.time_zone)
+        import tzlocal
+
+        return tzlocal.get_localzone()
+
+
+def load_settings(path: Path | None = None) -> Settings:
+    """Read the file given, or else $LAUGHLINE_SETTINGS, the user's file or the system's, or else use defaults."""
+    if path is None and os.environ.get(SETTINGS_VARIABLE):
+        path = Path(os.environ[SETTINGS_VARIABLE])
+    if path is None:
+        usual = (platformdirs.user_config_path("laughline") / "laughline.toml", SYSTEM_SETTINGS)
+        path = next(filter(os.path.exists, usual), None)
+    if path is None:
+        return Settings()
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path}: {str(error).replace('`$.', '`')}") from error

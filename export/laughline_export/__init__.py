@@ -1,0 +1,1 @@
+"""Runs on a workstation: corpora, training, evaluation and ONNX export."""

@@ -1,0 +1,1 @@
+"""The `train` and `study` commands, which join the command line through entry points."""

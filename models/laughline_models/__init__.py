@@ -1,0 +1,1 @@
+"""The shipped models: one folder for each kind, with its ONNX files and its card."""
