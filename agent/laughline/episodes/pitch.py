@@ -1,0 +1,39 @@
+"""The pitch of a laugh, by normalised autocorrelation (Boersma, 1993)."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from laughline.audio import SAMPLE_RATE, Samples
+from laughline.episodes import SLOT_SAMPLES
+
+# Laughs reach far above speech: a giggle passes 800 Hz.
+_LAGS = np.arange(SAMPLE_RATE // 1100, SAMPLE_RATE // 75 + 1)
+_WINDOW = np.hanning(2 * SLOT_SAMPLES)
+_FFT_SIZE = 1024
+_VOICING_THRESHOLD = 0.55
+_OCTAVE_COST = 0.04  # a periodic sound also repeats at twice its period
+
+
+def _autocorrelation(frames: NDArray[np.float64]) -> NDArray[np.float64]:
+    products = np.fft.irfft(np.abs(np.fft.rfft(frames, _FFT_SIZE)) ** 2)
+    normalised: NDArray[np.float64] = products[..., : _LAGS[-1] + 2] / (products[..., :1] + 1e-20)
+    return normalised
+
+
+_WINDOW_AUTOCORRELATION = _autocorrelation(_WINDOW)
+
+
+def pitch_track(samples: Samples) -> NDArray[np.float64]:
+    """Return each whole slot's pitch in Hz, or NaN where it is unvoiced."""
+    if len(samples) < SLOT_SAMPLES:
+        return np.empty(0)
+    frames = sliding_window_view(np.pad(samples, SLOT_SAMPLES // 2), len(_WINDOW))[::SLOT_SAMPLES]
+    similarity = _autocorrelation((frames - frames.mean(axis=1, keepdims=True)) * _WINDOW)
+    similarity /= _WINDOW_AUTOCORRELATION
+    before, at, after = (similarity[:, _LAGS + offset] for offset in (-1, 0, 1))
+    is_peak = (at > before) & (at >= after)
+    offset = np.divide(after - before, 2 * (2 * at - before - after), out=np.zeros_like(at), where=is_peak)
+    height = np.where(is_peak, np.minimum(at + (after - before) * offset / 4, 1), -1)
+    best = np.arange(len(frames)), (height - _OCTAVE_COST * np.log2(_LAGS)).argmax(axis=1)
+    return np.where(height[best] > _VOICING_THRESHOLD, SAMPLE_RATE / (_LAGS + offset)[best], np.nan)
