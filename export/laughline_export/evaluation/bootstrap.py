@@ -1,0 +1,42 @@
+"""95% intervals from resampling people. One person's recordings are not independent evidence."""
+
+from typing import Any
+
+import numpy as np
+
+from laughline_export.evaluation import Floats, Labels, Subjects
+from laughline_export.evaluation.folds import people
+from laughline_export.evaluation.metrics import metrics, weighted_metrics
+
+RESAMPLES = 1000
+
+
+def resampled_weights(
+    labels: Labels, subjects: Subjects, *, resamples: int = RESAMPLES, seed: int = 0
+) -> Floats:
+    """Return (resamples, rows): how often each row's person was drawn. Each label keeps its head count."""
+    rng = np.random.default_rng(seed)
+    person_labels, person = people(labels, subjects)
+    drawn = np.zeros((resamples, len(person_labels)))
+    for label in np.unique(person_labels):
+        count = int((members := person_labels == label).sum())
+        drawn[:, members] = rng.multinomial(count, np.full(count, 1 / count), resamples)
+    return drawn[:, person]
+
+
+def interval(values: Floats) -> list[float]:
+    return [float(end) for end in np.percentile(values, [2.5, 97.5])]
+
+
+def with_intervals(
+    labels: Labels, scores: Floats, subjects: Subjects, threshold: float | Floats = 0.5, *, seed: int = 0
+) -> dict[str, Any]:
+    """Return every metric, each with a `<name>_interval` of [low, high], as a model's card holds them."""
+    resampled = weighted_metrics(labels, scores, resampled_weights(labels, subjects, seed=seed), threshold)
+    found: dict[str, Any] = {}
+    for name, value in metrics(labels, scores, threshold).items():
+        found |= {name: value, f"{name}_interval": interval(resampled[name])}
+    for name, label in [("sensitivity", 1), ("specificity", 0)]:
+        if found[name] == 1:  # no resample then holds an error, so take the exact binomial limit
+            found[f"{name}_interval"][0] = 0.025 ** (1 / len(np.unique(subjects[labels == label])))
+    return found

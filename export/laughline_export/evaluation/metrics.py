@@ -1,0 +1,68 @@
+"""How well scores separate patients from controls. `weights` may hold one row per bootstrap resample."""
+
+import numpy as np
+
+from laughline_export.evaluation import Floats, Labels
+
+
+def auc(labels: Labels, scores: Floats) -> float:
+    return float(weighted_auc(labels, scores, np.ones(len(labels))))
+
+
+def weighted_auc(labels: Labels, scores: Floats, weights: Floats) -> Floats:
+    """Return the chance that a patient outscores a control, with ties counted half."""
+    order = np.argsort(scores)
+    starts = np.unique(scores[order], return_index=True)[1]
+    patients = np.add.reduceat((weights * labels)[..., order], starts, axis=-1)
+    controls = np.add.reduceat((weights * (1 - labels))[..., order], starts, axis=-1)
+    wins = (patients * (controls.cumsum(-1) - controls / 2)).sum(-1)
+    return np.asarray(wins / (patients.sum(-1) * controls.sum(-1)))
+
+
+def weighted_metrics(
+    labels: Labels, scores: Floats, weights: Floats, threshold: float | Floats = 0.5
+) -> dict[str, Floats]:
+    """A score at the threshold or above is positive. There may be one threshold for each row."""
+    flagged, ill = scores >= threshold, labels == 1
+    tp, fp = weights @ (flagged & ill), weights @ (flagged & ~ill)
+    fn, tn = weights @ (~flagged & ill), weights @ (~flagged & ~ill)
+    return {
+        "auc": weighted_auc(labels, scores, weights),
+        "accuracy": _ratio(tp + tn, tp + tn + fp + fn),
+        "mcc": _ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
+        "sensitivity": _ratio(tp, tp + fn),
+        "specificity": _ratio(tn, tn + fp),
+        "false_positive_rate": _ratio(fp, tn + fp),
+        "false_negative_rate": _ratio(fn, tp + fn),
+        "ppv": _ratio(tp, tp + fp),
+        "npv": _ratio(tn, tn + fn),
+        "f1": _ratio(2 * tp, 2 * tp + fp + fn),
+    }
+
+
+def metrics(labels: Labels, scores: Floats, threshold: float | Floats = 0.5) -> dict[str, float]:
+    found = weighted_metrics(labels, scores, np.ones(len(labels)), threshold)
+    return {name: float(value) for name, value in found.items()}
+
+
+def roc(labels: Labels, scores: Floats, *, max_points: int = 200) -> dict[str, list[float]]:
+    """Return the ROC curve, from (0, 0) to (1, 1)."""
+    thresholds = np.unique(scores)[::-1]
+    kept = np.linspace(0, len(thresholds) - 1, min(max_points, len(thresholds))).round().astype(int)
+    return {
+        name: [0.0, *(1 - np.searchsorted(group, thresholds[kept]) / len(group)).tolist()]
+        for name, group in [
+            ("false_positive_rate", np.sort(scores[labels == 0])),
+            ("sensitivity", np.sort(scores[labels == 1])),
+        ]
+    }
+
+
+def ppv_at(prevalence: float, *, sensitivity: float, specificity: float) -> float:
+    """Return the share of positive results that are right, where that share of people is ill."""
+    true, false = prevalence * sensitivity, (1 - prevalence) * (1 - specificity)
+    return true / (true + false) if true else 0.0
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.asarray(part / np.where(whole > 0, whole, 1))

@@ -1,0 +1,1 @@
+"""A study's output: one self-contained page, and the same figures as JSON."""
