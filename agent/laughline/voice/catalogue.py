@@ -1,0 +1,57 @@
+"""The names, labels and UCUM units of the vowel measures. It imports no signal code, so reports can use it."""
+
+from msgspec import Struct
+
+
+class Measure(Struct, frozen=True):
+    name: str
+    label: str
+    unit: str  # a UCUM code
+
+
+HNR_BANDS_HZ = {"hnr05_db": 500, "hnr15_db": 1500, "hnr25_db": 2500, "hnr35_db": 3500, "hnr38_db": 3800}
+
+# What a clinician reads first.
+CLINICAL_MEASURES = (
+    Measure("phonation_s", "Phonation time", "s"),
+    Measure("f0_hz", "Pitch", "Hz"),
+    Measure("f0_sd_semitones", "Pitch spread (SD)", "{semitone}"),
+    Measure("jitter_local_percent", "Jitter, local", "%"),
+    Measure("shimmer_local_percent", "Shimmer, local", "%"),
+    Measure("hnr_db", "Harmonics-to-noise ratio", "dB"),
+    Measure("cpps_db", "Cepstral peak prominence, smoothed", "dB"),
+    Measure("tremor_rate_hz", "Tremor rate", "Hz"),
+    Measure("tremor_depth_percent", "Tremor depth, pitch", "%"),
+    Measure("amplitude_tremor_percent", "Tremor depth, amplitude", "%"),
+)
+# Everything that may be stored.
+PLAIN_MEASURES = (
+    *CLINICAL_MEASURES,
+    Measure("jitter_absolute_us", "Jitter, absolute", "us"),
+    Measure("jitter_rap_percent", "Jitter, RAP", "%"),
+    Measure("jitter_ppq5_percent", "Jitter, PPQ5", "%"),
+    Measure("shimmer_db", "Shimmer", "dB"),
+    Measure("shimmer_apq3_percent", "Shimmer, APQ3", "%"),
+    Measure("shimmer_apq5_percent", "Shimmer, APQ5", "%"),
+    Measure("shimmer_apq11_percent", "Shimmer, APQ11", "%"),
+    *(Measure(name, f"Harmonics-to-noise ratio, 0 to {hz} Hz", "dB") for name, hz in HNR_BANDS_HZ.items()),
+    Measure("gne", "Glottal-to-noise excitation ratio", "1"),
+    Measure("rpde", "Recurrence period density entropy", "1"),
+    Measure("dfa", "Detrended fluctuation exponent, normalised", "1"),
+    Measure("ppe", "Pitch period entropy", "1"),
+)
+MEASURES_BY_NAME = {measure.name: measure for measure in PLAIN_MEASURES}
+
+# These can identify a voice, and are never stored.
+CEPSTRAL_NAMES = tuple(f"{track}{index}" for track in ("mfcc", "delta") for index in range(13))
+MEASURE_NAMES = (*MEASURES_BY_NAME, *CEPSTRAL_NAMES)
+
+# The 44 of Karabayir et al. (2020), in the order of their table's columns.
+PAPER_NAMES = (
+    *("jitter_local_percent", "jitter_absolute_us", "jitter_rap_percent", "jitter_ppq5_percent"),
+    *("shimmer_local_percent", "shimmer_db"),
+    *("shimmer_apq3_percent", "shimmer_apq5_percent", "shimmer_apq11_percent"),
+    *HNR_BANDS_HZ,
+    *("rpde", "dfa", "ppe", "gne"),
+    *CEPSTRAL_NAMES,
+)

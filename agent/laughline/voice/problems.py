@@ -1,0 +1,19 @@
+"""Why a take gets no score, and what the person can do about it. It imports no signal code."""
+
+from typing import Literal, get_args
+
+Problem = Literal["silence", "speech", "laughter", "clipping", "noise", "too_short", "unfamiliar"]
+PROBLEMS: tuple[Problem, ...] = get_args(Problem)
+
+ADVICE: dict[Problem, str] = {
+    "silence": "Only silence was heard. Check the microphone, move closer, and say “aah”.",
+    "speech": "That sounded like speech. Hold one steady “aah”, with no words.",
+    "laughter": "That sounded like laughter. Take a breath, then hold one steady “aah”.",
+    "clipping": "The sound was too loud and clipped. Move back, or turn the microphone's gain down.",
+    "noise": "There was too much noise to hear a voice clearly. Make the room quiet, or move closer.",
+    "too_short": "The vowel was too short. Take a deep breath and hold “aah” for about five seconds.",
+    "unfamiliar": (
+        "The sound is unlike the voices that the model learnt from. "
+        "Say “aah” in your usual voice, close to the microphone."
+    ),
+}

@@ -1,0 +1,41 @@
+"""One take: its measures, and what is wrong with it, if anything."""
+
+from msgspec import Struct
+
+from laughline.audio import SAMPLE_RATE, Samples
+from laughline.episodes.detector import LaughDetector
+from laughline.errors import InputError
+from laughline.scoring.registry import find_model
+from laughline.voice.measures import Measures, measure
+from laughline.voice.phonation import analyse
+from laughline.voice.problems import ADVICE, Problem
+from laughline.voice.quality import find_problem
+
+__all__ = ["ADVICE", "MAX_TAKE_S", "Problem", "Take", "measure_take"]
+
+MAX_TAKE_S = 120  # few people can hold a vowel for 40
+
+
+class Take(Struct, frozen=True):
+    measures: Measures
+    problem: Problem | None
+
+
+def measure_take(samples: Samples) -> Take:
+    """Measure the steady part of a take. One with a problem still gets every measure that can be computed."""
+    if len(samples) > MAX_TAKE_S * SAMPLE_RATE:
+        raise InputError(f"a take is longer than the limit of {MAX_TAKE_S} s; cut it shorter")
+    sound = analyse(samples)
+    problem = find_problem(sound)
+    # The detector only names a take that has already failed, so it can never reject a shaky voice.
+    if problem in ("speech", "noise", "too_short") and _holds_laughter(samples):
+        problem = "laughter"
+    return Take(measure(sound.phonation), problem)
+
+
+def _holds_laughter(samples: Samples) -> bool:
+    model = find_model("detector")
+    if model is None:
+        return False
+    detector = LaughDetector(model)
+    return bool(detector.push(samples) + detector.flush())
