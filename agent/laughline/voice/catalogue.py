@@ -1,4 +1,4 @@
-"""The names, labels and UCUM units of the vowel measures. It imports no signal code, so reports can use it."""
+"""The names, labels and UCUM units of the vowel measures. It imports no signal code."""
 
 from msgspec import Struct
 

@@ -46,7 +46,7 @@ def _mark_cycles(signal: Signal, track: PitchTrack, run: slice) -> list[float]:
 
 
 def _follow(signal: Signal, periods: Signal, mark: float, direction: int) -> list[float]:
-    """Step from cycle to cycle, each time to where the waveform best matches the last. NaN is a failed match."""
+    """Step from cycle to cycle, to where the waveform best matches the last. NaN is a failed match."""
     marks: list[float] = []
     energy = np.concatenate([[0], np.cumsum(signal**2)])
     while 0 <= (centre := round(mark)) < len(signal):

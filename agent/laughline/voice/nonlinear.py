@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy import special
 
 from laughline.voice.signals import TINY, Signal
@@ -29,7 +30,7 @@ def recurrence_entropy(signal: Signal) -> float:
     near = squared_distance < _RADIUS**2
     returns = near[:, 1:] & ~near[:, :-1]
     times = returns.argmax(axis=1)[returns.any(axis=1)]
-    return _normalised_entropy(np.bincount(times, minlength=_LONGEST_RETURN) * 1.0) if len(times) else 1.0
+    return _normalised_entropy(np.bincount(times, minlength=_LONGEST_RETURN)) if len(times) else 1.0
 
 
 def fluctuation_exponent(signal: Signal) -> float:
@@ -48,8 +49,8 @@ def pitch_entropy(semitones: Signal) -> float:
     history = sliding_window_view(semitones, 3)
     predictor = np.linalg.lstsq(history[:, :-1], history[:, -1])[0]
     surprise = np.clip(history[:, -1] - history[:, :-1] @ predictor, *_PPE_EDGES_SEMITONES[[0, -1]])
-    return _normalised_entropy(np.histogram(surprise, _PPE_EDGES_SEMITONES)[0] * 1.0)
+    return _normalised_entropy(np.histogram(surprise, _PPE_EDGES_SEMITONES)[0])
 
 
-def _normalised_entropy(counts: Signal) -> float:
+def _normalised_entropy(counts: NDArray[np.intp]) -> float:
     return float(special.entr(counts / counts.sum()).sum() / np.log(len(counts)))

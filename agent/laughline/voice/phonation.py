@@ -80,11 +80,11 @@ def _unclipped(samples: Samples, frames: slice) -> slice | None:
 
 
 def _hum(track: PitchTrack) -> Mask:
-    """Mark a pitched background, such as a fan: the take's quietest sound, at another pitch than the voice."""
+    """Mark a pitched background, such as a fan: the quietest sound, at another pitch than the voice."""
     floor_db, vowel_db = np.percentile(track.level_db, [5, 90])
     loud = track.voiced & (track.level_db > vowel_db - 6)
     if not loud.any() or floor_db > vowel_db - _HUM_BELOW_VOWEL_DB:
-        return np.zeros_like(loud)
+        return np.zeros(len(loud), bool)
     other_pitch = np.abs(track.f0_hz / np.median(track.f0_hz[loud]) - 1) > 0.1
     hum: Mask = other_pitch & (track.level_db < floor_db + _HUM_ABOVE_FLOOR_DB)
     return hum

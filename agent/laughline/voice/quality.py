@@ -53,7 +53,7 @@ def find_problem(sound: Sound) -> Problem | None:
 
 
 def _is_drowned(sound: Sound, phonation: Phonation) -> bool:
-    """Whether the room, where it is heard before or after the vowel, is nearly as loud in the voice's band."""
+    """Whether the room, heard before or after the vowel, is nearly as loud in the voice's band."""
     frames = phonation.frames
     level_db = decibels(np.mean(centred_frames(band_pass(sound.signal, 200, 3600) ** 2, 320), axis=1))
     outside = np.ones(len(level_db), bool)

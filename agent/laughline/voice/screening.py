@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from laughline.scoring.model import Model
 from laughline.voice.catalogue import MEASURES_BY_NAME
 from laughline.voice.inputs import INPUT_NAMES, VowelSettings, model_inputs
 from laughline.voice.problems import ADVICE, Problem
-from laughline.voice.takes import Take, measure_take
+from laughline.voice.takes import Take, examine
 
 NO_MODEL = "No vowel model is installed. Train one with `laughline train vowel`."
 
@@ -55,11 +56,11 @@ def check_model(model: Model) -> None:
 
 
 def _judge(samples: Samples, model: Model | None) -> tuple[Take, float | None]:
-    take = measure_take(samples)
-    if take.problem is not None or model is None:
+    take, phonation = examine(samples)
+    if take.problem is not None or phonation is None or model is None:
         return take, None
-    inputs = model_inputs(samples)
-    if inputs is None or not model.is_familiar(inputs):
+    inputs = model_inputs(phonation)
+    if not (np.isfinite(inputs).all() and model.is_familiar(inputs)):
         return replace(take, problem="unfamiliar"), None
     return take, model.score(inputs)
 

@@ -7,11 +7,11 @@ from laughline.episodes.detector import LaughDetector
 from laughline.errors import InputError
 from laughline.scoring.registry import find_model
 from laughline.voice.measures import Measures, measure
-from laughline.voice.phonation import analyse
+from laughline.voice.phonation import Phonation, analyse
 from laughline.voice.problems import ADVICE, Problem
 from laughline.voice.quality import find_problem
 
-__all__ = ["ADVICE", "MAX_TAKE_S", "Problem", "Take", "measure_take"]
+__all__ = ["ADVICE", "MAX_TAKE_S", "Problem", "Take", "examine", "measure_take"]
 
 MAX_TAKE_S = 120  # few people can hold a vowel for 40
 
@@ -23,6 +23,11 @@ class Take(Struct, frozen=True):
 
 def measure_take(samples: Samples) -> Take:
     """Measure the steady part of a take. One with a problem still gets every measure that can be computed."""
+    return examine(samples)[0]
+
+
+def examine(samples: Samples) -> tuple[Take, Phonation | None]:
+    """Return a take's measures, and the phonation behind them."""
     if len(samples) > MAX_TAKE_S * SAMPLE_RATE:
         raise InputError(f"a take is longer than the limit of {MAX_TAKE_S} s; cut it shorter")
     sound = analyse(samples)
@@ -30,7 +35,7 @@ def measure_take(samples: Samples) -> Take:
     # The detector only names a take that has already failed, so it can never reject a shaky voice.
     if problem in ("speech", "noise", "too_short") and _holds_laughter(samples):
         problem = "laughter"
-    return Take(measure(sound.phonation), problem)
+    return Take(measure(sound.phonation), problem), sound.phonation
 
 
 def _holds_laughter(samples: Samples) -> bool:
