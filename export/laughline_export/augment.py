@@ -33,11 +33,7 @@ def reverberate(
 def colour(samples: Samples, rng: Generator) -> Samples:
     """Pass a sound through a random microphone, at the same level: a smooth response and band limits."""
     size = fft.next_fast_len(len(samples) + SAMPLE_RATE // 20, real=True)
-    hz = _frequencies(size)
-    low_hz, high_hz = rng.uniform(40, 250), rng.uniform(4500, 12000)
-    band = ((1 + (low_hz / hz) ** 4) * (1 + (hz / high_hz) ** 12)) ** -0.5
-    gain = band * _ripple(hz, rng, depth_db=3.0)
-    heard = fft.irfft(fft.rfft(samples, size) * gain, size)
+    heard = fft.irfft(fft.rfft(samples, size) * _microphone(_frequencies(size), rng), size)
     return _at_level_of(heard[: len(samples)], samples)
 
 
@@ -65,6 +61,11 @@ def elsewhere(samples: Samples, rng: Generator) -> Samples:
     return heard * np.float32(gain)
 
 
+def channel_gain(hz: NDArray[np.float32], rng: Generator) -> NDArray[np.float32]:
+    """Return a random microphone's and gain's amplitude response, for features that have no audio."""
+    return _microphone(np.maximum(hz, 1), rng) * np.float32(10 ** (rng.uniform(*_GAIN_DB) / 20))
+
+
 def active_rms(samples: Samples) -> float:
     """Return the RMS of a sound without the pauses in and around it."""
     whole = len(samples) // _FRAME_SAMPLES * _FRAME_SAMPLES
@@ -88,8 +89,14 @@ def _room_response(rng: Generator, rt60_s: float, direct_db: float) -> Samples:
     return np.asarray(tail, np.float32)
 
 
+def _microphone(hz: NDArray[np.float32], rng: Generator) -> NDArray[np.float32]:
+    low_hz, high_hz = rng.uniform(40, 250), rng.uniform(4500, 12000)
+    band = ((1 + (low_hz / hz) ** 4) * (1 + (hz / high_hz) ** 12)) ** -0.5
+    return np.asarray(band * _ripple(hz, rng, depth_db=3.0), np.float32)
+
+
 def _frequencies(size: int) -> NDArray[np.float32]:
-    return np.maximum(fft.rfftfreq(size, 1 / SAMPLE_RATE), 1).astype(np.float32)
+    return np.asarray(np.maximum(fft.rfftfreq(size, 1 / SAMPLE_RATE), 1), np.float32)
 
 
 def _ripple(hz: NDArray[np.float32], rng: Generator, *, depth_db: float) -> NDArray[np.float32]:

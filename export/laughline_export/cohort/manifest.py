@@ -43,6 +43,18 @@ _MAX_AGE = 120
 
 
 @dataclass(frozen=True)
+class Person:
+    """What is known of a person at one recording. `label` is 1 for a patient; gaps are None."""
+
+    subject: str
+    label: int
+    sex: str | None = None
+    age: float | None = None
+    site: str | None = None
+    updrs: float | None = None
+
+
+@dataclass(frozen=True)
 class Recording:
     """One row. `label` is 1 for a patient and 0 for a control; gaps are None."""
 
@@ -55,6 +67,10 @@ class Recording:
     age: float | None = None
     site: str | None = None
     updrs: float | None = None
+
+    @property
+    def person(self) -> Person:
+        return Person(self.subject, self.label, self.sex, self.age, self.site, self.updrs)
 
     @cached_property
     def digest(self) -> str:
@@ -102,27 +118,36 @@ def read_manifest(path: Path, *, labelled: bool = True) -> Manifest:
     With `labelled=False` the label may be left out, and everyone without one is a patient.
     """
     table = read_table(path, ["path", "subject", "label"] if labelled else ["path", "subject"], ALIASES)
-    labels = table.choices("label", LABELS, optional=not labelled)
+    persons = read_persons(table, labelled=labelled)
+    columns = zip(
+        table.rows, _files(table), table.choices("task", _TASKS, optional=True), persons, strict=True
+    )
+    recordings = [Recording(row, file, task=task, **vars(person)) for row, file, task, person in columns]
+    manifest = Manifest(table, sorted(recordings, key=lambda each: (each.subject.casefold(), each.path)))
+    manifest.refuse_shared_audio(recording.digest for recording in manifest.recordings)
+    return manifest
+
+
+def read_persons(table: Table, *, labelled: bool = True) -> list[Person]:
+    """Return what each row says of its person."""
     ages, updrs = table.numbers("age", optional=True), table.numbers("updrs", optional=True)
     table.refuse("age", ages.tolist(), (ages < 0) | (ages > _MAX_AGE), "must be in years")
     table.refuse("updrs", updrs.tolist(), updrs < 0, "cannot be negative")
+    subjects = one_spelling(table.text("subject"))
+    labels = [
+        1 if label is None else label for label in table.choices("label", LABELS, optional=not labelled)
+    ]
+    refuse_two_labels(table.path, zip(table.rows, subjects, labels, strict=True))
     columns = zip(
-        table.rows,
-        _files(table),
-        one_spelling(table.text("subject")),
-        [1 if label is None else label for label in labels],
-        table.choices("task", _TASKS, optional=True),
+        subjects,
+        labels,
         table.choices("sex", SEXES, optional=True),
         [None if math.isnan(age) else age for age in ages.tolist()],
         [site or None for site in one_spelling(table.text("site", optional=True))],
         [None if math.isnan(score) else score for score in updrs.tolist()],
         strict=True,
     )
-    recordings = [Recording(*values) for values in columns]
-    refuse_two_labels(path, [(each.row, each.subject, each.label) for each in recordings])
-    manifest = Manifest(table, sorted(recordings, key=lambda each: (each.subject.casefold(), each.path)))
-    manifest.refuse_shared_audio(recording.digest for recording in manifest.recordings)
-    return manifest
+    return [Person(*values) for values in columns]
 
 
 def one_spelling(names: Sequence[str]) -> list[str]:

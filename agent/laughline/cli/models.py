@@ -1,0 +1,151 @@
+"""`laughline models`: which models score, and on what evidence."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from laughline.cli.options import PATH, echo_json, json_option, settings_options
+from laughline.errors import ModelError
+from laughline.scoring.card import KINDS, Kind
+from laughline.scoring.install import install, uninstall
+from laughline.scoring.model import Model
+from laughline.scoring.registry import SHIPPED, find_model
+from laughline.scoring.screening import NO_MODEL, LaughScreener
+from laughline.settings import Settings
+
+_ABSENT: dict[Kind, str] = {
+    "detector": "The detector is missing from this installation; install Laughline again.",
+    "laugh": NO_MODEL,
+    "vowel": "The vowel model is missing from this installation; install Laughline again.",
+    "combined": "No combined model is installed, so laugh and vowel scores are shown side by side.",
+}
+
+
+@click.group()
+def models() -> None:
+    """List, show and install models."""
+
+
+@models.command("list")
+@settings_options
+@json_option
+def list_models(settings: Settings, as_json: bool) -> None:
+    """Say which model of each kind is in use."""
+    entries = [_entry(kind, settings.state_path) for kind in _ABSENT]
+    if as_json:
+        echo_json(entries)
+        return
+    for entry in entries:
+        if entry["id"] is None:
+            lines = [entry["reason"]]
+        else:
+            lines = [f"{entry['name']} ({entry['source']}, {entry['id']})", _evidence(entry["evaluation"])]
+            lines += [f"! {warning}" for warning in entry["warnings"]]
+        click.echo(f"{entry['kind']:<10}" + f"\n{'':<10}".join(lines))
+
+
+@models.command()
+@click.argument("which", metavar="KIND|DIR")
+@settings_options
+@json_option
+def show(settings: Settings, which: str, as_json: bool) -> None:
+    """Show the card of the detector, laugh, vowel or combined model in use, or of a model's folder."""
+    kind = next((kind for kind in KINDS if kind == which.lower()), None)
+    model = Model(Path(which)) if kind is None else find_model(kind, settings.state_path)
+    if model is None:
+        raise ModelError(_ABSENT.get(kind or "laugh", f"No {kind} model is installed."))
+    if as_json:
+        echo_json({"id": model.id, "warnings": model.card.warnings, **msgspec.to_builtins(model.card)})
+    else:
+        click.echo(describe_model(model))
+
+
+@models.command("install")
+@click.argument("directory", type=PATH, metavar="DIR")
+@settings_options
+@json_option
+def install_model(settings: Settings, directory: Path, as_json: bool) -> None:
+    """Verify a model and switch to it. A running listener follows; a refused model changes nothing."""
+    model = install(directory, settings.state_path, _verify)
+    if as_json:
+        echo_json(_entry(model.card.kind, settings.state_path))
+    else:
+        click.echo(f"Installed.\n\n{describe_model(model)}")
+
+
+@models.command()
+@click.argument("kind", type=click.Choice(list(_ABSENT), case_sensitive=False))
+@settings_options
+@json_option
+def remove(settings: Settings, kind: Kind, as_json: bool) -> None:
+    """Remove an installed model, and go back to the shipped one if there is one."""
+    if not uninstall(kind, settings.state_path):
+        raise ModelError(f"no {kind} model was installed in {settings.state_path}")
+    if as_json:
+        echo_json(_entry(kind, settings.state_path))
+    else:
+        click.echo(f"Removed the installed {kind} model.")
+
+
+def describe_model(model: Model) -> str:
+    card = model.card
+    facts = [
+        ("Model", f"{model.id}, with {len(card.inputs)} inputs and a threshold of {card.threshold:.2f}"),
+        ("Evidence", _evidence(card.evaluation)),
+        ("Data", card.training.data),
+        ("Method", card.training.method),
+        *(("Credit", credit) for credit in card.training.credits),
+        ("Terms", card.training.terms),
+    ]
+    formatter = click.HelpFormatter()
+    formatter.write_dl(facts)
+    return "\n".join(
+        [card.name, *(f"! {warning}" for warning in card.warnings), formatter.getvalue().rstrip()]
+    )
+
+
+def _evidence(evaluation: dict[str, Any]) -> str:
+    auc = evaluation.get("auc")
+    return str(
+        evaluation.get("summary") or (f"AUC {auc:.2f}" if isinstance(auc, float) else "Not evaluated.")
+    )
+
+
+def _entry(kind: Kind, state_dir: Path) -> dict[str, Any]:
+    try:
+        model = find_model(kind, state_dir)
+        if model is None:
+            return {"kind": kind, "id": None, "reason": _ABSENT[kind]}
+        _verify(model)
+    except ModelError as error:
+        return {"kind": kind, "id": None, "reason": f"Cannot be used: {error}"}
+    return {
+        "kind": kind,
+        "id": model.id,
+        "name": model.card.name,
+        "source": "shipped" if model.directory.parent == SHIPPED else "installed",
+        "labels": model.card.labels,
+        "evaluation": model.card.evaluation,
+        "warnings": model.card.warnings,
+    }
+
+
+def _verify(model: Model) -> None:
+    """Refuse a model that this agent could not feed, by building what would use it."""
+    match model.card.kind:
+        case "laugh":
+            LaughScreener(model)
+        case "detector":
+            from laughline.episodes.detector import load_detector
+
+            load_detector(model)
+        case "vowel":
+            from laughline.voice.screening import check_model
+
+            check_model(model)
+        case kind:
+            raise ModelError(
+                f"{model.directory}: a {kind} model scores rows of a table, and not a device's audio"
+            )

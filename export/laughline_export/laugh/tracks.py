@@ -1,0 +1,45 @@
+"""Audacity label tracks, which mark the laughs in a recording."""
+
+import re
+from pathlib import Path
+
+from laughline.errors import InputError
+
+Region = tuple[float, float]  # seconds
+
+_NUMBER = r"(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)"
+_LABEL = re.compile(rf"{_NUMBER}\s+{_NUMBER}(?:\s+(.*))?", re.IGNORECASE)
+_LAUGH = re.compile(
+    r"\W*((posed|spontaneous|voiced|unvoiced)\W+)?(laugh|giggl|chuckl|risa|carcajada)|\W*l?\d*\W*$",
+    re.IGNORECASE,
+)
+
+
+def track_of(recording: Path) -> Path | None:
+    """Return the label track beside a recording: its name, ending in .txt."""
+    paths = (recording.with_suffix(suffix) for suffix in (".txt", ".TXT", recording.suffix + ".txt"))
+    return next(filter(Path.is_file, paths), None)
+
+
+def read_track(path: Path) -> list[Region]:
+    """Return the regions, in order, that are named as laughs, only numbered, or not named at all."""
+    try:
+        lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; export the labels from Audacity again") from error
+    regions, others = set(), set()
+    for number, line in enumerate(lines, 1):
+        if not line or line.startswith("\\"):  # the frequencies of the label above
+            continue
+        if not (label := _LABEL.fullmatch(line)):
+            raise InputError(f"{path}, line {number}: not an Audacity label (start, end and name, with tabs)")
+        start, end = (float(text.replace(",", ".")) for text in label.group(1, 2))
+        if not _LAUGH.match(name := label[3] or ""):
+            others.add(name)
+        elif end <= start:
+            raise InputError(f"{path}, line {number}: a laugh's label must be a region, from start to end")
+        else:
+            regions.add((start, end))
+    if others and not regions:
+        raise InputError(f"{path}: no region is named `laugh` or left unnamed (found {min(others)!r})")
+    return sorted(regions)
