@@ -59,6 +59,7 @@ class Settings(_Section, frozen=True):
     microphone: str | None = None
     time_zone: str | None = None
     quiet_hours: list[QuietHours] = field(default_factory=list)
+    trust_clock: bool = False  # for a device with a clock battery and no time service
     retention_days: Annotated[int, Meta(ge=1, le=36_500)] = 1825
     kiosk: KioskSettings = KioskSettings()
     fleet: FleetSettings | None = None

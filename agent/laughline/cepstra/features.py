@@ -20,6 +20,10 @@ Features = NDArray[np.float64]
 _ENERGY_FLOOR = 1e-12
 
 
+class TooShortError(InputError):
+    pass
+
+
 @cache
 def _dct(filters: int, coefficients: int) -> NDArray[np.float64]:
     return np.cos(np.pi * np.outer(np.arange(filters) + 0.5, np.arange(coefficients)) / filters)
@@ -56,7 +60,7 @@ class CepstralMoments:
     def result(self) -> Features:
         """Return the values in the order of `settings.names`."""
         if not self._moments[-1].count:
-            raise InputError("too short for cepstral features, which need five frames (65 ms)")
+            raise TooShortError("too short for cepstral features, which need five frames (65 ms)")
         return np.concatenate([moments.result().ravel() for moments in self._moments])
 
 

@@ -13,6 +13,14 @@ from laughline.settings import load_settings
 PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+model_option = click.option(
+    "--model",
+    "models",
+    type=PATH,
+    multiple=True,
+    metavar="DIR",
+    help="A laugh screening model or a detector to use.",
+)
 
 
 def settings_options(command: Callable[..., None]) -> Callable[..., None]:

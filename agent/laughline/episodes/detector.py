@@ -103,6 +103,10 @@ class LaughDetector:
         return self._segmenter.floor.level_db
 
     @property
+    def has_audio(self) -> bool:
+        return self._segmenter.samples_seen > 0
+
+    @property
     def seconds_wanted(self) -> float:
         """How much more audio must come before a push can return anything."""
         return self._segmenter.samples_wanted / SAMPLE_RATE

@@ -1,0 +1,60 @@
+"""`laughline mute`, `unmute` and `erase`."""
+
+import re
+
+import click
+
+from laughline.cli.options import settings_options
+from laughline.cli.status import describe_state
+from laughline.service import household
+from laughline.service.mute import MAX_MUTE_S
+from laughline.settings import Settings
+
+_UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_PART = re.compile(
+    r"(\d+(?:[.,]\d{1,2})?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?) *"
+)
+
+
+def parse_duration(text: str) -> float:
+    words = text.strip().lower()
+    seconds = sum(float(number.replace(",", ".")) * _UNIT_S[unit[0]] for number, unit in _PART.findall(words))
+    if _PART.sub("", words) or not 0 < seconds <= MAX_MUTE_S:
+        raise click.BadParameter(f"{text!r} is not a duration such as 30m, 2h or 1h30m, of up to a year")
+    return seconds
+
+
+@click.command()
+@click.argument("duration", required=False)
+@click.option("--for", "option", metavar="DURATION", help="Such as 30m or 2h. Without it, until `unmute`.")
+@settings_options
+def mute(duration: str | None, option: str | None, settings: Settings) -> None:
+    """Close the microphone. The mute survives a reboot."""
+    text = duration if option is None else option
+    listener = household.mute(settings, None if text is None else parse_duration(text))
+    click.echo("\n".join([f"The device is {describe_state(listener, settings)}.", *listener.problems]))
+
+
+@click.command()
+@settings_options
+def unmute(settings: Settings) -> None:
+    """Open the microphone again."""
+    listener = household.unmute(settings)
+    click.echo(
+        "\n".join([f"Unmuted. The device is {describe_state(listener, settings)}.", *listener.problems])
+    )
+
+
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@settings_options
+def erase(yes: bool, settings: Settings) -> None:
+    """Erase everything that the device has heard, and all profiles, checks and study features."""
+    if not settings.state_path.is_dir():
+        raise click.ClickException(
+            f"{settings.state_path}: there is no state folder here; nothing was erased"
+        )
+    if not yes:
+        click.confirm(f"Erase everything stored in {settings.state_path}? This cannot be undone.", abort=True)
+    household.erase(settings)
+    click.echo("Erased. Reports that were saved elsewhere, and what a clinic has received, are not affected.")

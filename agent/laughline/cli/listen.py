@@ -1,0 +1,89 @@
+"""`laughline listen`."""
+
+import os
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from laughline.cli.options import PATH, model_option, settings_options
+from laughline.errors import LaughlineError
+from laughline.service.clock import Clock
+from laughline.service.ear import Ear
+from laughline.service.lock import sole_listener
+from laughline.service.logs import log, silence_native_libraries, start_logging
+from laughline.service.writer import Writer
+from laughline.settings import Settings
+
+
+@click.command()
+@click.option("--device", metavar="NAME", help="The microphone's name, or a part of it.")
+@click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="Replay a file, then exit.")
+@click.argument("more_inputs", nargs=-1, type=PATH, metavar="")
+@model_option
+@settings_options
+def listen(
+    device: str | None,
+    inputs: tuple[Path, ...],
+    more_inputs: tuple[Path, ...],
+    models: tuple[Path, ...],
+    settings: Settings,
+) -> None:
+    """Listen for laughs, and keep only their aggregates."""
+    if more_inputs and not inputs:
+        raise click.UsageError("to replay files, put --input before them")
+    if device and inputs:
+        raise click.UsageError("give --device or --input, not both")
+    if not inputs:
+        silence_native_libraries()
+    start_logging()
+    ear = Ear(settings.state_path, models)
+    with sole_listener(settings.state_path):
+        if inputs:
+            _replay(inputs + more_inputs, ear, settings)
+        else:
+            _listen(device or settings.microphone, ear, settings)
+
+
+def _listen(device: str | None, ear: Ear, settings: Settings) -> None:
+    from laughline.audio.microphone import Microphone
+    from laughline.service.listener import Listener
+    from laughline.service.loop import run
+
+    for note in ear.notes:
+        log.info("%s", note)
+    listener = Listener(settings, ear, Microphone(device), Clock(always_trusted=settings.trust_clock))
+    closed = run(listener)
+    if listener.writer.fault:
+        log.error("the counts that were held in memory are lost: %s", listener.writer.fault)
+    status = int(listener.writer.fault is not None)
+    if not closed:
+        os._exit(status)  # an ordinary exit would wait for the frozen sound server
+    sys.exit(status)
+
+
+def _replay(paths: tuple[Path, ...], ear: Ear, settings: Settings) -> None:
+    from laughline.cli.progress import each_file
+    from laughline.service.replay import replay
+
+    writer, clock = Writer(settings), Clock(always_trusted=settings.trust_clock)
+    day = datetime.now(settings.zone).date().isoformat()
+
+    def store() -> None:
+        writer.write(clock.now())
+        if writer.fault:
+            raise LaughlineError(f"cannot store the results: {writer.fault}")
+
+    store()  # fail before the work, not after it
+    for path, writer.tally in each_file(
+        paths, lambda path, seen: replay(path, ear, day=day, on_progress=seen)
+    ):
+        totals = writer.tally.replays[0]
+        store()
+        click.echo(
+            f"{click.format_filename(path)}: {totals.laughs} laughs in {totals.seconds:.1f} s, replayed"
+        )
+    writer.close()
+    for note in ear.notes:
+        click.echo(note)

@@ -1,0 +1,81 @@
+"""`laughline status`."""
+
+from datetime import datetime
+
+import click
+
+from laughline.cli.options import echo_json, json_option, settings_options
+from laughline.service.status import Live, Scores, Status, read_status
+from laughline.settings import Settings
+from laughline.store.summary import MIN_LAUGHS
+
+
+@click.command()
+@json_option
+@settings_options
+def status(as_json: bool, settings: Settings) -> None:
+    """Say whether the device is listening, muted, deaf or not running, and show its totals."""
+    found = read_status(settings)
+    if as_json:
+        echo_json(found)
+    else:
+        click.echo(describe_status(found, settings))
+
+
+def describe_status(status: Status, settings: Settings) -> str:
+    listener, replayed = status.listener, status.replayed
+    rate = (
+        "not enough data for a rate"
+        if status.laughs_per_hour is None
+        else f"{status.laughs_per_hour:.2f} an hour"
+    )
+    rows = [
+        ("State", describe_state(listener, settings)),
+        (
+            "Heard",
+            f"{status.heard_laughs} laughs in {duration(status.listening_seconds)} of listening; {rate}",
+        ),
+    ]
+    gaps = {reason: s for reason, s in status.coverage_seconds.items() if reason != "listening" and s >= 1}
+    if gaps:
+        rows.append(
+            ("Not heard", ", ".join(f"{duration(s)} {why.replace('_', ' ')}" for why, s in gaps.items()))
+        )
+    if replayed.files:
+        rows.append(("Replayed", f"{replayed.laughs} laughs in {duration(replayed.seconds)} of audio files"))
+    rows += [("Score", describe_scores(scores)) for scores in status.scores]
+    if status.no_score_reason:
+        rows.append(("Score", f"none. {status.no_score_reason}"))
+    if not listener.clock_trusted and status.state != "not_running":
+        rows.append(("Clock", "not synchronised: hours are marked, and time spent switched off is unknown"))
+    rows += [("Problem", problem) for problem in status.problems]
+    return "\n".join(f"{label:10} {text}" for label, text in rows)
+
+
+def describe_state(listener: Live, settings: Settings) -> str:
+    if listener.mute is not None:
+        until = "until `laughline unmute`"
+        if listener.mute.seconds is not None and not listener.clock_trusted:
+            until += "; it cannot run out before the clock is synchronised"
+        elif listener.mute.until is not None:
+            until = f"until {datetime.fromtimestamp(listener.mute.until, settings.zone):%Y-%m-%d %H:%M}"
+        return f"{'not running, and ' * (listener.state == 'not_running')}muted {until}"
+    if listener.state == "listening":
+        return f"listening to {listener.microphone!r}"
+    if listener.state == "muted":
+        return "closed for quiet hours" if listener.reason == "quiet_hours" else "closed until a check begins"
+    return f"deaf: {listener.detail}" if listener.state == "deaf" else listener.state.replace("_", " ")
+
+
+def describe_scores(scores: Scores) -> str:
+    value = f"not enough data (it takes {MIN_LAUGHS} laughs)"
+    if scores.interval is not None:
+        value = f"{scores.mean:.2f} (95% interval {scores.interval[0]:.2f} to {scores.interval[1]:.2f})"
+    source = "replayed files" if scores.source == "replay" else repr(scores.microphone)
+    return " ".join([f"{value}, n = {scores.n}, from {source}, by {scores.model}.", *scores.warnings])
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

@@ -1,0 +1,1 @@
+"""The listening loop, and what keeps it running unattended."""

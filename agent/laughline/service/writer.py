@@ -1,0 +1,99 @@
+"""Writes the listener's tally when the disk allows, and holds it in memory when it does not."""
+
+from pathlib import Path
+from sqlite3 import Connection
+
+from laughline.service.clock import Now
+from laughline.service.logs import log
+from laughline.settings import Settings
+from laughline.store import aggregates, erasure
+from laughline.store.database import (
+    DamagedStoreError,
+    StoreError,
+    check_integrity,
+    clear_log,
+    connect,
+    set_aside,
+    store_errors,
+)
+from laughline.store.tally import Tally
+
+# A crash loses under a minute, and an SD card takes under 50 MB a day.
+_WRITE_EVERY_S = 50.0
+_RETRY_EVERY_S = 10.0
+_PRUNE_EVERY_S = 3600.0
+_LOCK_WAIT_S = 0.1
+
+
+class Writer:
+    def __init__(self, settings: Settings) -> None:
+        self.tally = Tally()
+        self.fault: str | None = None
+        self._settings = settings
+        self._state_dir: Path = settings.state_path
+        self._connection: Connection | None = None
+        self._next_write = self._next_prune = float("-inf")
+        self._log_holds_laughs = True  # an earlier run may have left some
+
+    def write_if_due(self, now: Now) -> None:
+        if now.steady >= self._next_write:
+            self.write(now)
+
+    def write(self, now: Now) -> None:
+        try:
+            with store_errors(self._state_dir):
+                self._write(now)
+        except StoreError as error:
+            self.close()
+            if self.fault is None:
+                log.error("cannot write, so counts are held in memory: %s", error)
+            self.fault, self._next_write = str(error), now.steady + _RETRY_EVERY_S
+            return
+        if self.fault is not None:
+            log.info("writing again; nothing was lost")
+        self.fault, self._next_write = None, now.steady + _WRITE_EVERY_S
+
+    def last_heard(self) -> float | None:
+        """Return when the stored ledger ends."""
+        try:
+            with store_errors(self._state_dir):
+                return aggregates.device(self._open()).last_heard
+        except StoreError:
+            return None
+
+    def erase(self) -> None:
+        self.close()
+        self.tally = Tally()
+        erasure.erase(self._state_dir)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _write(self, now: Now) -> None:
+        connection = self._open()
+        aggregates.save(connection, self.tally)
+        self._log_holds_laughs |= bool(self.tally.days)
+        self.tally = Tally()
+        if self._log_holds_laughs:  # two states of a day's mean would give away the laugh between them
+            self._log_holds_laughs = not clear_log(connection)
+        if now.steady >= self._next_prune:
+            days, zone = self._settings.retention_days, self._settings.zone
+            erasure.enforce_retention(
+                connection, self._state_dir, days=days, now=now.wall, clock_trusted=now.trusted, zone=zone
+            )
+            self._next_prune = now.steady + _PRUNE_EVERY_S
+
+    def _open(self) -> Connection:
+        if self._connection is None:
+            try:
+                with store_errors(self._state_dir):
+                    self._connection = connect(self._state_dir, wait_s=_LOCK_WAIT_S)
+                    check_integrity(self._connection, self._state_dir)
+            except DamagedStoreError:
+                # Before closing, which would fold the log into the damaged file.
+                log.error("the database is damaged; it was set aside in %s", set_aside(self._state_dir))
+                self.close()
+                self._connection = connect(self._state_dir, wait_s=_LOCK_WAIT_S)
+        return self._connection

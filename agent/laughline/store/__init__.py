@@ -1,0 +1,1 @@
+"""What the device keeps: aggregates, coverage and guided checks, in one SQLite file."""

@@ -1,0 +1,159 @@
+"""Opens the database, brings it up to date, and sets it aside if it is damaged."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import count
+from pathlib import Path
+from sqlite3 import Connection
+
+from laughline.errors import LaughlineError
+from laughline.store.schema import FORMAT_VERSION, MIGRATIONS
+
+DATABASE_FILE = "laughline.db"
+FOLDER_MODE, FILE_MODE = 0o2770, 0o660  # owner and group; new files take the folder's group
+_SET_ASIDE = "damaged-"
+
+
+class StoreError(LaughlineError):
+    """The database cannot be used just now."""
+
+
+class DamagedStoreError(StoreError):
+    pass
+
+
+class NewerStoreError(LaughlineError):
+    pass
+
+
+@contextmanager
+def store_errors(state_dir: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise _damaged(state_dir) from error
+        raise StoreError(f"{state_dir / DATABASE_FILE}: {error}") from error
+    except OSError as error:
+        raise StoreError(f"{error.filename or state_dir}: {error.strerror}") from error
+
+
+@contextmanager
+def open_store(state_dir: Path, *, create: bool = True) -> Iterator[Connection]:
+    """Yield a connection. With `create` off, a folder with no database reads as empty and is left as it is."""
+    with store_errors(state_dir):
+        if create or _exists(state_dir / DATABASE_FILE):
+            connection = connect(state_dir)
+        else:
+            connection = _prepared(sqlite3.connect(":memory:", isolation_level=None), state_dir)
+        with closing(connection):
+            yield connection
+
+
+def connect(state_dir: Path, *, wait_s: float = 10) -> Connection:
+    path = state_dir / DATABASE_FILE
+    refuse_newer(state_dir)
+    make_state_dir(state_dir)
+    if not _exists(path):  # SQLite gives its log files the database's own mode
+        path.touch(FILE_MODE)
+        path.chmod(FILE_MODE)
+    return _prepared(sqlite3.connect(path, timeout=wait_s, isolation_level=None), state_dir)
+
+
+def make_state_dir(state_dir: Path) -> None:
+    if not state_dir.is_dir():
+        state_dir.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+        state_dir.chmod(FOLDER_MODE)
+
+
+def refuse_newer(state_dir: Path) -> None:
+    """Look at the version without touching the folder: an ordinary connection would make log files."""
+    path = state_dir / DATABASE_FILE
+    if _exists(path):
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+            try:
+                _version(connection, state_dir)
+            except sqlite3.DatabaseError:
+                return  # the log may hold what is missing; if not, a real connection reports the damage
+
+
+@contextmanager
+def transaction(connection: Connection) -> Iterator[None]:
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+def clear_log(connection: Connection) -> bool:
+    """Empty the write-ahead log, which holds earlier states of each row. A reader can prevent it."""
+    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
+def check_integrity(connection: Connection, state_dir: Path) -> None:
+    if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise _damaged(state_dir)
+
+
+def set_aside(state_dir: Path) -> Path:
+    """Move a damaged database and its logs into a new folder, so that a fresh one can start."""
+    folder = next(path for n in count(1) if not (path := state_dir / f"{_SET_ASIDE}{n}").exists())
+    make_state_dir(folder)
+    for suffix in ("-wal", "-shm", ""):  # the database last, so that a crash leaves no stale log behind
+        if (path := state_dir / f"{DATABASE_FILE}{suffix}").exists():
+            path.rename(folder / path.name)
+    return folder
+
+
+def set_aside_copies(state_dir: Path) -> list[Path]:
+    return sorted(state_dir.glob(f"{_SET_ASIDE}*"))
+
+
+def _exists(path: Path) -> bool:
+    """Unlike Path.exists in every Python version, this fails on a folder that may not be read."""
+    try:
+        os.lstat(path)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def _prepared(connection: Connection, state_dir: Path) -> Connection:
+    try:
+        version = _version(connection, state_dir)
+        for pragma in (
+            "synchronous = FULL",
+            "secure_delete = ON",
+            "foreign_keys = ON",
+            "temp_store = MEMORY",
+        ):
+            connection.execute(f"PRAGMA {pragma}")
+        if version < FORMAT_VERSION:
+            connection.execute("PRAGMA journal_mode = WAL")
+            with transaction(connection):
+                for migration in MIGRATIONS[_version(connection, state_dir) :]:
+                    for statement in migration:
+                        connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            clear_log(connection)  # so that the file's own header states its version
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _version(connection: Connection, state_dir: Path) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise NewerStoreError(
+            f"{state_dir}: written by a newer Laughline (format {version}); upgrade to open it"
+        )
+    return version
+
+
+def _damaged(state_dir: Path) -> DamagedStoreError:
+    return DamagedStoreError(
+        f"{state_dir / DATABASE_FILE}: the database is damaged; "
+        "when the listener next starts, it sets it aside and begins a new one"
+    )
