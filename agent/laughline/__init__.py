@@ -1,1 +1,35 @@
 """Laughline: hears laughs, screens them, and keeps only aggregates."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from laughline.errors import InputError, LaughlineError, ModelError
+
+if TYPE_CHECKING:
+    from laughline.audio.files import stream_file
+    from laughline.episodes.detector import Episode, LaughDetector
+    from laughline.episodes.measures import LaughMeasures
+
+__all__ = [
+    "Episode",
+    "InputError",
+    "LaughDetector",
+    "LaughMeasures",
+    "LaughlineError",
+    "ModelError",
+    "stream_file",
+]
+
+# Imported on first use, so that `laughline --help` loads neither numpy nor a model.
+_MODULES = {
+    "Episode": "episodes.detector",
+    "LaughDetector": "episodes.detector",
+    "LaughMeasures": "episodes.measures",
+    "stream_file": "audio.files",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'laughline' has no attribute {name!r}")
+    return getattr(import_module(f"laughline.{_MODULES[name]}"), name)

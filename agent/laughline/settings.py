@@ -1,7 +1,7 @@
 """The one TOML file of settings, validated as it is read."""
 
 import os
-from datetime import time
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -88,9 +88,12 @@ class Settings(_Section, frozen=True):
 
         return tzlocal.get_localzone()
 
+    def is_quiet(self, unix_time: float) -> bool:
+        return any(datetime.fromtimestamp(unix_time, self.zone).time() in hours for hours in self.quiet_hours)
+
 
 def load_settings(path: Path | None = None) -> Settings:
-    """Read the file given, or else $LAUGHLINE_SETTINGS, the user's file or the system's, or else use defaults."""
+    """Read the first of: the file given, $LAUGHLINE_SETTINGS, the user's file, and the system's."""
     if path is None and os.environ.get(SETTINGS_VARIABLE):
         path = Path(os.environ[SETTINGS_VARIABLE])
     if path is None:

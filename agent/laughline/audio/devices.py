@@ -1,4 +1,7 @@
-"""Finds and opens microphones through PortAudio. Any of these calls can hang while a sound server is frozen."""
+"""Finds and opens microphones through PortAudio.
+
+Any of these calls can hang while a sound server is frozen.
+"""
 
 import re
 from collections.abc import Callable
@@ -71,7 +74,7 @@ def list_microphones() -> list[Device]:
 
 
 def choose(devices: list[Device], name: str | None) -> Device:
-    """Return the device with this name, or the only one whose name contains it, or with no name the default."""
+    """Return the device with this name, or the only one whose name contains it. None means the default."""
     if name is None:
         matches = [device for device in devices if device.is_default] or devices
     else:

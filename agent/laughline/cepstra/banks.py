@@ -37,7 +37,7 @@ def erb_hz(centre_hz: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def triangles(low_hz: ArrayLike, centre_hz: ArrayLike, high_hz: ArrayLike) -> NDArray[np.float64]:
-    """Return (257, filters) weights that rise from 0 at `low_hz` to 1 at the centre, and fall to `high_hz`."""
+    """Return (257, filters) weights: 1 at each centre, and 0 from `low_hz` down and `high_hz` up."""
     low, centre, high = (np.asarray(hz, np.float64) for hz in (low_hz, centre_hz, high_hz))
     rising = (BIN_HZ[:, None] - low) / (centre - low)
     falling = (high - BIN_HZ[:, None]) / (high - centre)

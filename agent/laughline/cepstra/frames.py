@@ -16,7 +16,10 @@ Spectra = NDArray[np.float32]
 
 
 def power_spectra(samples: Samples, framing: Framing, *, previous: float = 0.0) -> Spectra:
-    """Return the (frames, 257) power spectra of every whole frame. `previous` is the sample before the first."""
+    """Return the (frames, 257) power spectra of every whole frame.
+
+    `previous` is the sample before the first.
+    """
     count = (len(samples) - FRAME_SAMPLES) // framing.hop_samples + 1
     if count <= 0:
         return np.empty((0, len(BIN_HZ)), np.float32)

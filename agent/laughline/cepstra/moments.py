@@ -38,7 +38,7 @@ class RunningMoments:
         self.count = total
 
     def result(self) -> NDArray[np.float64]:
-        """Return (4, width): mean, population SD, skewness and excess kurtosis, as scipy.stats defines them."""
+        """Return (4, width): mean, population SD, skewness and excess kurtosis, as in scipy.stats."""
         variance = self._m2 / self.count
         varies = variance > _CONSTANT_VARIANCE
         divisor = np.where(varies, variance, 1)

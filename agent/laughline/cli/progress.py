@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Never, TypeVar
 
 import click
 from tqdm import tqdm
@@ -38,5 +38,5 @@ def each_file(
         sys.exit(1)
 
 
-def _advance(bar: "tqdm[object]", share: float) -> None:
+def _advance(bar: "tqdm[Never]", share: float) -> None:
     bar.update(max(0, min(share, 1) - bar.n))

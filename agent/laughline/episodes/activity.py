@@ -8,7 +8,8 @@ from laughline.audio import SAMPLE_RATE, Samples
 from laughline.episodes import SLOT_SAMPLES
 from laughline.episodes.levels import Levels
 
-# Steady noise strays up to 4 dB above its own floor. Half of all laughs are unvoiced, so a burst needs no voice.
+# Steady noise strays up to 4 dB above its own floor.
+# Half of all laughs are unvoiced, so a burst needs no voice.
 BURST_DB = 6.0
 _VOICE_DB = 4.0
 _VAD_AGGRESSIVENESS = 1

@@ -112,7 +112,7 @@ class LaughDetector:
         return self._segmenter.samples_wanted / SAMPLE_RATE
 
     def push(self, samples: NDArray[np.floating] | NDArray[np.signedinteger]) -> list[Episode]:
-        """Take (frames,) or (frames, channels) samples, floats within ±1 or PCM integers; return ended laughs."""
+        """Return the laughs that ended. Samples are (frames,) or (frames, channels), within ±1 or PCM."""
         return self._judge(self._segmenter.push(self._resampler.push(_as_float(samples))))
 
     def flush(self) -> list[Episode]:
@@ -154,7 +154,7 @@ def _as_float(samples: NDArray[np.floating] | NDArray[np.signedinteger]) -> Samp
     if samples.ndim not in (1, 2) or (samples.ndim == 2 and not 1 <= samples.shape[1] <= 64):
         raise InputError(f"samples must be (frames,) or (frames, channels), not {samples.shape}")
     if samples.dtype in (np.int16, np.int32):
-        return (samples / 2 ** (8 * samples.itemsize - 1)).astype(np.float32)
+        return np.asarray(samples / 2 ** (8 * samples.itemsize - 1), np.float32)
     if samples.dtype.kind != "f" or not np.isfinite(samples).all():
         raise InputError("samples must be finite floats, int16 or int32")
     return samples.astype(np.float32, copy=False)

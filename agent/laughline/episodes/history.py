@@ -5,7 +5,10 @@ from numpy.typing import NDArray
 
 
 class History:
-    """Rows indexed from the start of the stream. Only the last `capacity` are kept; rows before 0 are zeros."""
+    """Rows indexed from the start of the stream.
+
+    Only the last `capacity` are kept; rows before 0 are zeros.
+    """
 
     def __init__(self, capacity: int, *row_shape: int) -> None:
         self._rows = np.zeros((capacity, *row_shape), np.float32)

@@ -60,7 +60,10 @@ class Segmenter:
         return self._due_step * STEP_SAMPLES - self.samples_seen
 
     def push(self, samples: Samples) -> Iterator[Candidate]:
-        """Yield the candidates that these samples complete. Read a candidate's sound before asking for the next."""
+        """Yield the candidates that these samples complete.
+
+        Read a candidate's sound before asking for the next.
+        """
         while len(samples):
             piece, samples = samples[: self.samples_wanted], samples[self.samples_wanted :]
             self._audio.write(self.samples_seen, piece)
@@ -81,7 +84,7 @@ class Segmenter:
         return self._audio.read(span.start * SLOT_SAMPLES, span.stop * SLOT_SAMPLES)
 
     def features(self, span: Span, settings: CepstralSettings) -> Features:
-        """Return a span's cepstral values, from the spectra that the network used if the framing is the same."""
+        """Return a span's cepstral values, from the network's own spectra if the framing is the same."""
         if settings.framing != FRAMING:
             return cepstral_features([self.samples(span)], settings)
         moments = CepstralMoments(settings)

@@ -1,4 +1,7 @@
-"""The time, and whether to believe it. A Pi has no clock battery, and boots with the time that it last saved."""
+"""The time, and whether to believe it.
+
+A Pi has no clock battery, and boots with the time that it last saved.
+"""
 
 import ctypes
 import sys
@@ -19,7 +22,10 @@ class Now(NamedTuple):
 
 
 def is_synchronised() -> bool:
-    """Ask the kernel, which every time service informs. Other systems run on computers with a clock battery."""
+    """Ask the kernel, which every time service informs.
+
+    Other systems run on computers with a clock battery.
+    """
     if sys.platform != "linux":
         return True
     return ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(_TIMEX_BYTES)) not in (-1, _TIME_ERROR)
@@ -40,7 +46,7 @@ class Clock:
         synchronised: Callable[[], bool] = is_synchronised,
     ) -> None:
         self._read = read
-        self._synchronised = (lambda: True) if always_trusted else synchronised
+        self._always_trusted, self._synchronised = always_trusted, synchronised
         self._offset = self._next_ask = float("-inf")
         self._trusted = False
 
@@ -48,6 +54,7 @@ class Clock:
         wall, steady = self._read()
         jumped = abs(wall - steady - self._offset) > _JUMP_S
         if jumped or (not self._trusted and steady >= self._next_ask):
-            self._trusted, self._next_ask = self._synchronised(), steady + _ASK_EVERY_S
+            self._trusted = self._always_trusted or self._synchronised()
+            self._next_ask = steady + _ASK_EVERY_S
         self._offset = wall - steady
         return Now(wall, steady, self._trusted)

@@ -1,17 +1,17 @@
 """The way from samples to aggregates, which a microphone and a file both take."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from laughline.audio import Samples
-from laughline.episodes.detector import Decision, Episode, LaughDetector
+from laughline.episodes.detector import Episode, LaughDetector
 from laughline.errors import ModelError
 from laughline.scoring.card import Kind
 from laughline.scoring.model import Model
 from laughline.scoring.registry import model_directory
 from laughline.scoring.screening import NO_MODEL, LaughScreener, Score
 from laughline.service.logs import log
+from laughline.service.watch import Glance, Watch
 from laughline.store.records import Evidence, Series, Source
 from laughline.store.tally import Tally
 
@@ -24,17 +24,12 @@ class Laugh(NamedTuple):
 class Ear:
     """The detector and the screening model in use. A model that is `given` takes the place of its kind."""
 
-    def __init__(
-        self,
-        state_dir: Path | None,
-        given: tuple[Path, ...] = (),
-        on_decision: Callable[[Decision], None] | None = None,
-    ) -> None:
+    def __init__(self, state_dir: Path | None, given: tuple[Path, ...] = ()) -> None:
         self.faults: dict[Kind, str] = {}  # installed models that were refused
         self.screener: LaughScreener | None = None
-        self._state_dir, self._on_decision = state_dir, on_decision
+        self._state_dir, self._watch = state_dir, Watch()
         self._followed: dict[Kind, Path | None] = {"detector": model_directory("detector"), "laugh": None}
-        self.detector = LaughDetector(on_decision=on_decision)
+        self.detector = LaughDetector(on_decision=self._watch.note)
         for model in map(Model, given):
             self._use(model)
             self._followed.pop(model.card.kind, None)
@@ -62,10 +57,14 @@ class Ear:
                 log.error("an installed model was refused: %s", error)
 
     def push(self, samples: Samples) -> list[Laugh]:
+        self._watch.hear(samples)
         return [self._scored(episode) for episode in self.detector.push(samples)]
 
     def flush(self) -> list[Laugh]:
         return [self._scored(episode) for episode in self.detector.flush()] if self.detector.has_audio else []
+
+    def glance(self, detail: str) -> Glance:
+        return self._watch.glance(self.detector.floor_db, self.detector.model.card.threshold, detail)
 
     def fold(self, laughs: list[Laugh], tally: Tally, *, day: str, source: Source, microphone: str) -> None:
         """Add laughs to the day's statistics."""
@@ -79,7 +78,7 @@ class Ear:
 
     def _use(self, model: Model) -> None:
         if model.card.kind == "detector":
-            self.detector = LaughDetector(model, on_decision=self._on_decision)
+            self.detector = LaughDetector(model, on_decision=self._watch.note)
         else:
             self.screener = LaughScreener(model)
         self.detector.cepstral = [self.screener.settings] if self.screener else []

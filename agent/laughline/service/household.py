@@ -1,4 +1,7 @@
-"""The household's controls. Each goes through the listener if it runs, and holds all the same if it does not."""
+"""The household's controls.
+
+Each goes through the listener if it runs, and holds all the same if it does not.
+"""
 
 from laughline.service.clock import Clock
 from laughline.service.control import NotRunningError, ask

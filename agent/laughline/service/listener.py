@@ -85,8 +85,7 @@ class Listener:
             return None
         if self.settings.kiosk.walk_up:
             return _AMBIENT_OFF
-        local = datetime.fromtimestamp(now.wall, self._zone).time()
-        return _QUIET_HOURS if any(local in hours for hours in self.settings.quiet_hours) else None
+        return _QUIET_HOURS if self.settings.is_quiet(now.wall) else None
 
     def _obey(self, pause: Condition | None, now: Now) -> None:
         if pause is not None:

@@ -14,7 +14,7 @@ _SYSLOG_PRIORITY = {logging.ERROR: 3, logging.WARNING: 4}
 
 
 class RateLimit(logging.Filter):
-    """Lets each kind of message through ten times in ten minutes, so that a loose plug cannot fill the disk."""
+    """Passes each kind of message ten times in ten minutes, so that a loose plug cannot fill the disk."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,6 +43,9 @@ def start_logging() -> None:
 
 
 def silence_native_libraries() -> None:
-    """ALSA and PortAudio print a screenful at each failed open, past any rate limit. Python's output stays."""
+    """ALSA and PortAudio print a screenful at each failed open, past any rate limit.
+
+    Python's output stays.
+    """
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

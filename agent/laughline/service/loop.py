@@ -1,7 +1,6 @@
 """Runs the listener as a service, until a signal stops it."""
 
 import os
-import resource
 import signal
 import time
 from contextlib import closing
@@ -11,6 +10,7 @@ from laughline.errors import InputError
 from laughline.service.control import ControlServer
 from laughline.service.listener import Listener
 from laughline.service.logs import log
+from laughline.service.memory import keep_memory_off_disk
 from laughline.service.notify import notify
 from laughline.service.requests import answer
 
@@ -22,7 +22,7 @@ _CLOSE_WAIT_S = 2.0
 
 def run(listener: Listener) -> bool:
     """Listen until SIGTERM, SIGINT or SIGHUP. Return whether the microphone closed."""
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold audio
+    keep_memory_off_disk()
     stopping: list[int] = []
     wake, waker = os.pipe()
     os.set_blocking(waker, False)
@@ -40,9 +40,8 @@ def run(listener: Listener) -> bool:
                     raise listener.microphone.fault
                 control.serve(partial(answer, listener), wait_s=wait_s, wake=wake)
                 if time.monotonic() >= next_feed and listener.microphone.hung_seconds < _HUNG_S:
-                    notify(
-                        f"READY=1\nWATCHDOG=1\nSTATUS={listener.condition.detail or listener.condition.reason}"
-                    )
+                    state = listener.condition.detail or listener.condition.reason
+                    notify(f"READY=1\nWATCHDOG=1\nSTATUS={state}")
                     next_feed = time.monotonic() + _WATCHDOG_EVERY_S
         finally:
             notify("STOPPING=1")

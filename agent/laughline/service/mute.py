@@ -63,7 +63,10 @@ def _write(path: Path, mute: Mute) -> None:
 
 
 class MuteSwitch:
-    """The listener's view of the mute. It follows the file, and holds in memory while the disk takes no writes."""
+    """The listener's view of the mute.
+
+    It follows the file, and holds in memory while the disk takes no writes.
+    """
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir = state_dir

@@ -28,7 +28,10 @@ class Playback:
 
 
 def replay(path: Path, ear: Ear, *, day: str, on_progress: Callable[[float], None] | None = None) -> Tally:
-    """Return a whole file's aggregates. They are marked as replayed, and add nothing to the coverage ledger."""
+    """Return a whole file's aggregates.
+
+    They are marked as replayed, and add nothing to the coverage ledger.
+    """
     tally, playback, laughs = Tally(), Playback(path, ear, on_progress), 0
     for laugh in playback:
         ear.fold([laugh], tally, day=day, source="replay", microphone="")

@@ -23,6 +23,11 @@ def answer(listener: Listener, request: Message) -> Message:
     if command.startswith("check"):
         listener.turn()  # what was heard before a check begins belongs to the room
         return listener.checks.handle(request, listener.condition)
+    if command == "monitor":
+        listener.turn()
+        reason, detail = listener.condition
+        closed = "" if reason == "listening" else f"the microphone is closed: {reason.replace('_', ' ')}"
+        return msgspec.structs.asdict(listener.ear.glance(detail or closed))
     if command == "mute":
         listener.mute.set(Mute(msgspec.convert(request, _MuteRequest).seconds))
         listener.turn()

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -87,7 +87,7 @@ class Status(Struct, kw_only=True):
     listener: Live
 
 
-def live(settings: Settings, command: str = "state", **arguments: object) -> Live:
+def live(settings: Settings, command: str = "state", **arguments: Any) -> Live:
     """Send the listener a command, and return its state afterwards, which may be that it is not running."""
     try:
         return msgspec.convert(ask(settings.state_path, command, **arguments), Live)
@@ -126,7 +126,8 @@ def _add_totals(status: Status, state_dir: Path) -> None:
     with open_store(state_dir, create=False) as connection:
         seconds: Counter[str] = Counter()
         query = "SELECT reason, sum(seconds), sum(laughs), sum(overruns) FROM hours GROUP BY reason"
-        for reason, seconds[reason], laughs, overruns in connection.execute(query):
+        for reason, total_s, laughs, overruns in connection.execute(query):
+            seconds[reason] = total_s
             status.heard_laughs += laughs
             status.overruns += overruns
         first_heard, replays = device(connection).first_heard, select(connection, Replay)

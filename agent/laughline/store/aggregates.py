@@ -73,7 +73,10 @@ def coverage(hours: list[Hour], start: float, end: float) -> list[Coverage]:
 
 
 def releasable(day: Day, today: str) -> bool:
-    """Whether a day's statistics may leave the device: only a finished day, and never those of a few laughs."""
+    """Whether a day's statistics may leave the device.
+
+    Only a finished day, and never those of a few laughs.
+    """
     return day.day < today and day.n >= MIN_LAUGHS
 
 
@@ -84,7 +87,10 @@ def _add_replay(connection: Connection, replay: Replay) -> None:
 
 
 def _book(connection: Connection, key: HourKey, counts: Counts) -> None:
-    """An hour holds 3,600 s. More means that the clock went back: the rest goes to the latest hour with room."""
+    """An hour holds 3,600 s.
+
+    More means that the clock went back: the rest goes to the latest hour with room.
+    """
     counts = replace(counts)
     while True:
         booked = connection.execute(

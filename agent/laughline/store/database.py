@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from sqlite3 import Connection
@@ -42,7 +42,10 @@ def store_errors(state_dir: Path) -> Iterator[None]:
 
 @contextmanager
 def open_store(state_dir: Path, *, create: bool = True) -> Iterator[Connection]:
-    """Yield a connection. With `create` off, a folder with no database reads as empty and is left as it is."""
+    """Yield a connection.
+
+    With `create` off, a folder with no database reads as empty and is left as it is.
+    """
     with store_errors(state_dir):
         if create or _exists(state_dir / DATABASE_FILE):
             connection = connect(state_dir)
@@ -66,6 +69,9 @@ def make_state_dir(state_dir: Path) -> None:
     if not state_dir.is_dir():
         state_dir.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
         state_dir.chmod(FOLDER_MODE)
+    elif (mode := state_dir.stat().st_mode) & 0o007 and not any(state_dir.iterdir()):  # made for us by hand
+        with suppress(OSError):
+            state_dir.chmod(mode & FOLDER_MODE)
 
 
 def refuse_newer(state_dir: Path) -> None:
@@ -99,7 +105,7 @@ def check_integrity(connection: Connection, state_dir: Path) -> None:
 def set_aside(state_dir: Path) -> Path:
     """Move a damaged database and its logs into a new folder, so that a fresh one can start."""
     folder = next(path for n in count(1) if not (path := state_dir / f"{_SET_ASIDE}{n}").exists())
-    make_state_dir(folder)
+    folder.mkdir(0o770)
     for suffix in ("-wal", "-shm", ""):  # the database last, so that a crash leaves no stale log behind
         if (path := state_dir / f"{DATABASE_FILE}{suffix}").exists():
             path.rename(folder / path.name)

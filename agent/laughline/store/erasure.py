@@ -24,7 +24,10 @@ _DAY_S = 86_400
 
 
 def erase(state_dir: Path) -> None:
-    """Erase all that was heard. Installed models and a mute stay, and so do withdrawals that a clinic must get."""
+    """Erase all that was heard.
+
+    Installed models and a mute stay, and so do withdrawals that a clinic must get.
+    """
     for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER):
         shred(folder)
     try:

@@ -63,7 +63,10 @@ def add_checks(
     models: Sequence[Model] = (),
     study_laughs: Sequence[StudyLaugh] = (),
 ) -> None:
-    """Store the parts of one visit together. Features are kept only if their person consents to the study now."""
+    """Store the parts of one visit together.
+
+    Features are kept only if their person consents to the study now.
+    """
     with transaction(connection):
         for record in (*map(Evidence.of, models), *checks):
             put(connection, record)

@@ -1,4 +1,7 @@
-"""One record type for each table, with its columns in order. Times are Unix seconds; days are the home's own."""
+"""One record type for each table, with its columns in order.
+
+Times are Unix seconds; days are the home's own.
+"""
 
 from typing import Any, Literal, get_args
 

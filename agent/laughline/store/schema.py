@@ -1,4 +1,7 @@
-"""The database's format. Entry n of MIGRATIONS turns version n into n + 1, and never changes once released."""
+"""The database's format.
+
+Entry n of MIGRATIONS turns version n into n + 1, and never changes once released.
+"""
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -32,7 +35,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             threshold REAL NOT NULL, evaluation TEXT NOT NULL, warnings TEXT NOT NULL
         )""",
         """CREATE TABLE people (
-            pseudonym TEXT PRIMARY KEY, name TEXT NOT NULL, consented INTEGER NOT NULL, study_consented INTEGER
+            pseudonym TEXT PRIMARY KEY, name TEXT NOT NULL,
+            consented INTEGER NOT NULL, study_consented INTEGER
         )""",
         """CREATE TABLE checks (
             id TEXT PRIMARY KEY, pseudonym TEXT REFERENCES people ON DELETE CASCADE,

@@ -1,0 +1,95 @@
+"""`laughline devices`, `doctor` and `monitor`."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import asdict
+from typing import NoReturn
+
+import click
+
+from laughline.audio.devices import list_microphones
+from laughline.cli.options import echo_json, json_option, settings_options
+from laughline.episodes.detector import Decision
+from laughline.service.doctor import examine
+from laughline.service.logs import silence_native_libraries
+from laughline.service.monitor import glances
+from laughline.service.watch import Glance
+from laughline.settings import Settings
+
+_METER_CELLS, _METER_RANGE_DB = 30, 90
+_CLEAR_LINE = "\r\x1b[K"
+
+device_option = click.option("--device", metavar="NAME", help="Try this microphone, and not the listener's.")
+
+
+@click.command()
+@json_option
+def devices(as_json: bool) -> None:
+    """List the microphones. Any unique part of a name chooses one."""
+    found = list_microphones()
+    if as_json:
+        echo_json([asdict(device) for device in found])
+        return
+    for device in found:
+        click.echo(
+            f"{device.name}  ({device.rate} Hz, {device.channels} in{', default' * device.is_default})"
+        )
+    if not found:
+        click.echo("No microphone is free. One that a running listener holds is not listed.")
+
+
+@click.command()
+@device_option
+@json_option
+@settings_options
+def doctor(device: str | None, as_json: bool, settings: Settings) -> None:
+    """Check the service, microphone, level, noise floor, models, clock and disk."""
+    silence_native_libraries()
+    findings = []
+    for finding in examine(settings, device):
+        findings.append(finding)
+        if not as_json:
+            colour = {"ok": "green", "failed": "red", "skipped": "yellow"}[finding.result]
+            click.echo(f"{click.style(finding.result.ljust(8), colour)}{finding.check:13}{finding.text}")
+    if as_json:
+        echo_json([finding._asdict() for finding in findings])
+    _exit(any(finding.result == "failed" for finding in findings))
+
+
+@click.command()
+@device_option
+@settings_options
+def monitor(device: str | None, settings: Settings) -> None:
+    """Show the live level, the floor, and why each sound was kept or dropped. Nothing is stored."""
+    silence_native_libraries()
+    on_terminal = sys.stdout.isatty()
+    with suppress(KeyboardInterrupt):
+        for count, glance in enumerate(glances(settings, device)):
+            for decision in glance.decisions:
+                click.echo(_CLEAR_LINE * on_terminal + _explain(decision, glance.threshold))
+            if on_terminal:
+                click.echo(_CLEAR_LINE + _meter(glance), nl=False)
+            elif count % 4 == 3:
+                click.echo(_meter(glance))
+    click.echo()
+    _exit(failed=False)
+
+
+def _meter(glance: Glance) -> str:
+    if glance.detail or glance.level_db is None:
+        return glance.detail or "waiting for sound"
+    cells = min(_METER_CELLS, max(0, round((1 + glance.level_db / _METER_RANGE_DB) * _METER_CELLS)))
+    return f"[{'#' * cells:{_METER_CELLS}}] level {glance.level_db:4.0f} dBFS   floor {glance.floor_db:4.0f} dBFS"
+
+
+def _explain(decision: Decision, threshold: float) -> str:
+    outcome = "accepted: a laugh" if decision.verdict == "laugh" else f"dropped: {decision.verdict}"
+    length_s = decision.end - decision.start
+    return f"{outcome} ({length_s:.1f} s, probability {decision.laugh_probability:.2f}; it takes {threshold:.2f})"
+
+
+def _exit(failed: bool) -> NoReturn:
+    """An ordinary exit would wait for PortAudio, which hangs while a sound server is frozen."""
+    sys.stdout.flush()
+    os._exit(failed)
