@@ -15,7 +15,8 @@ from laughline.errors import InputError
 SYSTEM_SETTINGS = Path("/etc/laughline/laughline.toml")
 SETTINGS_VARIABLE = "LAUGHLINE_SETTINGS"
 
-ClockTime = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")]
+ClockTime = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?$")]
+Text = Annotated[str, Meta(min_length=1)]
 
 
 class _Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,16 +28,21 @@ class QuietHours(_Section, frozen=True):
     end: ClockTime
 
     def __post_init__(self) -> None:
-        if self.start.zfill(5) == self.end.zfill(5):
+        if _clock_time(self.start) == _clock_time(self.end):
             raise ValueError("start and end must differ")
 
     def __contains__(self, moment: time) -> bool:
-        start, end = (time.fromisoformat(text.zfill(5)) for text in (self.start, self.end))
+        start, end = _clock_time(self.start), _clock_time(self.end)
         return start <= moment < end if start < end else moment >= start or moment < end
+
+
+def _clock_time(text: str) -> time:
+    return time(*map(int, text.split(":")))  # type: ignore[arg-type]
 
 
 class KioskSettings(_Section, frozen=True):
     walk_up: bool = False  # participant codes instead of profiles, and no ambient listening
+    profiles: list[Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\w[^\x00-\x1f]*$", max_length=60)]] = []
     language: Annotated[str, Meta(pattern="^(en|es)$")] = "en"
     videos: str | None = None
     headphones: bool = False
@@ -55,8 +61,8 @@ class FleetSettings(_Section, frozen=True):
 
 
 class Settings(_Section, frozen=True):
-    state_dir: str | None = None
-    microphone: str | None = None
+    state_dir: Text | None = None
+    microphone: Text | None = None
     time_zone: str | None = None
     quiet_hours: list[QuietHours] = field(default_factory=list)
     trust_clock: bool = False  # for a device with a clock battery and no time service
@@ -102,7 +108,8 @@ def load_settings(path: Path | None = None) -> Settings:
     if path is None:
         return Settings()
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+        table = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
+        return msgspec.convert(msgspec.to_builtins(table), Settings)  # TOML's own times become text
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
