@@ -1,0 +1,1 @@
+"""What a clinician reads: pages, change from a baseline, and exports."""

@@ -1,0 +1,43 @@
+"""The parts of a FHIR Observation. Every code is Laughline's own, but for units and absent values."""
+
+from typing import Any
+
+from laughline.reports.wording import term
+
+Json = dict[str, Any]
+
+SYSTEM = "urn:laughline"
+CODES = f"{SYSTEM}:code"
+UCUM = "http://unitsofmeasure.org"
+ABSENT_REASONS = "http://terminology.hl7.org/CodeSystem/data-absent-reason"
+
+
+def concept(code: str, display: str, *, text: str | None = None) -> Json:
+    return {"coding": [{"system": CODES, "code": code, "display": display}], "text": text or display}
+
+
+def quantity(value: float, unit: str) -> Json:
+    rounded = value if isinstance(value, int) else float(f"{value:.7g}")
+    return {"valueQuantity": {"value": rounded, "unit": unit, "system": UCUM, "code": unit}}
+
+
+def absent(why: str) -> Json:
+    return {
+        "dataAbsentReason": {"coding": [{"system": ABSENT_REASONS, "code": "not-performed"}], "text": why}
+    }
+
+
+def component(code: str, display: str, value: Json) -> Json:
+    return {"code": concept(code, display), **value}
+
+
+def spread(n: int, sd: float | None, unit: str = "1") -> list[Json]:
+    parts = [component("n", "Laughs or takes behind the mean", quantity(n, "1"))]
+    return parts if sd is None else [*parts, component("sd", "Standard deviation", quantity(sd, unit))]
+
+
+def observation(measure: str, value: float | Json, components: list[Json]) -> Json:
+    """`value` is a number in the measure's unit, or the result of `absent`."""
+    label, unit = term(measure)
+    result = value if isinstance(value, dict) else quantity(value, unit)
+    return {"code": concept(measure, label), **result, "component": components}

@@ -1,0 +1,68 @@
+"""The home's local days. An hour of UTC belongs, whole, to the local day on which it starts."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from laughline.errors import InputError
+
+DAY_S = 86_400
+MAX_DAYS = 3660  # of one page's calendar
+UNNAMED_ZONE = "local"  # tzlocal's key for a system zone that has no name
+
+
+class Period(NamedTuple):
+    """From the start of `first` to the end of `last`."""
+
+    first: date
+    last: date
+
+    @property
+    def length(self) -> int:
+        return (self.last - self.first).days + 1
+
+    def days(self) -> Iterator[date]:
+        return (self.first + timedelta(offset) for offset in range(self.length))
+
+    def holds(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def span(self, zone: ZoneInfo) -> tuple[int, int]:
+        """Return its start and end in Unix seconds."""
+        return midnight(self.first, zone), midnight(self.last + timedelta(1), zone)
+
+
+ALL_TIME = Period(date(1969, 12, 30), date(3000, 1, 1))
+
+
+def zone_named(name: str) -> ZoneInfo:
+    if name != UNNAMED_ZONE:
+        return ZoneInfo(name)
+    import tzlocal
+
+    return tzlocal.get_localzone()
+
+
+def local_day(at: float, zone: ZoneInfo) -> date:
+    return datetime.fromtimestamp(at, zone).date()
+
+
+def local_time(at: float, zone: ZoneInfo) -> str:
+    return datetime.fromtimestamp(at, zone).isoformat(timespec="seconds")
+
+
+def midnight(day: date, zone: ZoneInfo) -> int:
+    return int(datetime.combine(day, time(), zone).timestamp())
+
+
+def page_period(first: date | None, last: date | None, *, today: date, days_with_data: set[date]) -> Period:
+    """Fill in the ends that were not given. Dates that only a wrong clock explains do not stretch the page."""
+    if last is None:
+        last = max([today, first or today, *(day for day in days_with_data if (day - today).days <= 366)])
+    if first is None:
+        first = min((day for day in days_with_data if 0 <= (last - day).days < MAX_DAYS), default=last)
+    period = Period(first, last)
+    if period.length > MAX_DAYS:
+        raise InputError(f"a report covers at most {MAX_DAYS:,} days; {first} to {last} is {period.length:,}")
+    return period

@@ -1,0 +1,196 @@
+"""Simulated homes, for the demonstration and the benchmarks. Nothing here comes from a real person."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from laughline.reports.cohort import Home
+from laughline.reports.daily import room_days
+from laughline.reports.extract import Extract, Heartbeat
+from laughline.reports.period import DAY_S, local_day
+from laughline.reports.wording import RATE
+from laughline.store.aggregates import releasable
+from laughline.store.records import HOUR_S, Check, Day, Evidence, Hour, Medication, Reason
+from laughline.store.summary import MEASURES
+
+# The mean, its SD between days, and the SD between one day's laughs.
+_LAUGHS = {
+    "duration_s": (1.5, 0.1, 0.4),
+    "bursts": (6.5, 0.4, 1.8),
+    "burst_rate_hz": (4.8, 0.12, 0.6),
+    "level_db": (28, 1.2, 5),
+    "voiced_share": (0.5, 0.03, 0.12),
+    "pitch_hz": (260, 9, 45),
+}
+_VOWELS = {
+    "phonation_s": (7, 0.6),
+    "f0_hz": (160, 5),
+    "f0_sd_semitones": (0.35, 0.05),
+    "jitter_local_percent": (0.6, 0.08),
+    "shimmer_local_percent": (4, 0.4),
+    "hnr_db": (20, 1.1),
+    "cpps_db": (14, 0.7),
+    "tremor_rate_hz": (5, 0.4),
+    "tremor_depth_percent": (1, 0.12),
+    "amplitude_tremor_percent": (5, 0.6),
+}
+_DOSES: tuple[Medication, ...] = ("under_1h", "1_to_3h", "1_to_3h", "3_to_6h", "over_6h")
+_DETECTOR = "simulated-detector"
+_MODEL = Evidence(
+    "simulated-vowel-model",
+    "vowel",
+    "simulated-vowel-model",
+    "simulated",
+    0.5,
+    {"summary": "Its scores are random numbers, drawn to show this page."},
+    ["Trained on simulated labels: its scores say nothing about disease."],
+)
+
+
+@dataclass(frozen=True)
+class Story:
+    """What happens in one home. Days are counted back from now."""
+
+    name: str
+    days: int = 365
+    time_zone: str = "Europe/Madrid"
+    laughs_an_hour: float = 1.2
+    shifts: dict[str, tuple[int, float]] = field(default_factory=dict)  # when, and by what factor
+    outages: tuple[tuple[int, int, Reason], ...] = ()  # from, until and why
+    new_microphone: int = -1
+    untrusted_day: int = -1
+    silent_days: int = 0
+    check_every: int = 7
+
+
+DEMONSTRATION = (
+    Story(
+        "home-01",
+        days=240,
+        shifts={RATE: (70, 0.55), "tremor_depth_percent": (100, 1.5)},
+        outages=((150, 142, "muted"), (104, 99, "microphone_dead"), (31, 29, "not_running")),
+        untrusted_day=28,
+        check_every=3,
+    ),
+    Story("home-02", days=200, silent_days=9),
+    Story("home-03", days=180, outages=((6, 0, "microphone_dead"),), laughs_an_hour=0.9),
+    Story("home-04", days=220, new_microphone=90, laughs_an_hour=1.6),
+    Story("home-05", days=17),
+    Story("home-06", days=210, shifts={"burst_rate_hz": (45, 0.88)}),
+    Story("home-07", days=150, laughs_an_hour=0.6, check_every=0),
+    Story("home-08", days=190, laughs_an_hour=2.0, outages=((20, 13, "muted"),)),
+)
+
+
+class SimulatedCohort:
+    def __init__(self, now: float) -> None:
+        self._extracts = {
+            story.name: simulate(story, now=now, seed=i) for i, story in enumerate(DEMONSTRATION)
+        }
+
+    def homes(self) -> Iterator[Home]:
+        for name, extract in self._extracts.items():
+            untrusted = len({row.hour for row in extract.hours if not row.clock_trusted})
+            yield Home(name, extract.heartbeat, False, room_days(extract), extract.checks, [], untrusted)
+
+    def extracts(self, name: str) -> list[Extract]:
+        return [self._extracts[name]]
+
+    def by_file(self, name: str) -> bool:
+        return False
+
+    def refused_from_strangers(self) -> int:
+        return 0
+
+
+def simulate(story: Story, *, now: float, seed: int) -> Extract:
+    rng, zone, end = np.random.default_rng(seed), ZoneInfo(story.time_zone), now - story.silent_days * DAY_S
+    start = int(now - story.days * DAY_S) // HOUR_S * HOUR_S
+    hours = list(_hours(story, rng, range(start, int(end), HOUR_S), now, end))
+    laughs: dict[tuple[str, str], tuple[int, float]] = {}
+    for hour in hours:
+        key = local_day(hour.hour, zone).isoformat(), hour.microphone
+        laughs[key] = laughs.get(key, (0, 0))[0] + hour.laughs, (now - hour.hour) / DAY_S
+    days = [day for key, (n, ago) in laughs.items() if n for day in _day(story, rng, *key, n, ago)]
+    heartbeat = Heartbeat(
+        store=rng.bytes(8).hex(),
+        name=story.name,
+        at=end,
+        clock_trusted=True,
+        time_zone=story.time_zone,
+        first_heard=start,
+        reason=hours[-1].reason,
+        has_laugh_model=False,
+        simulated=True,
+    )
+    return Extract(
+        heartbeat=heartbeat,
+        models=[_MODEL],
+        checks=list(_checks(story, rng, now)),
+        days=[day for day in days if releasable(day, local_day(end, zone).isoformat())],
+        hours=hours,
+    )
+
+
+def _factor(story: Story, measure: str, ago: float) -> float:
+    since, factor = story.shifts.get(measure, (0, 1))
+    return factor if ago <= since else 1
+
+
+def _microphone(story: Story, ago: float) -> str:
+    return "Simulated microphone " + ("B" if ago <= story.new_microphone else "A")
+
+
+def _hours(story: Story, rng: np.random.Generator, starts: range, now: float, end: float) -> Iterator[Hour]:
+    zone, moods = ZoneInfo(story.time_zone), rng.gamma(30, 1 / 30, story.days + 2)
+    for start in starts:
+        ago, seconds, chance = (now - start) / DAY_S, min(HOUR_S, end - start), rng.random()
+        usual: Reason = "listening" if chance > 0.04 else "muted" if chance > 0.025 else "too_noisy"
+        if not 7 <= datetime.fromtimestamp(start, zone).hour < 23:
+            usual = "quiet_hours"
+        reason = next((why for since, until, why in story.outages if until < ago <= since), usual)
+        if reason != "not_running":
+            rate = (
+                story.laughs_an_hour * moods[int(ago)] * _factor(story, RATE, ago) * (reason == "listening")
+            )
+            n, trusted = int(rng.poisson(rate * seconds / HOUR_S)), int(ago) != story.untrusted_day
+            yield Hour(start, reason, _microphone(story, ago), _DETECTOR, float(seconds), n, 0, trusted)
+
+
+def _day(
+    story: Story, rng: np.random.Generator, day: str, microphone: str, n: int, ago: float
+) -> Iterator[Day]:
+    for measure, (mean, between, within) in _LAUGHS.items():
+        gain = 5 * (measure == "level_db" and microphone.endswith("B"))
+        values = rng.normal(rng.normal(mean * _factor(story, measure, ago) + gain, between), within, n)
+        edges = MEASURES[measure].edges
+        histogram = np.bincount(np.searchsorted(edges, values, "right"), minlength=len(edges) + 1)
+        moments = n, float(values.mean()), float(values.var() * n)
+        yield Day(day, "microphone", microphone, _DETECTOR, "", measure, *moments, tuple(histogram.tolist()))
+
+
+def _checks(story: Story, rng: np.random.Generator, now: float) -> Iterator[Check]:
+    pseudonym = rng.bytes(8).hex()
+    for ago in range(story.days - 1, story.silent_days, -story.check_every) if story.check_every else ():
+        if any(until < ago <= since for since, until, _ in story.outages):
+            continue
+        yield Check(
+            id=rng.bytes(8).hex(),
+            pseudonym=pseudonym,
+            at=int(now - ago * DAY_S - rng.integers(2 * HOUR_S)),
+            clock_trusted=True,
+            kind="vowel",
+            microphone=_microphone(story, ago),
+            medication=_DOSES[rng.integers(len(_DOSES))],
+            n=3,
+            measures={
+                name: rng.normal(mean * _factor(story, name, ago), sd) for name, (mean, sd) in _VOWELS.items()
+            },
+            model=_MODEL.id,
+            score=rng.beta(16, 26),
+            score_n=3,
+            score_sd=rng.uniform(0.01, 0.05),
+        )

@@ -1,0 +1,125 @@
+"""False flags and power of change detection, on seeded simulated years.
+
+    python benchmarks/change.py [--years 300] [--seed 2]
+
+Each year goes through the code that reports use, from daily sums and checks. A person has 17 measures: the
+room's rate and six laugh measures, and ten vowel measures. A shift is 1.5 of that measure's day-to-day SDs.
+The peer is the usual rule of thumb, a week's mean beyond three standard errors of the baseline's.
+"""
+
+import argparse
+from dataclasses import dataclass
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from scipy.signal import lfilter
+
+from laughline.reports.daily import Daily, Setup
+from laughline.reports.period import midnight
+from laughline.reports.watch import WATCHED, changes, check_trends, room_trends
+from laughline.store.records import Check
+
+UTC, START = ZoneInfo("UTC"), date(2025, 1, 1).toordinal()
+DAYS = 28 + 365
+MEASURES = (*WATCHED["ambient"], *WATCHED["vowel"])
+SHIFT_SD, HOURS, RATE_SD, LAUGH_SD = 1.5, 15, 0.2, 3.0
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    missing: float = 0.0
+    laughs_a_day: float = 18
+    correlation: float = 0.0
+    heavy_tails: bool = False
+    check_every: int = 1
+    onset: tuple[int, int] = (28, 300)
+    within: tuple[int, ...] = (21,)
+
+
+SCENARIOS = (
+    Scenario("daily values"),
+    Scenario("shift straight after the baseline", onset=(28, 29)),
+    Scenario("15% of days missing", missing=0.15),
+    Scenario("7 laughs a day", laughs_a_day=7),
+    Scenario("heavy tails (t, 4 degrees)", heavy_tails=True),
+    Scenario("neighbouring days correlate by 0.3", correlation=0.3),
+    Scenario("weekly checks, vowel measures", check_every=7, onset=(56, 200), within=(21, 56, 182)),
+)
+
+
+def simulate(scenario, rng, shifts):
+    """Return a year's trends. `shifts` is (days, measures), in day-to-day SDs."""
+    size = DAYS, len(MEASURES)
+    wobble = rng.standard_t(4, size) / np.sqrt(2) if scenario.heavy_tails else rng.standard_normal(size)
+    wobble = lfilter([np.sqrt(1 - scenario.correlation**2)], [1, -scenario.correlation], wobble, axis=0)
+    days, present = START + np.arange(DAYS), rng.random(DAYS) >= scenario.missing
+    usual = scenario.laughs_a_day
+    rate_sd = np.sqrt(usual + (usual * RATE_SD) ** 2)
+    laughs = rng.poisson((usual * (1 + RATE_SD * wobble[:, 0]) + shifts[:, 0] * rate_sd).clip(0))
+    n = np.where(laughs >= 5, laughs, 0)[:, None] * np.ones(6)  # days of fewer laughs are never released
+    sampling = LAUGH_SD * rng.standard_normal(n.shape) / np.sqrt(n.clip(1))
+    means = 20 + wobble[:, 1:7] + sampling + shifts[:, 1:7] * np.sqrt(1 + LAUGH_SD**2 / usual)
+    squares = LAUGH_SD**2 * rng.chisquare((n - 1).clip(1)) * (n > 0) + n * means**2
+    moments = np.stack([n, n * means, squares], axis=2).reshape(DAYS, -1)
+    sums = np.column_stack([np.full(DAYS, HOURS * 3600.0), laughs, moments])
+    vowels = (20 + wobble[:, 7:] + shifts[:, 7:]).tolist()
+    checks = [
+        Check(
+            id="",
+            pseudonym="p",
+            at=midnight(date.fromordinal(START + i), UTC),
+            clock_trusted=True,
+            kind="vowel",
+            microphone="m",
+            n=3,
+            measures=dict(zip(WATCHED["vowel"], vowels[i], strict=True)),
+        )
+        for i in range(0, DAYS, scenario.check_every)
+        if present[i]
+    ]
+    room = {Setup("m", "d"): Daily(days[present], sums[present])}
+    return room_trends(room, date.max) + check_trends(checks, UTC, date.max)
+
+
+def rule_of_thumb_flags(track):
+    baseline, later = track.values[:28], track.values[28:]
+    weeks = later[: len(later) // 7 * 7].reshape(-1, 7).mean(axis=1)
+    beyond = np.abs(weeks - baseline.mean()) > 3 * baseline.std(ddof=1) / np.sqrt(7)
+    return int(np.sum(np.diff(beyond.astype(int), prepend=0) == 1))
+
+
+def measure(scenario, years, seed):
+    """Return false flags a person-year, the peer's, and the share of shifts found within each delay."""
+    rng, false_flags, peer_flags, delays = np.random.default_rng(seed), 0, 0, []
+    for _ in range(years):
+        trends = simulate(scenario, rng, np.zeros((DAYS, len(MEASURES))))
+        false_flags += len(changes(trends))
+        peer_flags += sum(rule_of_thumb_flags(trend.track) for trend in trends)
+        # Series are judged one by one, so each measure can carry a shift of its own in the same year.
+        onsets, signs = rng.integers(*scenario.onset, len(MEASURES)), rng.choice([-1, 1], len(MEASURES))
+        for trend in simulate(scenario, rng, (np.arange(DAYS)[:, None] >= onsets) * signs * SHIFT_SD):
+            if scenario.check_every == 1 or trend.kind == "vowel":
+                i = MEASURES.index(trend.measure)
+                right = [s.flagged for s in trend.track.shifts if (s.after - s.before) * signs[i] > 0]
+                waits = [day - START - onsets[i] + 1 for day in right]
+                delays.append(min((wait for wait in waits if wait > 0), default=np.inf))
+    found = {days: float(np.mean(np.array(delays) <= days)) for days in scenario.within}
+    return false_flags / years, peer_flags / years, found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--years", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=2)
+    options = parser.parse_args()
+    print(f"{'':36} false flags a year (peer)   shifts found")
+    for scenario in SCENARIOS:
+        false_flags, peer, found = measure(scenario, options.years, options.seed)
+        power = ", ".join(f"{share:.0%} in {days} days" for days, share in found.items())
+        print(f"{scenario.name:36} {false_flags:12.2f} ({peer:5.1f})        {power}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
