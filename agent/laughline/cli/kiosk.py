@@ -1,0 +1,32 @@
+"""`laughline kiosk`."""
+
+import click
+from waitress.server import create_server
+
+from laughline.cli.options import settings_options
+from laughline.errors import LaughlineError
+from laughline.kiosk.app import create_app
+from laughline.kiosk.videos import find_videos
+from laughline.service.logs import log, start_logging
+from laughline.settings import Settings
+
+_LOOPBACK = "127.0.0.1"
+_MAX_BODY_BYTES = 16_384
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65_535), default=8480, show_default=True, metavar="N")
+@settings_options
+def kiosk(port: int, settings: Settings) -> None:
+    """Serve the touch page on loopback."""
+    start_logging()
+    if settings.kiosk.videos and not find_videos(settings.kiosk):
+        log.warning("%s: no MP4, WebM or Ogg videos; checks will ask for posed laughs", settings.kiosk.videos)
+    try:
+        server = create_server(
+            create_app(settings), host=_LOOPBACK, port=port, max_request_body_size=_MAX_BODY_BYTES
+        )
+    except OSError as error:
+        raise LaughlineError(f"port {port}: {error.strerror}; choose another with --port") from error
+    click.echo(f"The kiosk is at http://{_LOOPBACK}:{server.effective_port}/")  # type: ignore[union-attr]
+    server.run()

@@ -1,0 +1,1 @@
+"""The touch page. The server renders each screen; it talks to the listener, and never sees audio."""
