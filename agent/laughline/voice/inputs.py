@@ -11,7 +11,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from laughline.cepstra.banks import hz_from_mel, mel, triangles
-from laughline.cepstra.features import deltas
 from laughline.cepstra.frames import power_spectra
 from laughline.cepstra.moments import RunningMoments
 from laughline.cepstra.settings import TRACKS, Framing
@@ -24,9 +23,12 @@ from laughline.voice.tremor import modulation_spectrum, steady_semitones
 TELEPHONE_HZ = (200, 3700)
 _LONGEST_FRAMES = 7 * FRAME_RATE  # the longest training recording
 _FILTERS, _COEFFICIENTS = 20, 13
-_POINTS_HZ = hz_from_mel(np.linspace(*mel(TELEPHONE_HZ), _FILTERS + 2))
+_POINTS_HZ = hz_from_mel(np.linspace(mel(TELEPHONE_HZ[0]), mel(TELEPHONE_HZ[1]), _FILTERS + 2))
 _BANK = triangles(_POINTS_HZ[:-2], _POINTS_HZ[1:-1], _POINTS_HZ[2:])
 _DCT = np.cos(np.pi * np.outer(np.arange(_FILTERS) + 0.5, np.arange(_COEFFICIENTS)) / _FILTERS)
+_FRAMING = Framing(hop_samples=80)  # at 10 ms, the moments depend on where the first frame happens to fall
+# A longer stretch drifts further, so moments are averaged over windows of the typical training take's 3 s.
+_SHAPE_FRAMES, _SHAPE_WINDOWS = 600, 9
 _SWING_BANDS_HZ = ((1, 3), (3, 5), (5, 8), (8, 12), (12, 25))
 _CHANGE_FRAMES = (1, 5, 10, 30)
 _FLOOR = 1e-4  # under any real voice's value of what is taken the logarithm of
@@ -37,15 +39,16 @@ _CONTOUR_NAMES = [
     *(f"swing_{low}_to_{high}_hz" for low, high in _SWING_BANDS_HZ),
     *(f"change_in_{frames * 1000 // FRAME_RATE}_ms" for frames in _CHANGE_FRAMES),
 ]
+SHAPE_NAMES = [
+    f"{track}{index}_{moment}"
+    for track in TRACKS
+    for moment in ("log_sd", "skewness", "log_kurtosis")
+    for index in range(_COEFFICIENTS)
+]
 INPUT_NAMES = [
     *(f"log_{name}" if name in _SKEWED else name for name in _MEASURES),
     *(f"log_{contour}_{name}" for contour in ("pitch", "level") for name in _CONTOUR_NAMES),
-    *(
-        f"{track}{index}_{moment}"
-        for track in TRACKS
-        for moment in ("log_sd", "skewness", "log_kurtosis")
-        for index in range(_COEFFICIENTS)
-    ),
+    *SHAPE_NAMES,
 ]
 
 
@@ -72,17 +75,23 @@ def _movement(contour: Signal) -> Signal:
     hz, power = modulation_spectrum(contour)
     swings = [np.sqrt(power[(hz >= low) & (hz < high)].sum()) for low, high in _SWING_BANDS_HZ]
     changes = [np.median(np.abs(contour[frames:] - contour[:-frames])) for frames in _CHANGE_FRAMES]
-    return np.log(np.array([*swings, *changes]) + _FLOOR)
+    movement: Signal = np.log(np.array([*swings, *changes]) + _FLOOR)
+    return movement
 
 
 def _cepstral_shape(signal: Signal) -> Signal:
     """Return the SD, skewness and kurtosis of each cepstral track, Δ and ΔΔ."""
-    track = np.log10(power_spectra(signal.astype(np.float32), Framing()) @ _BANK + 1e-9) @ _DCT
+    track = np.log10(power_spectra(signal.astype(np.float32), _FRAMING) @ _BANK + 1e-9) @ _DCT
     shapes = []
     for _ in TRACKS:
-        moments = RunningMoments(_COEFFICIENTS)
-        moments.add(track)
-        _, sd, skewness, excess_kurtosis = moments.result()
-        shapes += [np.log(sd + _FLOOR), skewness, np.log(excess_kurtosis + 3)]
-        track = deltas(track)
+        starts = np.linspace(0, max(0, len(track) - _SHAPE_FRAMES), _SHAPE_WINDOWS).astype(int)
+        shapes.append(np.mean([_shape(track[start:][:_SHAPE_FRAMES]) for start in np.unique(starts)], axis=0))
+        track = (track[4:] - track[:-4]) / 2  # over 20 ms, as at the usual hop
     return np.concatenate(shapes)
+
+
+def _shape(track: Signal) -> Signal:
+    moments = RunningMoments(_COEFFICIENTS)
+    moments.add(track)
+    _, sd, skewness, excess_kurtosis = moments.result()
+    return np.concatenate([np.log(sd + _FLOOR), skewness, np.log(excess_kurtosis + 3)])

@@ -35,7 +35,9 @@ class PitchTrack(Struct, frozen=True):
         """Pitch relative to its median, with unvoiced frames interpolated."""
         voiced_hz = self.f0_hz[self.voiced]
         frames = np.arange(len(self.f0_hz))
-        semitones: Signal = np.interp(frames, frames[self.voiced], 12 * np.log2(voiced_hz / np.median(voiced_hz)))
+        semitones: Signal = np.interp(
+            frames, frames[self.voiced], 12 * np.log2(voiced_hz / np.median(voiced_hz))
+        )
         return semitones
 
     def __getitem__(self, frames: slice) -> "PitchTrack":

@@ -23,6 +23,7 @@ class Assessment(Struct, frozen=True):
     abstained: str | None  # why there is no score, as advice
     problem: Problem | None  # the same, as a code; None also when there is no model
     plain_measures: dict[str, float]  # means over the takes that hold a vowel; nothing cepstral
+    take_scores: tuple[float, ...] = ()
 
 
 def assess(takes: list[Samples], model: Model | None) -> Assessment:
@@ -33,9 +34,9 @@ def assess(takes: list[Samples], model: Model | None) -> Assessment:
         check_model(model)
     judged = [_judge(samples, model) for samples in takes]
     measured = [take for take, _ in judged]
-    plain = _plain_measures([take for take in measured if take.problem in (None, "unfamiliar")])
+    plain = _plain_measures([take for take in measured if take.holds_vowel])
     if scores := [score for _, score in judged if score is not None]:
-        return Assessment(measured, fmean(scores), None, None, plain)
+        return Assessment(measured, fmean(scores), None, None, plain, tuple(scores))
     problems = [take.problem for take in measured]
     problem = None if None in problems else max(problems, key=problems.count)
     return Assessment(measured, None, NO_MODEL if problem is None else ADVICE[problem], problem, plain)

@@ -20,6 +20,11 @@ class Take(Struct, frozen=True):
     measures: Measures
     problem: Problem | None
 
+    @property
+    def holds_vowel(self) -> bool:
+        """Whether the measures describe a voice, though the model may not know its like."""
+        return self.problem in (None, "unfamiliar")
+
 
 def measure_take(samples: Samples) -> Take:
     """Measure the steady part of a take. One with a problem still gets every measure that can be computed."""

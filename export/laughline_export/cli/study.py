@@ -2,7 +2,10 @@
 
 import click
 
+from laughline_export.cli.combined import study_combined
 from laughline_export.cli.laugh import study_laugh
+from laughline_export.cli.updrs import study_updrs
+from laughline_export.cli.vowel import study_score_table, study_vowel
 
 
 @click.group()
@@ -11,3 +14,7 @@ def study() -> None:
 
 
 study.add_command(study_laugh)
+study.add_command(study_vowel)
+study.add_command(study_updrs)
+study.add_command(study_combined)
+study.add_command(study_score_table)

@@ -1,0 +1,1 @@
+"""Laughs and vowels of the same people, together."""

@@ -1,0 +1,1 @@
+"""Estimates of UPDRS from the voice, on people held out."""
