@@ -145,6 +145,10 @@ def _verify(model: Model) -> None:
             from laughline.voice.screening import check_model
 
             check_model(model)
+        case "combined":
+            from laughline.voice.combination import check_combined
+
+            check_combined(model)
         case kind:
             raise ModelError(
                 f"{model.directory}: a {kind} model scores rows of a table, and not a device's audio"

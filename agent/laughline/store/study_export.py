@@ -3,15 +3,21 @@
 import os
 import tempfile
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from laughline.cepstra.settings import Bank, CepstralSettings
+from laughline.cepstra.settings import BANKS, Bank, CepstralSettings
 from laughline.errors import InputError
+from laughline.store.aggregates import device
+from laughline.store.database import FILE_MODE
+from laughline.store.records import Check, StudyLaugh, Withdrawal
+from laughline.store.tables import select
 
 EXPORT_FORMAT = 1
+_LEDGER_FILE = "study-exports.txt"  # where exports were written, so that a withdrawal can reach them
 
 Elicitation = Literal["posed", "spontaneous"]
 
@@ -20,6 +26,8 @@ class ExportedLaugh(Struct, frozen=True):
     pseudonym: str
     elicitation: Elicitation
     features: dict[Bank, list[float]]
+    pitch_hz: float | None  # None if unvoiced
+    voiced_share: float
 
 
 class StudyExport(Struct, frozen=True, kw_only=True):
@@ -27,10 +35,31 @@ class StudyExport(Struct, frozen=True, kw_only=True):
     device: str
     settings: dict[Bank, CepstralSettings]
     laughs: list[ExportedLaugh]
+    withdrawn: list[str] = []  # pseudonyms whose laughs in earlier exports must not be used
 
 
 class _Versioned(Struct):
     study_export_format: int
+
+
+def study_export(connection: Connection) -> StudyExport:
+    checks = {check.id: check for check in select(connection, Check)}
+    laughs = [
+        ExportedLaugh(
+            str(checks[laugh.check_id].pseudonym),
+            "posed" if checks[laugh.check_id].kind == "posed_laugh" else "spontaneous",
+            {bank: laugh.features[bank] for bank in BANKS},
+            laugh.measures.get("pitch_hz"),
+            laugh.measures.get("voiced_share") or 0.0,
+        )
+        for laugh in select(connection, StudyLaugh)
+    ]
+    return StudyExport(
+        device=device(connection).id,
+        settings={bank: CepstralSettings(bank) for bank in BANKS},
+        laughs=laughs,
+        withdrawn=sorted({each.pseudonym for each in select(connection, Withdrawal)}),
+    )
 
 
 def read_export(path: Path) -> StudyExport:
@@ -61,3 +90,33 @@ def write_export(path: Path, export: StudyExport) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+def remember_export(state_dir: Path, path: Path) -> None:
+    if path.resolve() not in _remembered(state_dir):
+        is_new = not (ledger := state_dir / _LEDGER_FILE).exists()
+        with ledger.open("ab") as file:
+            file.write(bytes(path.resolve()) + b"\n")
+        if is_new:
+            ledger.chmod(FILE_MODE)
+
+
+def erase_from_exports(state_dir: Path, pseudonym: str) -> dict[Path, bool]:
+    """Take a person out of this device's exports. Return those concerned, and whether each was reached."""
+    reached = {}
+    for path in _remembered(state_dir):
+        try:
+            export = read_export(path)
+            kept = [laugh for laugh in export.laughs if laugh.pseudonym != pseudonym]
+            if len(kept) < len(export.laughs):
+                withdrawn = sorted({*export.withdrawn, pseudonym})
+                write_export(path, msgspec.structs.replace(export, laughs=kept, withdrawn=withdrawn))
+                reached[path] = True
+        except (InputError, OSError):
+            reached[path] = False
+    return reached
+
+
+def _remembered(state_dir: Path) -> list[Path]:
+    ledger = state_dir / _LEDGER_FILE
+    return [Path(os.fsdecode(line)) for line in ledger.read_bytes().splitlines()] if ledger.exists() else []

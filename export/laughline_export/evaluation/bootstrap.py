@@ -36,7 +36,16 @@ def with_intervals(
     found: dict[str, Any] = {}
     for name, value in metrics(labels, scores, threshold).items():
         found |= {name: value, f"{name}_interval": interval(resampled[name])}
-    for name, label in [("sensitivity", 1), ("specificity", 0)]:
+    controls, patients = np.bincount(people(labels, subjects)[0]).tolist()
+    trials = {
+        "sensitivity": patients,
+        "specificity": controls,
+        "accuracy": patients + controls,
+        "auc": min(patients, controls),  # pairs that share no person
+    }
+    for name, count in trials.items():
         if found[name] == 1:  # no resample then holds an error, so take the exact binomial limit
-            found[f"{name}_interval"][0] = 0.025 ** (1 / len(np.unique(subjects[labels == label])))
+            found[f"{name}_interval"][0] = 0.025 ** (1 / count)
+    for rate, name in [("false_negative_rate", "sensitivity"), ("false_positive_rate", "specificity")]:
+        found[f"{rate}_interval"] = [1 - end for end in reversed(found[f"{name}_interval"])]
     return found

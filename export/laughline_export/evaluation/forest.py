@@ -17,12 +17,12 @@ class Forest:
     On labels of 0 and 1, squared error is half of Gini impurity, so both choose the same splits.
     """
 
-    def __init__(self, trees: int = TREES, seed: int = 0) -> None:
-        self._count, self._seed = trees, seed
+    def __init__(self, trees: int = TREES, seed: int = 0, draws: int | None = None) -> None:
+        self._count, self._seed, self._draws = trees, seed, draws
         self._trees: list[Any] = []
 
     def fit(self, features: Floats, labels: Labels, weights: Floats | None = None) -> Self:
-        """Each tree draws as many rows as there are, with chances in proportion to `weights`."""
+        """Each tree draws `draws` rows, or as many as there are, with chances in proportion to `weights`."""
         rows, targets = np.asfortranarray(features, np.float32), labels.astype(np.float64)
         chances = np.ones(len(rows)) if weights is None else weights
         chances = chances / chances.sum()
@@ -31,7 +31,7 @@ class Forest:
         self._trees = []
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             for _ in range(self._count):
-                drawn = random.multinomial(len(rows), chances).astype(np.float64)
+                drawn = random.multinomial(self._draws or len(rows), chances).astype(np.float64)
                 self._trees.append(grower.fit(rows, targets, drawn, check_input=False).tree_)
         return self
 

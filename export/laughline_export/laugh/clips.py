@@ -36,21 +36,23 @@ def clips_of(path: Path, recordings: Recordings = "auto") -> Iterator[Clip]:
     if track := track_of(path):
         for marked, surroundings in _cut(path, read_track(track), track):
             yield Clip(marked[trim(marked)[0]], surroundings)
-    elif recordings == "cut" or (recordings == "auto" and not _is_long(path)):
-        whole = read_file(path)
+    elif (whole := _one_laugh(path, recordings)) is not None:
         yield Clip(whole[trim(whole)[0]], whole)
     else:
         for laugh, surroundings in _cut(path, _detect(path), path):
             yield Clip(laugh, surroundings)
 
 
-def _is_long(path: Path) -> bool:
-    length = 0
+def _one_laugh(path: Path, recordings: Recordings) -> Samples | None:
+    """Return the whole recording, unless it is to be searched."""
+    if recordings != "auto":
+        return read_file(path) if recordings == "cut" else None
+    chunks: list[Samples] = []
     for chunk in stream_file(path):
-        length += len(chunk)
-        if length > MAX_CUT_S * SAMPLE_RATE:
-            return True
-    return False
+        chunks.append(chunk)
+        if sum(map(len, chunks)) > MAX_CUT_S * SAMPLE_RATE:
+            return None
+    return np.concatenate(chunks)
 
 
 def _detect(path: Path) -> list[Region]:

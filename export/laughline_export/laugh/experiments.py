@@ -1,6 +1,6 @@
 """The paper's tables, as experiments that can be run on real laughs or on Gaussian draws."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -78,7 +78,9 @@ def scores_of(name: str, features: Floats, labels: Labels, folds: list[Fold], pr
     return held_out_scores(make, features, labels, folds)
 
 
-def tabulate(outcomes: Mapping[Experiment, Outcome], measure: Any) -> dict[str, list[dict[str, Any]]]:
+def tabulate(
+    outcomes: Mapping[Experiment, Outcome], measure: Callable[[Floats], dict[str, Any]]
+) -> dict[str, list[dict[str, Any]]]:
     """Return each table's rows: the experiment, and either `measure(scores)` or why it was `skipped`."""
     rows = {
         each: vars(each) | ({"skipped": outcome} if isinstance(outcome, str) else measure(outcome))
@@ -95,8 +97,6 @@ def _run(
     folds: list[Fold],
     protocol: Protocol,
 ) -> Outcome:
-    if experiment.pitch and not pitch.shape[1]:
-        return "the pitch of some laughs is not known"
     for train, _ in folds:
         if reason := obstacle(experiment.learner, labels[train]):
             return reason

@@ -67,13 +67,15 @@ def _distinct_laughs(
 ) -> list[tuple[StudyExport, ExportedLaugh]]:
     """A device's later export repeats its earlier one, so each laugh is taken once."""
     found: dict[tuple[float, ...], tuple[StudyExport, ExportedLaugh]] = {}
-    for path in paths:
-        export = read_export(path)
+    exports = {path: read_export(path) for path in paths}
+    withdrawn = {pseudonym for export in exports.values() for pseudonym in export.withdrawn}
+    for path, export in exports.items():
         if export.settings.get(wanted.bank) != wanted:
             raise InputError(
                 f"{path}: its features have other settings, and it has no audio to compute these"
             )
-        for laugh in export.laughs:
+        withdrawn_since = withdrawn - set(export.withdrawn)
+        for laugh in (laugh for laugh in export.laughs if laugh.pseudonym not in withdrawn_since):
             _, first = found.setdefault(tuple(laugh.features[wanted.bank]), (export, laugh))
             if first.pseudonym != laugh.pseudonym:
                 raise InputError(f"{path}: one laugh is under both {first.pseudonym} and {laugh.pseudonym}")
@@ -86,7 +88,9 @@ def _laugh(export: StudyExport, laugh: ExportedLaugh, recipe: Recipe, rng: np.ra
     copies = np.tile(features[first], (recipe.copies, 1))
     for copy in copies:
         copy[: first.coefficients] += _channel_shift(first, rng)
-    return Laugh(features, copies, np.full(len(PITCH_NAMES), np.nan), unknown_background())
+    known = {"median": laugh.pitch_hz or 0.0, "voiced_share": laugh.voiced_share}
+    pitch = np.array([known.get(name, np.nan) for name in PITCH_NAMES])
+    return Laugh(features, copies, pitch, unknown_background())
 
 
 def _channel_shift(settings: CepstralSettings, rng: np.random.Generator) -> Floats:

@@ -107,7 +107,7 @@ def _ablations(results: Results) -> Section:
 def _gaussian(results: Results) -> Section:
     gaussian = results["gaussian_protocol"]
     rows = {
-        "Real laughs, people held out": results["per_laugh"],
+        "The recordings, with people held out": results["per_laugh"],
         "Gaussian protocol": gaussian["forest"],
         "Gaussian protocol, shuffled labels": gaussian["shuffled"],
         "The paper's MFCC forest, on its own draws": _PUBLISHED,
@@ -121,7 +121,7 @@ def _gaussian(results: Results) -> Section:
         "shows what the protocol gives when the labels mean nothing.",
         Table(
             "The forest under both protocols",
-            ["", *COLUMNS],
+            ["Tested on", *COLUMNS],
             [[name, *cells(row)] for name, row in rows.items()],
         ),
     ]

@@ -12,7 +12,6 @@ from laughline_export.evaluation.metrics import auc
 from laughline_export.evaluation.permutation import PermutationTest, permutation_test
 
 _PERMUTATION_FOLDS = 5
-_PERMUTATION_TREE_SHARE = 4  # a quarter of the trees ranks people almost as well, in a quarter of the time
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class TrainingSet:
     subjects: Subjects
     trees: int
     seed: int
+    small_trees: bool = False  # each draws one row per laugh, and not one per version: quicker, and as steady
 
     def subset(self, rows: Rows) -> Self:
         return replace(
@@ -40,7 +40,8 @@ class TrainingSet:
 
     def scores(self, train: Rows, test: Rows) -> Floats:
         """Return (test, 1 + copies) scores from a forest that has heard no version of the test rows."""
-        forest = Forest(self.trees, self.seed).fit(*self.subset(train).flattened())
+        forest = Forest(self.trees, self.seed, len(train) if self.small_trees else None)
+        forest.fit(*self.subset(train).flattened())
         return forest.predict_proba(np.vstack(list(self.versions[test])))[:, 1].reshape(len(test), -1)
 
     def held_out(self, folds: int) -> Floats:
@@ -52,7 +53,7 @@ class TrainingSet:
 
     def against_shuffled_labels(self, permutations: int) -> PermutationTest:
         """Test the AUC per person. Real and shuffled labels get the same, lighter, cross-validation."""
-        light = replace(self, trees=max(self.trees // _PERMUTATION_TREE_SHARE, 1))
+        light = replace(self, small_trees=True)
         return permutation_test(
             light._person_auc, self.labels, self.subjects, permutations=permutations, seed=self.seed
         )

@@ -21,7 +21,7 @@ def study_report(results: Results) -> Report:
     title = "Screening from laughter"
     if origin != "real":
         title += f" ({origin})"
-        cautions.insert(0, f"These labels are {origin}: nothing here says how well laughs reveal disease.")
+        cautions.insert(0, f"With {origin} labels, nothing here says how well laughs reveal disease.")
     return Report(
         title,
         f"{cohort['description']}, in {cohort['source']}. After Terriza et al. (2022).",
@@ -48,14 +48,14 @@ def _result(results: Results) -> Section:
                 "AUC per laugh": estimate(results["per_laugh"], "auc"),
                 "Sensitivity": estimate(person, "sensitivity", percent=True),
                 "Specificity": estimate(person, "specificity", percent=True),
-                "Against shuffled labels": Cell(f"{results['permutation'].p_value:.3f}", "p-value"),
+                "p-value": Cell(f"{results['permutation'].p_value:.3f}", "against chance"),
             }
         ),
         f"This is the paper's forest of {protocol['trees']} trees on {bank.upper()} moments, "
         f"chosen before any result was seen. It was tested in {protocol['folds']} folds, each holding out "
         "whole people. A person's score is the mean of their laughs, and 0.5 or more is positive. "
         "Ranges are 95% intervals from resampling people.",
-        Table("The forest, on people held out", ["", *paper_sections.COLUMNS], rows),
+        Table("The forest, on people held out", ["Judged", *paper_sections.COLUMNS], rows),
         f"Where {_PREVALENCE:.0%} of people are ill, {right:.0%} of this test's positives would be right.",
         Row(
             [
@@ -81,10 +81,10 @@ def _chance(results: Results) -> Section:
     return Section(
         "Chance and calibration",
         [
-            f"The labels were dealt out again among the people {len(test.null)} times, and a lighter "
-            f"forest was cross-validated on each deal. {as_good} reached its AUC on the real labels, "
-            f"{test.observed:.2f}, so the result {'beats' if test.passed else 'does not beat'} chance "
-            f"(p = {test.p_value:.3f}).",
+            f"The labels were dealt out again among the people {len(test.null)} times, and the "
+            f"forest was tested in five folds on each. Its AUC on the real labels, {test.observed:.2f}, "
+            f"was reached in {as_good} of them, so the result {'beats' if test.passed else 'does not beat'} "
+            f"chance (p = {test.p_value:.3f}).",
             f"The Brier score per person is {fit.brier:.3f}; always guessing the share of patients gives "
             f"{fit.chance_brier:.3f}, and lower is better.",
             Row(

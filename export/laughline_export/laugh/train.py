@@ -26,9 +26,10 @@ from laughline_export.parallel import in_parallel
 COPIES = 4
 _FOLDS = 10
 _INNER_FOLDS = 4
-# A laugh is unfamiliar when it is a quarter further out than all but one in fifty of the held-out ones.
+# A laugh is unfamiliar when it is 15% further out than all but one in fifty of the held-out ones.
 _DOMAIN_QUANTILE = 0.98
-_DOMAIN_MARGIN = 1.25
+_DOMAIN_MARGIN = 1.15
+_IGNORED_SCALE = 1e6
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def train_model(cohort: Cohort, settings: CepstralSettings, plan: Plan, director
     rows, labels, weights = training.flattened()
     forest = RandomForestClassifier(plan.trees, random_state=plan.seed)
     graph = to_onnx(forest.fit(rows, labels, weights / weights.mean()), rows)
-    domain = _domain(versions, folds)
+    domain = _domain(versions, folds, settings)
     means = person_means(scores[:, 0], cohort.subjects)
     card = Card(
         kind="laugh",
@@ -99,17 +100,20 @@ def _fold(training: TrainingSet, train: Rows, test: Rows, sensitivity: float) ->
     return training.scores(train, test), threshold
 
 
-def _domain(versions: Floats, folds: list[Fold]) -> Domain:
+def _domain(versions: Floats, folds: list[Fold], settings: CepstralSettings) -> Domain:
     held_out = [
-        distance(versions[test], *_centre_and_scale(versions[train])).ravel() for train, test in folds
+        distance(versions[test], *_spread(versions[train], settings)).ravel() for train, test in folds
     ]
     limit = _DOMAIN_MARGIN * np.quantile(np.concatenate(held_out), _DOMAIN_QUANTILE)
-    centre, scale = _centre_and_scale(versions)
-    return Domain(centre.round(5).tolist(), scale.round(5).tolist(), round(float(limit), 3))
+    centre, scale = _spread(versions, settings)
+    return Domain(centre.round(5).tolist(), scale.round(5).tolist(), round(float(limit), 4))
 
 
-def _centre_and_scale(versions: Floats) -> tuple[Floats, Floats]:
-    return versions.mean(axis=(0, 1)), np.maximum(versions.std(axis=(0, 1)), 1e-4)
+def _spread(versions: Floats, settings: CepstralSettings) -> tuple[Floats, Floats]:
+    """Only the coefficients' means and SDs count: the rest's long tails would hide a foreign sound."""
+    scale = np.maximum(versions.std(axis=(0, 1)), 1e-4)
+    scale[2 * settings.coefficients :] = _IGNORED_SCALE
+    return versions.mean(axis=(0, 1)), scale
 
 
 def _evaluation(cohort: Cohort, scores: Floats, thresholds: Floats) -> dict[str, Any]:
@@ -124,7 +128,8 @@ def _evaluation(cohort: Cohort, scores: Floats, thresholds: Floats) -> dict[str,
         "summary": (
             f"On {len(means)} people held out in turn, a person's mean score had an AUC of "
             f"{found['auc']:.2f} ({low:.2f} to {high:.2f}). At the threshold it flagged "
-            f"{found['sensitivity']:.0%} of the patients and cleared {found['specificity']:.0%} of the controls."
+            f"{found['sensitivity']:.0%} of the patients "
+            f"and cleared {found['specificity']:.0%} of the controls."
         ),
         "per_laugh": scrutiny.per_laugh(cohort, recorded, thresholds),
         "within_groups": {

@@ -1,0 +1,104 @@
+"""`laughline demo --screening`: the path from a cohort to scored aggregates, on simulated people."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio.files import read_file
+from laughline.cepstra.settings import CepstralSettings
+from laughline.cli.models import describe_model
+from laughline.cli.options import PATH
+from laughline.episodes.trim import trim
+from laughline.sample import LAUGHS, SAMPLE_FILE
+from laughline.scoring.install import install
+from laughline.scoring.model import Model
+from laughline.scoring.screening import LaughScreener
+from laughline.service.ear import Ear
+from laughline.service.replay import replay
+from laughline.store.aggregates import save
+from laughline.store.database import open_store
+from laughline.store.records import Abstention, Day
+from laughline.store.summary import MIN_LAUGHS, SCORE
+from laughline.store.tables import select
+from laughline_export.laugh.features import Recipe
+from laughline_export.laugh.recordings import read_recordings
+from laughline_export.laugh.simulation import SimulatedPerson, write_cohort, write_wav
+from laughline_export.laugh.train import COPIES, Plan, train_model
+
+_PEOPLE = 24
+_LAUGHS_EACH = 2
+_HOME_LAUGHS = 12
+_PLAN = Plan(
+    "Simulated laugh forest",
+    trees=60,
+    permutations=39,
+    credits=("Derived from the bundled sample's laughs: Scratch 1.4, MIT Media Lab, CC BY-SA 3.0",),
+    terms="For rehearsal only.",
+)
+
+
+@click.command()
+@click.option("--out", type=PATH, metavar="DIR", help="Keep the simulated cohort, model and homes here.")
+def rehearse(out: Path | None) -> None:
+    """Rehearse screening on simulated people."""
+    with TemporaryDirectory() as scratch:
+        _rehearse(out or Path(scratch))
+    click.echo("\nAll of this was simulated. To use real people, read docs/train-on-your-cohort.md.")
+    if out is not None:
+        click.echo(f"The simulated cohort, model and homes are in {out}.")
+
+
+def _rehearse(folder: Path) -> None:
+    sample = read_file(SAMPLE_FILE)
+    marked = [sample[round(laugh.start * SAMPLE_RATE) : round(laugh.end * SAMPLE_RATE)] for laugh in LAUGHS]
+    sources = [laugh[trim(laugh)[0]] for laugh in marked]
+    click.echo(
+        f"1. Simulating {_PEOPLE} people from the sample's {len(sources)} laughs. The simulated patients "
+        "get a breathy, shaky laugh.\n   That is an invented effect, and no model of the disease."
+    )
+    persons = [SimulatedPerson(sources[n // 2 % len(sources)], n, n % 2 == 1) for n in range(_PEOPLE)]
+    manifest = write_cohort(
+        folder / "simulated-cohort", [(p, p.affected) for p in persons], laughs=_LAUGHS_EACH
+    )
+
+    click.echo("\n2. Training on them, as `laughline train laugh` does.\n")
+    settings = CepstralSettings()
+    cohort = read_recordings(manifest, Recipe((settings,), COPIES))
+    model = train_model(cohort, settings, _PLAN, folder / "simulated-model")
+    click.echo(describe_model(model))
+
+    click.echo("\n3. Installing it in two simulated homes, and replaying new laughs through each listener.\n")
+    for name, affected in [("control", False), ("patient", True)]:
+        home = folder / f"simulated-{name}-home"
+        install(model.directory, home, LaughScreener)
+        write_wav(recording := home.with_suffix(".wav"), _day_of_laughs(sources, affected))
+        click.echo(f"   Simulated {name}: {_listen(recording, home, model)}")
+
+
+def _day_of_laughs(sources: list[Samples], affected: bool) -> Samples:
+    """The voice is one that the model has not heard."""
+    rng = np.random.default_rng(_PEOPLE)
+    persons = [SimulatedPerson(sources[n % len(sources)], _PEOPLE, affected) for n in range(_HOME_LAUGHS)]
+    return np.concatenate([person.laugh(rng, quiet_s=1.0) for person in persons])
+
+
+def _listen(recording: Path, home: Path, model: Model) -> str:
+    """Return what the home's store then holds of the day's scores."""
+    today = datetime.now(UTC).date().isoformat()
+    with open_store(home) as connection:
+        save(connection, replay(recording, Ear(home), day=today))
+        days = select(connection, Day, "day = ? AND model = ? AND measure = ?", today, model.id, SCORE)
+        abstained = sum(
+            row.n for row in select(connection, Abstention, "day = ? AND model = ?", today, model.id)
+        )
+    if not days or (interval := days[0].summary.interval) is None:
+        return f"not enough data: fewer than {MIN_LAUGHS} laughs were scored"
+    side = "over" if days[0].mean >= model.card.threshold else "under"
+    return (
+        f"simulated score {days[0].mean:.2f} ({interval[0]:.2f} to {interval[1]:.2f}), {side} the threshold; "
+        f"n = {days[0].n}, and {abstained} abstained"
+    )

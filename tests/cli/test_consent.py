@@ -1,0 +1,116 @@
+import json
+
+import numpy as np
+import pytest
+
+from laughline.cepstra.settings import BANKS, CepstralSettings
+from laughline.errors import InputError
+from laughline.store.database import open_store
+from laughline.store.people import add_checks, find_person, new_id, record_consent, withdraw
+from laughline.store.records import Check, StudyLaugh
+from laughline.store.study_export import read_export, study_export, write_export
+from laughline_export.laugh.exports import read_exports
+from laughline_export.laugh.features import Recipe
+from tests.support.cohorts import write_table
+from tests.support.commands import laughline
+from tests.support.in_process import run
+
+RECIPE = Recipe((CepstralSettings(),), copies=2)
+
+
+def do_check(connection, pseudonym, rng, *, shift=0, kind="spontaneous_laugh"):
+    check = Check(
+        id=new_id(), pseudonym=pseudonym, at=0, clock_trusted=True, kind=kind, microphone="", n=2, measures={}
+    )
+    measures = {"pitch_hz": rng.uniform(150, 400), "voiced_share": rng.uniform()}
+    laughs = [
+        StudyLaugh(check.id, measures, {b: rng.normal(shift, 1, 156).tolist() for b in BANKS})
+        for _ in range(2)
+    ]
+    add_checks(connection, [check], study_laughs=laughs)
+
+
+@pytest.fixture
+def people(tmp_path):
+    """Twelve participants have each done a check, on the device in tmp_path/state."""
+    rng, rows = np.random.default_rng(0), [["subject", "label"]]
+    with open_store(tmp_path / "state") as connection:
+        for number in range(12):
+            pseudonym = record_consent(connection, f"Code {number}", study=True, now=1e9).pseudonym
+            do_check(connection, pseudonym, rng, shift=number % 2)
+            rows.append([pseudonym.upper(), "pd" if number % 2 else "control"])
+        write_export(tmp_path / "first.json", study_export(connection))
+    return write_table(tmp_path / "people.csv", rows)
+
+
+def test_features_are_kept_only_after_study_consent(tmp_path):
+    state = ["--state-dir", tmp_path]
+    for options, kept in [([], 0), (["--study"], 2)]:
+        person = json.loads(run("consent", "record", "Ana", *options, "--json", *state))
+        with open_store(tmp_path) as connection:
+            do_check(connection, person["pseudonym"], np.random.default_rng(0), kind="posed_laugh")
+        (listed,) = json.loads(run("consent", "list", "--json", *state))
+        assert listed["laughs"] == {"posed": kept, "spontaneous": 0}
+
+
+def test_training_and_the_study_read_an_export(tmp_path, people):
+    run("consent", "export", "--out", export := tmp_path / "a.json", "--state-dir", tmp_path / "state")
+    assert "Code" not in export.read_text()
+    assert export.stat().st_mode & 0o077 == 0
+    small = [export, "--people", people, "--trees", 8, "--permutations", 19, "--jobs", 1, "--json"]
+    trained = json.loads(run("train", "laugh", *small, "--out", tmp_path / "model"))
+    assert (trained["evaluation"]["laughs"], trained["evaluation"]["elicitation"]) == (24, "spontaneous")
+    assert trained["evaluation"]["auc"] > 0.9
+    studied = run("study", "laugh", *small, "--folds", 2, "--gaussian-vectors", 100, "--out", tmp_path / "s")
+    assert json.loads(studied)["per_person"]["auc"] > 0.9
+
+
+def test_withdrawal_erases_the_features_from_the_device_and_its_exports(tmp_path, people):
+    state, export = ["--state-dir", tmp_path / "state"], tmp_path / "a.json"
+    run("consent", "export", "--out", export, *state)
+    first = read_export(export).laughs[0]
+    trace = repr(first.features["mfcc"][0]).encode()
+    assert trace in (tmp_path / "state/laughline.db").read_bytes()
+
+    laughline("consent", "withdraw", "code 0", *state, input="n\n", status=130)
+    assert len(read_export(export).laughs) == 24
+    assert str(export) in run("consent", "withdraw", "code 0", "--yes", *state)
+    assert not any(trace in path.read_bytes() for path in [export, *(tmp_path / "state").iterdir()])
+    assert len(read_export(export).laughs) == 22
+    assert (
+        "no consent is recorded" in laughline("consent", "withdraw", "code 0", "-y", *state, status=1).stderr
+    )
+
+
+def test_an_older_export_neither_repeats_laughs_nor_brings_back_a_withdrawn_person(tmp_path, people):
+    with open_store(tmp_path / "state") as connection:
+        withdraw(connection, gone := find_person(connection, "Code 0").pseudonym, study_only=True, now=1e9)
+        write_export(tmp_path / "second.json", study_export(connection))
+    cohort = read_exports([tmp_path / "first.json", tmp_path / "second.json"], people, RECIPE)
+    assert len(cohort.labels) == 22
+    assert gone.upper() not in cohort.subjects
+    changed = cohort.copies[:, 0] != cohort.features[CepstralSettings()]
+    assert np.flatnonzero(changed.any(axis=0)).tolist() == list(range(13))  # a microphone moves the means
+
+
+def test_posed_and_spontaneous_laughs_are_never_pooled(tmp_path, people):
+    with open_store(tmp_path / "state") as connection:
+        pseudonym = find_person(connection, "Code 0").pseudonym
+        do_check(connection, pseudonym, np.random.default_rng(1), kind="posed_laugh")
+        write_export(export := tmp_path / "both.json", study_export(connection))
+    with pytest.raises(InputError, match="choose one kind"):
+        read_exports([export], people, RECIPE)
+    assert len(read_exports([export], people, RECIPE, elicitation="spontaneous").labels) == 24
+
+
+def test_an_export_that_cannot_be_used_says_why(tmp_path, people):
+    export = tmp_path / "first.json"
+    with pytest.raises(InputError, match="other settings"):
+        read_exports([export], people, Recipe((CepstralSettings(filters=20),)))
+    *rows, last = people.read_text().splitlines()
+    people.write_text("\n".join(rows))
+    with pytest.raises(InputError, match=f"no row gives the label of {last[:16].lower()}"):
+        read_exports([export], people, RECIPE)
+    export.write_text('{"study_export_format": 2}')
+    with pytest.raises(InputError, match="newer Laughline"):
+        read_export(export)

@@ -1,0 +1,136 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as reference
+from sklearn.ensemble import RandomForestClassifier
+
+from laughline_export.evaluation.bootstrap import with_intervals
+from laughline_export.evaluation.calibration import calibration
+from laughline_export.evaluation.confounds import age_matched, categories, check_confounds
+from laughline_export.evaluation.folds import subject_folds
+from laughline_export.evaluation.forest import Forest
+from laughline_export.evaluation.metrics import auc, metrics, ppv_at, roc, weighted_auc
+from laughline_export.evaluation.permutation import permutation_test
+from laughline_export.evaluation.threshold import sensitivity_first
+
+seeds = st.integers(0, 10_000)
+
+
+def cohort(seed, people=30, effect=0.2):
+    rng = np.random.default_rng(seed)
+    labels = np.arange(people) % 2
+    return (
+        labels,
+        (rng.normal(0.4, 0.2, people) + effect * labels).clip(0, 1).round(1),
+        np.arange(people).astype(str),
+    )
+
+
+@given(seeds, st.integers(2, 12), st.integers(2, 12))
+def test_no_person_is_on_both_sides_and_every_fold_has_both_labels(seed, patients, controls):
+    rng = np.random.default_rng(seed)
+    person = rng.permutation(
+        np.repeat(np.arange(patients + controls), rng.integers(1, 5, patients + controls))
+    )
+    labels, subjects = (person < patients).astype(int), person.astype(str)
+    folds = subject_folds(labels, subjects, seed=seed)
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(labels)))
+    for train, test in folds:
+        assert not set(subjects[train]) & set(subjects[test])
+        assert set(labels[test]) == {0, 1}
+
+
+@given(seeds)
+def test_metrics_agree_with_scikit_learn(seed):
+    labels, scores, _ = cohort(seed)
+    found, flagged = metrics(labels, scores), scores >= 0.5
+    assert [found[name] for name in ("auc", "mcc", "f1", "sensitivity", "specificity")] == pytest.approx(
+        [
+            reference.roc_auc_score(labels, scores),
+            reference.matthews_corrcoef(labels, flagged),
+            reference.f1_score(labels, flagged),
+            reference.recall_score(labels, flagged),
+            reference.recall_score(labels, flagged, pos_label=0),
+        ]
+    )
+    curve, weights = roc(labels, scores), np.random.default_rng(seed).uniform(size=len(labels))
+    assert np.trapezoid(curve["sensitivity"], curve["false_positive_rate"]) == pytest.approx(found["auc"])
+    expected = reference.roc_auc_score(labels, scores, sample_weight=weights)
+    assert weighted_auc(labels, scores, weights) == pytest.approx(expected)
+
+
+def test_the_papers_figures_are_right_one_time_in_twenty_at_low_prevalence():
+    assert ppv_at(0.01, sensitivity=0.83, specificity=0.83) == pytest.approx(0.047, abs=0.001)
+
+
+def test_copies_of_a_persons_rows_do_not_narrow_an_interval():
+    once = cohort(0)
+    many = [column.repeat(20) for column in once]
+    assert with_intervals(*many)["auc_interval"] == pytest.approx(with_intervals(*once)["auc_interval"])
+
+
+def test_no_errors_among_a_few_people_is_not_certainty():
+    labels, _, subjects = cohort(0, people=10)
+    assert with_intervals(labels, labels * 1.0, subjects)["sensitivity_interval"] == pytest.approx(
+        [0.478, 1], abs=1e-3
+    )
+
+
+def test_the_permutation_test_passes_an_effect_and_about_one_null_in_twenty():
+    def run(seed, effect):
+        labels, scores, subjects = (column.repeat(5) for column in cohort(seed, effect=effect))
+        return permutation_test(partial(auc, scores=scores), labels, subjects, permutations=99, seed=seed)
+
+    assert run(0, 0.4).p_value == 0.01
+    assert sum(run(seed, 0).passed for seed in range(60)) <= 7
+
+
+@given(seeds, st.sampled_from([0.5, 0.8, 0.9, 1.0]))
+def test_the_threshold_meets_its_sensitivity_with_the_best_specificity(seed, target):
+    labels, scores, _ = cohort(seed)
+    found = metrics(labels, scores, sensitivity_first(labels, scores, target))
+    rivals = [metrics(labels, scores, threshold) for threshold in np.unique(scores)]
+    assert found["sensitivity"] >= target
+    assert found["specificity"] == max(
+        each["specificity"] for each in rivals if each["sensitivity"] >= target
+    )
+
+
+def test_calibration_tells_honest_scores_from_overconfident_ones():
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(size=5000)
+    labels = (rng.uniform(size=5000) < chances).astype(int)
+    assert calibration(labels, chances).expected_error < 0.02
+    assert calibration(labels, chances.round()).expected_error > 0.2
+
+
+def test_only_what_goes_with_the_label_is_flagged():
+    labels, scores, subjects = cohort(0, people=40, effect=0.4)
+    candidates = {
+        "age": np.where(np.arange(40) < 4, np.nan, scores * 80),
+        "sex": categories(["f", "f", "m", "m"] * 10),
+        "site": categories(["a", "b", "c", "b"] * 10),
+        "unknown": categories([None] * 40),
+    }
+    found = check_confounds(candidates, labels, subjects)
+    assert {name: each.flagged for name, each in found.items()} == {"age": True, "sex": False, "site": True}
+    assert found["age"].people == 36
+
+
+def test_matching_finds_the_most_pairs_and_not_the_closest():
+    ages, labels = np.array([60, 65, 90, 64, 69, np.nan]), np.array([1, 1, 1, 0, 0, 0])
+    assert age_matched(ages, labels).tolist() == [0, 1, 3, 4]
+
+
+def test_the_quick_forest_is_scikit_learns_forest():
+    rng = np.random.default_rng(0)
+    rows, unseen = rng.normal(size=(2, 80, 16))
+    labels, weights = (rows[:, 0] + rng.normal(size=80) > 0).astype(int), rng.uniform(0.1, 2, 80) ** 2
+    ours, theirs, theirs_again = (
+        forest.fit(rows, labels, weights).predict_proba(unseen)[:, 1]
+        for forest in (Forest(300), *(RandomForestClassifier(300, random_state=seed) for seed in (1, 2)))
+    )
+    assert np.abs(ours - theirs).mean() < 1.3 * np.abs(theirs_again - theirs).mean()

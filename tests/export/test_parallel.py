@@ -1,0 +1,30 @@
+import numpy as np
+from distributed import LocalCluster
+
+from laughline.cepstra.settings import CepstralSettings
+from laughline_export.laugh.features import Recipe
+from laughline_export.laugh.recordings import read_recordings
+from laughline_export.laugh.train import Plan, train_model
+from laughline_export.parallel import workers
+from tests.support.cohorts import synthetic_cohort
+
+
+def test_a_dask_cluster_does_the_work_and_gives_the_same_model(tmp_path, monkeypatch):
+    manifest, settings = synthetic_cohort(tmp_path / "cohort", people=10, laughs=1), CepstralSettings()
+
+    def train(name):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / name / "cache"))
+        cohort = read_recordings(manifest, Recipe((settings,), copies=1))
+        return cohort, train_model(cohort, settings, Plan("test", trees=4, permutations=19), tmp_path / name)
+
+    with (
+        LocalCluster(
+            n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        workers(scheduler=cluster.scheduler_address),
+    ):
+        remote_cohort, remote = train("remote")
+        assert cluster.scheduler.n_tasks >= 3  # features, folds and shuffles
+    local_cohort, local = train("local")
+    np.testing.assert_allclose(remote_cohort.copies, local_cohort.copies, atol=1e-6)
+    assert remote.card.evaluation == local.card.evaluation
