@@ -52,12 +52,17 @@ class KioskSettings(_Section, frozen=True):
     laugh_seconds: Annotated[int, Meta(ge=5, le=1800)] = 180
 
 
+DEVICE_NAME = r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z"  # it is part of an MQTT topic
+
+
 class FleetSettings(_Section, frozen=True):
     broker: str
     port: Annotated[int, Meta(ge=1, le=65535)] = 8883
-    username: str | None = None
+    username: Annotated[str, Meta(pattern=DEVICE_NAME)] | None = None  # also its name at the clinic
     password_file: str | None = None
     ca_file: str | None = None
+    every_minutes: Annotated[int, Meta(ge=1, le=1440)] = 60
+    receipt_seconds: Annotated[int, Meta(ge=1, le=3600)] = 120  # how long to wait for the collector
 
 
 class Settings(_Section, frozen=True):

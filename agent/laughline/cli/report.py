@@ -224,7 +224,7 @@ def _report_cohort(
 ) -> None:
 
     if out is None:
-        rows = cohort_rows(archive.homes(), request)
+        rows = cohort_rows(archive, request)
     else:
         rows = write_cohort(archive, request, out, with_devices=with_devices)
     if as_json:

@@ -10,7 +10,7 @@ from laughline.reports.coverage import Covered
 from laughline.reports.period import DAY_S, Period
 from laughline.reports.wording import REASONS, count, day_name, length
 
-_LEFT, _TOP, _PITCH, _WIDTH, _ROW, _HEIGHT = 60, 16, 29, 27, 17, 14
+_LEFT, _TOP, _PITCH, _WIDTH, _ROW, _HEIGHT = 60, 16, 29, 26, 23, 20
 
 
 def calendars(period: Period, days: dict[date, Covered], breaks: Set[date]) -> list[Markup]:
@@ -23,7 +23,7 @@ def calendars(period: Period, days: dict[date, Covered], breaks: Set[date]) -> l
         parts = [text(_x(number) + _WIDTH / 2, 10, str(number), "middle") for number in range(1, 32)]
         for row, month in enumerate(rows[start : start + 13]):
             y = _TOP + row * _ROW
-            parts.append(text(_LEFT - 6, y + 11, f"{month[0]:%b %Y}", "end"))
+            parts.append(text(_LEFT - 6, y + 14, f"{month[0]:%b %Y}", "end"))
             for day in month:
                 parts += _cell(day, days.get(day, Covered()), y, is_break=day in breaks)
         height = _TOP + _ROW * len(rows[start : start + 13])
@@ -36,18 +36,18 @@ def _x(day_of_month: int) -> int:
 
 
 def _cell(day: date, covered: Covered, y: int, *, is_break: bool) -> Iterator[str]:
-    x = float(_x(day.day))
+    x, floor = _x(day.day), float(y + _HEIGHT)
     shares = [(reason, covered.seconds[reason]) for reason in REASONS if covered.seconds.get(reason, 0) >= 1]
     told = [f"{REASONS[reason]} {length(seconds)}" for reason, seconds in shares] or ["no record"]
     told += [count(covered.laughs, "laugh")] * (covered.listening > 0)
     told += ["clock not synchronised"] * bool(covered.untrusted_hours)
     yield f"<g><title>{day_name(day)}: {', '.join(told)}</title>"
-    yield f'<path class="empty" d="M{x:.0f} {y}h{_WIDTH}v{_HEIGHT}h-{_WIDTH}z"/>'
+    yield f'<path class="empty" d="M{x} {y}h{_WIDTH}v{_HEIGHT}h-{_WIDTH}z"/>'
     for reason, seconds in shares:
-        width = _WIDTH * seconds / max(covered.total, DAY_S - 3600)  # the shortest day there is
-        if width >= 0.1 or reason == "listening":
-            yield f'<path class="{reason}" d="M{x:.1f} {y}h{max(width, 0.5):.1f}v{_HEIGHT}H{x:.1f}z"/>'
-        x += width
+        height = _HEIGHT * seconds / max(covered.total, DAY_S - 3600)  # the shortest day there is
+        if height >= 0.1 or reason == "listening":
+            yield f'<path class="{reason}" d="M{x} {floor:.1f}h{_WIDTH}v-{max(height, 0.5):.1f}H{x}z"/>'
+        floor -= height
     if covered.untrusted_hours:
         yield f'<circle class="untrusted" cx="{_x(day.day) + _WIDTH / 2}" cy="{y + _HEIGHT / 2}" r="3.5"/>'
     if is_break:

@@ -19,7 +19,7 @@ WINDOW_DAYS, WINDOW_VALUES = 21, 12  # whichever reaches further back; whole wee
 MIN_WINDOW_DAYS, MIN_WINDOW_VALUES = 14, 6  # since the baseline, before any verdict
 
 _CLIP_SD = 3.0  # one wild day counts for no more than this
-_CLEARED_SD = 0.5  # a flag stands until the window is back within this of the baseline
+_CLEARED_SD = 0.7  # a flag stands until the window is back within this of the baseline
 _LOCAL_VALUES = 28  # spread is taken around the mean of this many earlier values, so a shift adds little
 # The correlation between neighbouring days is hard to learn. A measure's own is drawn toward that of all the
 # measures, and theirs toward zero, with the weight of this many values.
@@ -77,7 +77,8 @@ def follow(days: Ordinals, values: Floats, noise: Floats, *, false_flags_a_year:
     scatter = (_window(late_weights * offsets**2, starts) - weight * level**2).clip(0)
 
     base_rows = len(days) - early[::-1].argmax(0)
-    squares, degrees, inflation = _spread(raw - centre, weights, np.maximum(starts[:, None], base_rows))
+    tame = weights * (np.abs(raw - centre) < 2 * limit)  # a wild day would also spoil its neighbours' means
+    squares, degrees, inflation = _spread(raw - centre, tame, np.maximum(starts[:, None], base_rows))
     degrees = np.maximum(degrees + n - 1, 1)
     scale = np.maximum((squares + scatter) / degrees, 0.1) * inflation
     t_squared = shift**2 / (scale * (1 / weight + 1 / base_weight))
@@ -104,18 +105,24 @@ def follow(days: Ordinals, values: Floats, noise: Floats, *, false_flags_a_year:
 
 def _baseline(values: Floats, noise: Floats, early: Mask) -> tuple[Floats, Floats, Floats]:
     """Return the mean, the variance between days that sampling does not explain, and the whole SD."""
-    rows = early.any(1)
+    rows = slice(len(early) - early.any(1)[::-1].argmax())
     values, noise, early = values[rows], noise[rows], early[rows]
     n = np.maximum(early.sum(0), 2)
     sampling = (noise * early).sum(0) / n
-    for _ in range(3):  # each pass pulls wild days further in
-        mean = (values * early).sum(0) / n
-        total = ((values - mean) ** 2 * early).sum(0) / (n - 1)
-        between = np.maximum(total - sampling, 0.2 * total) + (1e-3 * mean) ** 2 + 1e-12
-        limit = _CLIP_SD * np.sqrt(between + noise)
-        values = np.clip(values, mean - limit, mean + limit)
+    median = _quantile(values, early, 0.5)
+    rough_sd = _quantile(np.abs(values - median), early, 0.8) / 1.28  # as of a normal distribution
+    limit = _CLIP_SD * np.sqrt(rough_sd**2 + noise)
+    values = np.clip(values, median - limit, median + limit)
+    mean = (values * early).sum(0) / n
+    total = ((values - mean) ** 2 * early).sum(0) / (n - 1)
+    between = np.maximum(total - sampling, 0.2 * total) + (1e-3 * mean) ** 2 + 1e-12
     weights = early / (between + noise)
     return (weights * values).sum(0) / _positive(weights.sum(0)), between, np.sqrt(between + sampling)
+
+
+def _quantile(values: Floats, rows: Mask, share: float) -> Floats:
+    ordered, n = np.sort(np.where(rows, values, np.inf), axis=0), rows.sum(0)
+    return np.where(n > 0, ordered[(n * share).astype(int), np.arange(len(n))], 0)
 
 
 def _spread(values: Floats, weights: Floats, stops: Ordinals) -> tuple[Floats, Floats, Floats]:

@@ -69,6 +69,8 @@ def time_chart(
     parts = [part for line in lines for part in _backdrop(frame, line)]
     parts += _axes(frame)
     for line in lines:
+        if line.threshold is not None:
+            parts.append(frame.level("threshold", (line.days[0], line.days[-1] + 1), line.threshold))
         parts += _bars(frame, line) if bars else [*_dots(frame, line), _smoothed(frame, line)]
     parts += _breaks(frame, breaks)
     return svg(title, size, parts, style="wide" if size == WIDE else "")
@@ -127,8 +129,6 @@ def _backdrop(frame: _Frame, line: Line) -> Iterator[str]:
             yield frame.box("flagged", (shift.flagged, shift.until + 1), (-math.inf, math.inf))
         yield frame.box("band", days, (baseline.mean - baseline.sd, baseline.mean + baseline.sd))
         yield frame.level("baseline", days, baseline.mean)
-    if line.threshold is not None:
-        yield frame.level("threshold", days, line.threshold)
 
 
 def _dots(frame: _Frame, line: Line) -> Iterator[str]:

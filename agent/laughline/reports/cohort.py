@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from importlib.resources import files
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import quote
+from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
 from laughline.reports.charts import Line, sparkline
 from laughline.reports.daily import Daily, Setup
-from laughline.reports.extract import Heartbeat
+from laughline.reports.extract import Extract, Heartbeat
 from laughline.reports.findings import Request
 from laughline.reports.pages import templates
-from laughline.reports.period import Period, local_day, zone_named
+from laughline.reports.period import DAY_S, Period, local_day, midnight, zone_named
 from laughline.reports.silence import silence
 from laughline.reports.summary import movement
 from laughline.reports.watch import MIN_RATE_S, changes, check_trends, daily_rates, is_judged, room_trends
@@ -63,8 +65,16 @@ class Row:
     simulated: bool
 
 
-def cohort_rows(homes: Iterable[Home], request: Request) -> list[Row]:
-    rows = [_row(home, request) for home in homes]
+class Cohort(Protocol):
+    def homes(self, recent: tuple[float, float]) -> Iterable[Home]: ...
+    def extracts(self, name: str) -> list[Extract]: ...
+    def by_file(self, name: str) -> bool: ...
+    def refused_from_strangers(self) -> int: ...
+
+
+def cohort_rows(cohort: Cohort, request: Request) -> list[Row]:
+    end = request.now if request.last is None else midnight(request.last + timedelta(1), ZoneInfo("UTC"))
+    rows = [_row(home, request) for home in cohort.homes((end - RECENT_DAYS * DAY_S, end))]
     return sorted(rows, key=lambda row: (list(STATUSES).index(row.status), -len(row.findings), row.name))
 
 
@@ -166,7 +176,7 @@ def _notes(home: Home) -> list[str]:
         for each in home.withdrawals
     ]
     if home.untrusted_hours:
-        notes.append(f"Clock not synchronised in {count(home.untrusted_hours, 'hour')}.")
+        notes.append(f"Clock not synchronised in {count(home.untrusted_hours, 'recent hour')}.")
     if home.refused:
         notes.append(f"{count(home.refused, 'message')} refused.")
     if beat.problems:

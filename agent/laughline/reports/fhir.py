@@ -115,7 +115,8 @@ class _Transaction:
             component(f"{why}_seconds", f"Time: {REASONS[why]}", quantity(s, "s"))
             for why, s in seconds.items()
         ]
-        coverage = {"code": concept("coverage", "The day's time, by reason"), "component": parts}
+        total = quantity(seconds["listening"], "s")
+        coverage = {"code": concept("coverage", "Time spent listening"), **total, "component": parts}
         self._observe((day, "coverage"), self._ambient("microphone", day) | coverage | _notes(clock))
         for setup, rows in setups.items():
             common = self._ambient("microphone", day, *setup) | _notes(clock)

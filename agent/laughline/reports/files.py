@@ -1,29 +1,20 @@
 """Writes pages and exports to disk."""
 
 import os
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 from urllib.parse import quote
 
 from tqdm import tqdm
 
 from laughline.errors import InputError
-from laughline.reports.cohort import Home, Row, cohort_page, cohort_rows, link_to, page_of
-from laughline.reports.extract import Extract, joined
+from laughline.reports.cohort import Cohort, Row, cohort_page, cohort_rows, link_to, page_of
+from laughline.reports.extract import joined
 from laughline.reports.findings import Request, examine
 from laughline.reports.pages import patient_page
 
 CLINIC_FILE = "clinic.db"  # in the state folder, where `collect` is given no other
 _SQLITE_MAGIC = b"SQLite format 3\0"
-
-
-class Cohort(Protocol):
-    def homes(self) -> Iterable[Home]: ...
-    def extracts(self, name: str) -> list[Extract]: ...
-    def by_file(self, name: str) -> bool: ...
-    def refused_from_strangers(self) -> int: ...
 
 
 def write_file(path: Path, text: str, *, durably: bool = True) -> None:
@@ -42,7 +33,7 @@ def write_file(path: Path, text: str, *, durably: bool = True) -> None:
 
 def write_cohort(cohort: Cohort, request: Request, out: Path, *, with_devices: bool = True) -> list[Row]:
     """Write the cohort page first, then the devices' reports in its order, so that it can be read at once."""
-    rows = cohort_rows(cohort.homes(), request)
+    rows = cohort_rows(cohort, request)
     link = partial(link_to, out) if with_devices else None
     write_file(out, cohort_page(rows, request, link=link, unknown_refused=cohort.refused_from_strangers()))
     for row in tqdm(

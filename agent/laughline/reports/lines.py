@@ -1,4 +1,4 @@
-"""The JSON Lines export: one record in each line. It is also the file that a USB stick carries to a clinic."""
+"""The JSON Lines export: one record in each line. It is also what a USB stick carries to a clinic."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 import numpy as np
 from markupsafe import Markup
@@ -49,7 +50,8 @@ def measure_panel(
     caption += " since the break" * (len(lines) > 1)
     last = min(found.period.last, found.today)
     flags = [
-        f"{'▲' if shift.after > shift.before else '▼'} {amount(shift.after, measure)}, flagged {day_name(shift.flagged)}"
+        f"{'▲' if shift.after > shift.before else '▼'} {amount(shift.after, measure)}, "
+        f"flagged {day_name(shift.flagged)}"
         for change in changes(trends)
         if change.is_current(last) and (shift := change.shift)
     ]
@@ -107,7 +109,7 @@ def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
         ]
         breaks = [
             (points[0][0], "model" if before.microphone == pool.microphone else "microphone")
-            for (before, _), (pool, points) in zip(series, series[1:], strict=False)
+            for (before, _), (pool, points) in pairwise(series)
         ]
         chart = time_chart(
             f"Scores. {subject}.", found.period, lines, breaks=breaks, size=WIDE, include=[0, 1]

@@ -57,7 +57,7 @@ def midnight(day: date, zone: ZoneInfo) -> int:
 
 
 def page_period(first: date | None, last: date | None, *, today: date, days_with_data: set[date]) -> Period:
-    """Fill in the ends that were not given. Dates that only a wrong clock explains do not stretch the page."""
+    """Fill in the ends that were not given. A wildly wrong clock does not stretch the page."""
     if last is None:
         last = max([today, first or today, *(day for day in days_with_data if (day - today).days <= 366)])
     if first is None:

@@ -71,8 +71,8 @@ DEMONSTRATION = (
         "home-01",
         days=240,
         shifts={RATE: (70, 0.55), "tremor_depth_percent": (100, 1.5)},
-        outages=((150, 142, "muted"), (104, 99, "microphone_dead"), (31, 29, "not_running")),
-        untrusted_day=28,
+        outages=((150, 142, "muted"), (104, 99, "microphone_dead"), (24, 22, "not_running")),
+        untrusted_day=21,
         check_every=3,
     ),
     Story("home-02", days=200, silent_days=9),
@@ -91,9 +91,11 @@ class SimulatedCohort:
             story.name: simulate(story, now=now, seed=i) for i, story in enumerate(DEMONSTRATION)
         }
 
-    def homes(self) -> Iterator[Home]:
+    def homes(self, recent: tuple[float, float]) -> Iterator[Home]:
         for name, extract in self._extracts.items():
-            untrusted = len({row.hour for row in extract.hours if not row.clock_trusted})
+            untrusted = len(
+                {row.hour for row in extract.hours if not row.clock_trusted and row.hour >= recent[0]}
+            )
             yield Home(name, extract.heartbeat, False, room_days(extract), extract.checks, [], untrusted)
 
     def extracts(self, name: str) -> list[Extract]:

@@ -79,10 +79,8 @@ def changes_in(found: Findings) -> list[Change]:
 
 def movement(change: Change) -> str:
     shift, measure = change.shift, change.trend.measure
-    label, verb = term(measure).label, "rose" if shift.after > shift.before else "fell"
-    return (
-        f"{label[0].lower()}{label[1:]} {verb} from {number(shift.before)} to {amount(shift.after, measure)}"
-    )
+    verb = "rose" if shift.after > shift.before else "fell"
+    return f"{term(measure).phrase} {verb} from {number(shift.before)} to {amount(shift.after, measure)}"
 
 
 def _listening(found: Findings) -> str:
@@ -95,7 +93,8 @@ def _listening(found: Findings) -> str:
         rate = f"{number(covered.laughs * HOUR_S / covered.listening)} an hour"
     days = sum(day.listening > 0 for day in found.days.values())
     return (
-        f"The device listened for {length(covered.listening)}, on {days:,} of {count(found.period.length, 'day')}, "
+        f"The device listened for {length(covered.listening)}, "
+        f"on {days:,} of {count(found.period.length, 'day')}, "
         f"and heard {count(covered.laughs, 'laugh')} in the room: {rate}."
     )
 
@@ -154,13 +153,11 @@ def _changed(found: Findings) -> Iterator[str]:
 def _verdict(found: Findings, trends: list[Trend], own: list[Change]) -> str | None:
     last, first = min(found.period.last, found.today), found.period.first.toordinal()
     parts = [
-        f"{movement(change)} (flagged {day_name(change.shift.flagged)}, still so on {day_name(change.shift.until)})"
+        f"{movement(change)}, flagged on {day_name(change.shift.flagged)}"
         for change in own
         if change.is_current(last)
     ]
-    if earlier := {
-        term(change.trend.measure).label.lower(): 0 for change in own if not change.is_current(last)
-    }:
+    if earlier := {term(change.trend.measure).phrase: 0 for change in own if not change.is_current(last)}:
         parts.append(f"{'also ' * bool(parts)}flagged earlier, but not now: {listed(earlier)}")
     judged = [trend for trend in trends if is_judged(trend, last) and trend.track.judged[-1] >= first]
     if judged and not any(change.is_current(last) for change in own):
@@ -179,12 +176,12 @@ def _attention(found: Findings) -> Iterator[str]:
         yield found.silence
     yield from _faults(found)
     if current := sum(change.is_current(min(found.period.last, found.today)) for change in changes_in(found)):
-        yield f"{count(current, 'measure')} {'stands' if current == 1 else 'stand'} away from the baseline."
+        yield f"A sustained change still stands in {count(current, 'measure')}."
     yield from _scores(found)
     if hours := found.covered.untrusted_hours:
         yield f"The clock was not synchronised in {count(hours, 'hour')}, so their dates may be wrong."
     if found.undated_hours:
-        yield f"A wrong clock put {count(found.undated_hours, 'hour')} outside this period; exports hold them."
+        yield f"A wrong clock put {count(found.undated_hours, 'hour')} outside this period; see the export."
     if beat.backlog:
         yield "The device is still catching up. Hours that have yet to arrive read as not running."
     if beat.problems:

@@ -24,7 +24,7 @@ WATCHED = {
     "spontaneous_laugh": LAUGH_MEASURES,
     "posed_laugh": LAUGH_MEASURES,
 }
-# A person's allowance is one false flag a year. A fifth is held back for days less tidy than the test assumes.
+# A person's allowance is one false flag a year. A fifth is held back, for days less tidy than assumed.
 _ROOM_FALSE_FLAGS, _CHECK_FALSE_FLAGS = 0.35, 0.45
 
 

@@ -20,6 +20,12 @@ class Term(NamedTuple):
     unit: str  # UCUM
 
     @property
+    def phrase(self) -> str:
+        """The label within a sentence."""
+        name, _, variant = self.label.partition(", ")
+        return name[:1].lower() + name[1:] + (f" ({variant})" if variant else "")
+
+    @property
     def sign(self) -> str:
         """The unit as people write it."""
         return {"1": "", "/h": "an hour", "{semitone}": "semitones", "us": "µs"}.get(self.unit, self.unit)

@@ -1,0 +1,84 @@
+"""`laughline sync` and `collect`."""
+
+import time
+from pathlib import Path
+
+import click
+
+from laughline.cli.options import PATH, settings_options
+from laughline.errors import InputError
+from laughline.fleet.link import Account
+from laughline.fleet.messages import is_device_name
+from laughline.reports.wording import count
+from laughline.service.logs import start_logging
+from laughline.settings import Settings
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Send what is waiting, then exit. It fails unless all is stored.")
+@click.option("--all", "everything", is_flag=True, help="Send everything again, as after a clinic's restore.")
+@settings_options
+def sync(once: bool, everything: bool, settings: Settings) -> None:
+    """Send aggregates and a heartbeat to the clinic, each hour."""
+    from laughline.fleet.sender import sync_forever, sync_once
+
+    account = Account(settings)
+    if once:
+        click.echo(
+            f"The clinic confirmed {count(sync_once(settings, account, everything=everything), 'row')}."
+        )
+    else:
+        start_logging()
+        sync_forever(settings, account, everything=everything)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=PATH, metavar="[FILE|DIR]...")
+@click.option(
+    "--database",
+    metavar="FILE|URL",
+    envvar="LAUGHLINE_DATABASE",
+    help="An SQLite file or a postgresql:// URL. By default, clinic.db in the state folder.",
+)
+@click.option("--device", metavar="NAME", help="The name to file the exports under.")
+@settings_options
+def collect(paths: tuple[Path, ...], database: str | None, device: str | None, settings: Settings) -> None:
+    """Store what devices send. Given exports from a USB stick, store those and exit."""
+    from laughline.fleet.collector import collect_forever, take_file
+    from laughline.fleet.database import open_clinic
+    from laughline.reports.files import CLINIC_FILE
+
+    if device is not None and not (paths and is_device_name(device)):
+        raise click.UsageError("--device goes with a file, and is a name of letters, digits and . _ -")
+    account, files = None if paths else Account(settings), [file for path in paths for file in _exports(path)]
+    if device is not None and len(files) > 1:
+        raise click.UsageError("--device names one file at a time")
+    with open_clinic(database or str(settings.state_path / CLINIC_FILE)) as engine:
+        if account is not None:
+            start_logging()
+            collect_forever(engine, account)
+        faults = []
+        for file in files:
+            try:
+                names, rows = take_file(engine, file, device=device, now=time.time())
+            except InputError as error:
+                faults.append(str(error))
+            else:
+                click.echo(
+                    f"{click.format_filename(file)}: stored {count(rows, 'row')} of {', '.join(names)}"
+                )
+    if faults:
+        raise InputError("; ".join(faults))
+
+
+def _exports(path: Path) -> list[Path]:
+    if not path.is_dir():
+        path.stat()  # a missing file is reported before anything is made
+        return [path]
+    # macOS leaves a hidden twin beside each file on a stick.
+    files = [
+        file for file in path.iterdir() if file.suffix.lower() == ".jsonl" and not file.name.startswith(".")
+    ]
+    if not files:
+        raise InputError(f"{path}: it holds no .jsonl file")
+    return sorted(files)

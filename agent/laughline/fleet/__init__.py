@@ -1,0 +1,1 @@
+"""Sending aggregates to a clinic, and collecting them there."""

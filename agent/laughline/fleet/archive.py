@@ -1,0 +1,113 @@
+"""Reads a clinic's database for reports and exports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from sqlalchemy import Connection, Engine, Row, bindparam, func, select
+
+from laughline.errors import InputError
+from laughline.fleet import schema
+from laughline.fleet.schema import checks, daily, hours, stores
+from laughline.reports.cohort import Home
+from laughline.reports.daily import COLUMNS, Daily, Setup
+from laughline.reports.extract import TABLES, Extract, Heartbeat, latest
+from laughline.store.records import Withdrawal
+
+_DAILY = select(
+    daily.c.microphone,
+    daily.c.detector,
+    daily.c.day,
+    *(func.coalesce(daily.c[name], 0.0) for name in COLUMNS),
+).where(daily.c.store == bindparam("store"))
+_ROWS = {
+    name: select(*(table.c[field] for field in record.__struct_fields__))
+    .where(table.c.store == bindparam("store"))
+    .order_by(*table.primary_key)
+    for name, record in TABLES.items()
+    if "store" in (table := schema.metadata.tables[name]).c
+}
+
+
+class Archive:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._stores: dict[str, dict[int, Heartbeat]] = defaultdict(dict)
+        self._networked: set[str] = set()
+        self._refused: Counter[str] = Counter()
+        with engine.connect() as connection:
+            for row in connection.execute(select(stores).order_by(stores.c.device, stores.c.id)):
+                heartbeat = msgspec.convert(row.heartbeat, Heartbeat)
+                self._stores[row.device][row.id] = replace(heartbeat, name=row.device)
+                if not row.by_file:
+                    self._networked.add(row.device)
+            for row in connection.execute(select(schema.refusals)):
+                self._refused[row.device] += row.n
+            self._withdrawals = _withdrawals(connection)
+
+    def names(self) -> list[str]:
+        return list(self._stores)
+
+    def by_file(self, name: str) -> bool:
+        return name not in self._networked
+
+    def refused_from_strangers(self) -> int:
+        return sum(n for name, n in self._refused.items() if name not in self._stores)
+
+    def knows(self, pseudonym: str) -> bool:
+        with self._engine.connect() as connection:
+            return connection.scalar(select(checks.c.id).where(checks.c.pseudonym == pseudonym)) is not None
+
+    def extracts(self, name: str) -> list[Extract]:
+        """Return one for each store that a device has had."""
+        if name not in self._stores:
+            raise InputError(f"the clinic's database has no device {name!r}; the cohort report lists them")
+        with self._engine.connect() as connection:
+            extracts = [
+                Extract(heartbeat=beat, **{table: _records(connection, table, key) for table in _ROWS})
+                for key, beat in self._stores[name].items()
+            ]
+        return [*extracts[:-1], replace(extracts[-1], withdrawals=self._withdrawals[name])]
+
+    def homes(self, recent: tuple[float, float]) -> Iterator[Home]:
+        """Untrusted hours are counted within `recent`, a span of Unix seconds."""
+        counting = select(hours.c.store, func.count(hours.c.hour.distinct())).group_by(hours.c.store)
+        counting = counting.where(schema.UNTRUSTED, hours.c.hour.between(int(recent[0]), int(recent[1])))
+        with self._engine.connect() as connection:
+            untrusted: dict[int, int] = {store: n for store, n in connection.execute(counting)}  # noqa: C416
+            for name, beats in self._stores.items():
+                yield Home(
+                    name,
+                    latest(list(beats.values())),
+                    self.by_file(name),
+                    _room([row for key in beats for row in connection.execute(_DAILY, {"store": key}).all()]),
+                    [check for key in beats for check in _records(connection, checks.name, key)],
+                    self._withdrawals[name],
+                    sum(untrusted.get(key, 0) for key in beats),
+                    self._refused[name],
+                )
+
+
+def _records(connection: Connection, table: str, store: int) -> Any:
+    record, rows = TABLES[table], connection.execute(_ROWS[table], {"store": store}).all()
+    fields = record.__struct_fields__
+    return msgspec.convert([dict(zip(fields, row, strict=True)) for row in rows], list[record])  # type: ignore[valid-type]
+
+
+def _withdrawals(connection: Connection) -> dict[str, list[Withdrawal]]:
+    found: dict[str, list[Withdrawal]] = defaultdict(list)
+    for row in connection.execute(select(schema.withdrawals).order_by(schema.withdrawals.c.at)):
+        if (withdrawal := Withdrawal(row.pseudonym, row.scope, row.at)) not in found[row.device]:
+            found[row.device].append(withdrawal)
+    return found
+
+
+def _room(rows: Sequence[Row[Any]]) -> dict[Setup, Daily]:
+    setups = defaultdict(list)
+    for row in rows:
+        setups[row[:2]].append(row[2:])
+    tables = {Setup(*setup): np.array(values, float) for setup, values in setups.items()}
+    return {setup: Daily.of(table[:, 0].astype(np.int64), table[:, 1:]) for setup, table in tables.items()}

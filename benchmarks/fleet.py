@@ -1,0 +1,164 @@
+"""A clinic at scale: the cohort page, and a day's messages, with a year of data in PostgreSQL.
+
+    python -m benchmarks.fleet [--devices 100 1000] [--with-reports]
+
+Ten simulated homes go in through the collector's code, and are then copied in SQL. A day is 24 hourly messages
+from each device, sent through Mosquitto over TLS to `laughline collect`, and timed until the last receipt.
+PostgreSQL has its default settings. CPU time is Laughline's and PostgreSQL's together. The peers are
+PostgreSQL's own sum of every hour by device and day, and an insert and commit of each message as it is.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import psycopg
+from msgspec.structs import replace
+
+from laughline.fleet import intake, schema
+from laughline.fleet.database import open_clinic
+from laughline.fleet.link import Account, Link
+from laughline.fleet.messages import DATA_TOPIC, RECEIPT_TOPIC, Receipt
+from laughline.reports.extract import Extract
+from laughline.settings import load_settings
+from tests.fleet import servers
+from tests.reports.homes import home
+from tests.support.commands import LAUGHLINE, wait_for
+
+HOMES, HOUR, DAY = 10, 3600, 86_400
+# One login stands in for every device, so that the broker's password checks are not what is timed.
+LOAD_RULES = "\nuser load\ntopic write laughline/data/+\ntopic read laughline/receipt/+\n"
+
+
+def between(extract, start, end):
+    """Return what a device has to send at `end`, having last sent at `start`."""
+    finished = {time.strftime("%F", time.gmtime(at - DAY)) for at in range(start + HOUR, end + 1, HOUR)}
+    finished -= {time.strftime("%F", time.gmtime(start - DAY))}
+    begun = [replace(row, seconds=600.0, laughs=0) for row in extract.hours if row.hour == end]
+    return Extract(
+        heartbeat=replace(extract.heartbeat, at=end + 600),
+        hours=[row for row in extract.hours if start <= row.hour < end] + begun,
+        days=[row for row in extract.days if row.day in finished],
+        checks=[row for row in extract.checks if start <= row.at < end],
+    )
+
+
+def copy_homes(url, first, last):
+    with psycopg.connect(url, autocommit=True) as connection:
+        copies = f"generate_series({first + 1}, {last}) copy"
+        connection.execute(
+            f"INSERT INTO stores SELECT copy, 'home-' || copy - 1, store_id, by_file, heartbeat "
+            f"FROM {copies} JOIN stores ON id = mod(copy - 1, {HOMES}) + 1"
+        )
+        for table in schema.hours, schema.days, schema.daily, schema.checks, schema.models:
+            columns = ", ".join(f'"{column.name}"' for column in table.c if column.name != "store")
+            for copy in range(first + 1, last + 1):
+                source = f"{table.name} WHERE store = {(copy - 1) % HOMES + 1}"
+                connection.execute(f"INSERT INTO {table.name} SELECT {copy}, {columns} FROM {source}")
+        connection.execute("VACUUM ANALYZE")
+        connection.execute("CHECKPOINT")
+
+
+def cpu_seconds():
+    """Return the CPU time of this process's descendants, living and dead."""
+    ticks, pids = 0, Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
+    while pids:
+        pid = pids.pop()
+        try:
+            ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
+            pids += Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        except OSError:
+            continue  # it has just ended, and its parent has its time
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+@contextmanager
+def timed(label):
+    started, used = time.perf_counter(), cpu_seconds()
+    yield
+    print(
+        f"  {label:44} {time.perf_counter() - started:6.1f} s {cpu_seconds() - used:6.1f} CPU-s", flush=True
+    )
+
+
+def day_of_messages(homes, devices, start):
+    waves = []
+    for at in range(start, start + DAY, HOUR):
+        parts = [between(extract, at, at + HOUR) for extract in homes]
+        named = ((f"home-{i}", parts[i % HOMES]) for i in range(devices))
+        waves.append(
+            [
+                (name, msgspec.json.encode(replace(part, heartbeat=replace(part.heartbeat, name=name))))
+                for name, part in named
+            ]
+        )
+    return waves
+
+
+def deliver(waves, broker, url):
+    settings, log = broker.settings("collector", broker.folder / "clinic"), broker.folder / "collector.log"
+    with log.open("w") as file:
+        process = subprocess.Popen(
+            [*LAUGHLINE, "collect", "--settings", settings, "--database", url], stderr=file
+        )
+    account = Account(load_settings(broker.settings("load", broker.folder / "sender")))
+    try:
+        wait_for(lambda: "collecting from" in log.read_text(), 120)
+        with (
+            Link.open(account, f"{RECEIPT_TOPIC}+") as link,
+            timed(f"a day's {24 * len(waves[0]):,} messages"),
+        ):
+            for wave in waves:
+                for name, payload in wave:
+                    link.publish(DATA_TOPIC + name, payload)
+                waiting = len(wave)
+                while waiting:
+                    receipts = [msgspec.json.decode(each.payload, type=Receipt) for each in link.receive(120)]
+                    if not receipts or any(receipt.refused for receipt in receipts):
+                        raise SystemExit(f"not every message was stored:\n{log.read_text()}")
+                    waiting -= len(receipts)
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--devices", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--with-reports", action="store_true", help="also time every device's own report")
+    options, end = parser.parse_args(), int(time.time()) // HOUR * HOUR - HOUR
+    start, held = end - len(options.devices) * DAY, HOMES
+    days = 365 + len(options.devices)
+    homes = [home(days, now=end + 600, seed=i, name=f"home-{i}", time_zone="UTC") for i in range(HOMES)]
+    with servers.postgresql() as new_database, servers.broker(["collector", "load"], LOAD_RULES) as broker:
+        with open_clinic(url := new_database()) as engine:
+            for extract in homes:
+                intake.store(engine, [between(extract, start - 366 * DAY, start)], by_file=False, now=end)
+        for devices in sorted(options.devices):
+            copy_homes(url, held, devices)
+            print(f"{devices:,} devices", flush=True)
+            deliver(waves := day_of_messages(homes, devices, start), broker, url)
+            held, start = devices, start + DAY
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute("CREATE TABLE IF NOT EXISTS peer (sender text, payload bytea)")
+                with timed("  peer: each inserted as it is"):
+                    for message in (message for wave in waves for message in wave):
+                        connection.execute("INSERT INTO peer VALUES (%s, %s)", message)
+                command = [*LAUGHLINE, "report", "--database", url, "--out", broker.folder / "cohort.html"]
+                with timed("the cohort page"):
+                    subprocess.run([*command, "--cohort-only"], check=True, stdout=subprocess.DEVNULL)
+                with timed("  peer: hours summed by day in SQL"):
+                    sums = "SELECT sum(seconds), sum(laughs) FROM hours GROUP BY store, hour / 86400"
+                    connection.execute(sums).fetchall()
+            if options.with_reports:
+                with timed("the cohort page and every device's report"):
+                    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from msgspec.structs import replace
+from playwright.sync_api import sync_playwright
+
+from laughline.reports.files import write_cohort
+from laughline.reports.findings import Request, examine
+from laughline.reports.pages import patient_page
+from laughline.reports.simulation import SimulatedCohort
+from laughline.store.records import Replay
+from tests.reports.homes import NOW, REAL, check, home, hour
+from tests.support.environment import program
+
+MARKUP = '</text><img src=x><b id="injected">'
+
+
+@pytest.fixture(scope="module")
+def tab():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        yield browser.new_page()
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def cohort(tmp_path_factory):
+    path = tmp_path_factory.mktemp("pages") / "the clinic #1.html"
+    write_cohort(SimulatedCohort(NOW), Request(now=NOW), path)
+    return path.as_uri()
+
+
+def column(tab, number):
+    return [text.strip() for text in tab.locator(f"tbody tr > :nth-child({number})").all_inner_texts()]
+
+
+def test_the_cohort_starts_with_what_needs_a_look_and_sorts(tab, cohort):
+    tab.goto(cohort)
+    assert column(tab, 2)[:4] == ["Silent", "Silent", "Changed", "Changed"]
+    for reverse in (False, True):
+        tab.get_by_role("button", name="Laughs an hour").click()
+        assert column(tab, 6) == sorted(column(tab, 6), key=float, reverse=reverse)
+    assert Axe().run(tab).violations_count == 0
+
+
+def test_a_row_leads_to_a_report_that_loads_nothing_and_fits_paper_and_a_phone(tab, cohort):
+    tab.goto(cohort)
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.get_by_role("link", name="home-01").click()
+    tab.wait_for_selector("footer")
+    assert tab.inner_text("h1") == "home-01"
+    assert requests == [tab.url]
+    assert Axe().run(tab).generate_snapshot() == ""
+    for media, width in ("print", 695), ("screen", 380):  # A4 within its margins
+        tab.emulate_media(media=media)
+        tab.set_viewport_size({"width": width, "height": 900})
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    tab.get_by_role("link", name="all devices").click()
+    tab.wait_for_url(cohort)
+
+
+def test_a_devices_text_stays_text(tab):
+    extract = replace(
+        home(3),
+        hours=[hour(NOW - 7200), hour(NOW - 3600, microphone=MARKUP)],
+        models=[replace(REAL, id=MARKUP, warnings=[MARKUP], evaluation={"summary": MARKUP})],
+        replays=[Replay("2026-06-15", MARKUP, 1, 1.0, 1)],
+        checks=[check(str(i), NOW - i, pseudonym=MARKUP, model=MARKUP, score=0.5) for i in range(1, 4)],
+    )
+    tab.set_content(patient_page(examine(extract, Request(now=NOW))))
+    assert tab.locator("#injected, img").count() == 0
+    assert MARKUP in tab.inner_text("main")
