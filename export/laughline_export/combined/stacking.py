@@ -41,7 +41,9 @@ def fit_stack(paired: Paired, names: Subjects, plan: Plan) -> Stack:
         ]
     )
     combiner = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
-    combiner.fit(rows, vowels.person_labels)
+    weighing = combiner.fit(rows, vowels.person_labels)[-1]
+    # Held-out scores with no signal fall below chance, and a negative weight would turn that into a result.
+    weighing.coef_ = np.maximum(weighing.coef_, 0)
     threshold = sensitivity_first(vowels.person_labels, combiner.predict_proba(rows)[:, 1])
     return Stack(screener, combiner, threshold, rows)
 
@@ -67,7 +69,8 @@ def evaluate(paired: Paired, plan: Plan) -> dict[str, Any]:
             "gain": found["auc"] - alone["auc"],
             "gain_interval": interval(gains),
         }
-    found["beats_both"] = all(found[part]["gain_interval"][0] > 0 for part in PARTS)
+    gained = all(found[part]["gain_interval"][0] > 0 for part in PARTS)
+    found["beats_both"] = gained and found["auc_interval"][0] > 0.5
     found["summary"] = (
         f"On {len(names)} people held out in turn, the combination's AUC was {found['auc']:.2f}, against "
         f"{found['laugh']['auc']:.2f} for laughs alone and {found['vowel']['auc']:.2f} for vowels alone. "
