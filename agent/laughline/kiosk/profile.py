@@ -3,7 +3,7 @@
 import time
 from io import BytesIO
 
-from flask import Blueprint, abort, redirect, render_template, send_file, url_for
+from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from laughline.kiosk import names
@@ -12,6 +12,7 @@ from laughline.kiosk.export import profile_csv
 from laughline.store.database import open_store
 from laughline.store.people import withdraw
 from laughline.store.records import Check, Person
+from laughline.store.study_export import erase_from_exports
 from laughline.store.tables import select
 
 screens = Blueprint("profile", __name__, url_prefix="/profile")
@@ -61,14 +62,15 @@ def leave_study() -> ResponseReturnValue:
 
 @screens.get("/done/<any(export, erase, leave_study):deed>")
 def done(deed: str) -> str:
-    return render_template("profile_done.html", deed=deed)
+    return render_template("profile_done.html", deed=deed, copies_remain="copies" in request.args)
 
 
 def _withdraw(deed: str) -> ResponseReturnValue:
-    pseudonym = _person().pseudonym
-    with open_store(current_settings().state_path) as connection:
+    pseudonym, state_dir = _person().pseudonym, current_settings().state_path
+    exports = erase_from_exports(state_dir, pseudonym)
+    with open_store(state_dir) as connection:
         withdraw(connection, pseudonym, study_only=deed == "leave_study", now=time.time())
-    return redirect(url_for("profile.done", deed=deed), 303)
+    return redirect(url_for("profile.done", deed=deed, copies=None if all(exports.values()) else 1), 303)
 
 
 def _person() -> Person:

@@ -15,35 +15,36 @@ export function noteNewScreen() {
 }
 
 // Each repeat extends the wait, so that a whole burst counts once.
-function isRepeat(button, event) {
-  const tap = { time: event.timeStamp, button, x: event.clientX, y: event.clientY, byKey: !event.detail };
-  const isNear = !tap.byKey && Math.hypot(tap.x - last.x, tap.y - last.y) < SAME_SPOT_PX;
-  const repeats = tap.time - last.time < REPEAT_MS && (button === last.button || isNear);
-  last = tap;
-  return repeats || (!tap.byKey && tap.time - shownAt < NEW_SCREEN_MS);
+function isRepeat(button, { timeStamp: time, clientX: x, clientY: y }, byPointer) {
+  const isNear = byPointer && Math.hypot(x - last.x, y - last.y) < SAME_SPOT_PX;
+  const repeats = time - last.time < REPEAT_MS && (button === last.button || isNear);
+  last = { time, button, x, y };
+  return repeats || (byPointer && time - shownAt < NEW_SCREEN_MS);
+}
+
+// A browser makes no click of a touch that slides or lingers. Here any touch that ends on its button is one.
+function onPointerUp(event) {
+  const isOnButton = pressed?.contains(document.elementFromPoint(event.clientX, event.clientY));
+  if (event.pointerType !== "touch" || !isOnButton) return;
+  releasedAt = event.timeStamp;
+  if (!isRepeat(pressed, event, true)) pressed.click();
 }
 
 function onClick(event) {
   const button = event.target.closest("button");
-  const echoesTouch = event.isTrusted && event.detail && event.timeStamp - releasedAt < REPEAT_MS;
-  if (button && (echoesTouch || isRepeat(button, event))) {
+  if (!button || !event.isTrusted) return;
+  const byPointer = event.detail > 0;
+  const echoesTouch = byPointer && event.timeStamp - releasedAt < REPEAT_MS;
+  if (echoesTouch || isRepeat(button, event, byPointer)) {
     event.preventDefault();
     event.stopPropagation();
   }
 }
 
-// A browser makes no click of a touch that slides or lingers. Here any touch that ends on its button is one.
-function onTouchEnd(event) {
-  const { clientX, clientY } = event;
-  if (event.pointerType !== "touch" || !pressed?.contains(document.elementFromPoint(clientX, clientY))) return;
-  releasedAt = event.timeStamp;
-  pressed.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, detail: 1, clientX, clientY }));
-}
-
 export function steadyTaps() {
   document.addEventListener("click", onClick, true);
   document.addEventListener("pointerdown", (event) => (pressed = event.target.closest("button")));
-  document.addEventListener("pointerup", onTouchEnd);
+  document.addEventListener("pointerup", onPointerUp);
   document.addEventListener("contextmenu", (event) => event.preventDefault());
   document.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
 }

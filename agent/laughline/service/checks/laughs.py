@@ -44,7 +44,7 @@ class LaughPart:
         self._detector.reset()
 
     def result(self) -> Part:
-        reasons = Counter(score.reason for score in self._scores if score.reason)
+        reasons = Counter(score.abstained for score in self._scores if score.abstained)
         return Part(
             kind="posed_laugh" if self.posed else "spontaneous_laugh",
             measures=[{name: laugh[name] for name in MEASURES if name in laugh} for laugh in self._measures],

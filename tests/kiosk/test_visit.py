@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from laughline.service.mute import Mute, write_mute
+from laughline.store.database import open_store
+from laughline.store.people import people
+from tests.support.checks import consent
+
+
+def screen(response):
+    return re.search(r'data-screen="(\w+)"', response.text)[1]
+
+
+def names(response):
+    return re.findall(r'name="name" value="(.*)"', response.text)
+
+
+def stored_people(state_dir):
+    with open_store(state_dir) as connection:
+        return people(connection)
+
+
+def test_consent_is_asked_once_and_study_consent_apart(app, state_dir):
+    client, ana = app(study=True).test_client(), {"name": "Ana"}
+    assert (screen(client.post("/greet", data=ana)), stored_people(state_dir)) == ("consent", [])
+    assert screen(client.post("/consent", data=ana)) == "study"
+    assert stored_people(state_dir)[0].study_consented is None
+    assert screen(client.post("/study", data=ana)) == "medication"
+    assert stored_people(state_dir)[0].study_consented is not None
+    assert screen(client.post("/greet", data={"name": " ANA "})) == "medication"
+
+
+def test_a_site_with_no_study_neither_asks_nor_enrols(app, state_dir):
+    client = app().test_client()
+    assert screen(client.post("/consent", data={"name": "Ana"})) == "medication"
+    client.post("/study", data={"name": "Ana"})
+    assert stored_people(state_dir)[0].study_consented is None
+
+
+def test_the_listener_is_told_a_pseudonym_and_never_a_name(app, state_dir, listener):
+    client, answers = app().test_client(), {"name": "Ana", "medication": "takes_none"}
+    client.post("/check", data=answers)
+    assert listener.asked("check_start") == []
+    person = consent(state_dir)
+    client.post("/check", data=answers)
+    assert listener.asked("check_start") == [
+        {"command": "check_start", "pseudonym": person.pseudonym, "medication": "takes_none"}
+    ]
+
+
+def test_profiles_come_from_the_settings_and_the_store(app, state_dir, listener):
+    assert names(app().test_client().get("/who")) == ["Resident"]
+    for name in ("ana", "Bo", "Cy", "Di", "Ed", "Flo"):
+        consent(state_dir, name)
+    client = app(profiles=["Luis", "Ana"]).test_client()
+    assert names(client.get("/who")) == ["Luis", "ana", "Bo", "Cy", "Di"]
+    assert names(client.get("/who?first=5")) == ["Ed", "Flo"]
+
+
+def test_a_walk_up_kiosk_lists_nobody(app, state_dir, listener):
+    consent(state_dir, "90210")
+    response = app(walk_up=True).test_client().get("/who")
+    assert screen(response) == "code"
+    assert "90210" not in response.text
+
+
+@pytest.mark.parametrize("code", ["", "  ", "1" * 61, "a\0b"])
+def test_an_unusable_code_is_asked_for_again(app, code):
+    assert screen(app(walk_up=True).test_client().post("/code", data={"name": code})) == "code"
+
+
+def test_a_check_that_cannot_run_is_refused_before_any_question(app, state_dir):
+    client = app().test_client()
+    assert "not listening" in client.get("/who").text
+    write_mute(state_dir, Mute())
+    assert "is muted" in client.get("/who").text
+
+
+def test_only_the_folders_videos_and_their_subtitles_are_served(app, tmp_path):
+    for name in ("A.MP4", "A.vtt", "._A.MP4", "b.webm", "notes.txt"):
+        (tmp_path / name).write_text(name)
+    client = app(videos=str(tmp_path)).test_client()
+    answers = [client.get(f"/videos/{path}") for path in ("0", "0/subtitles", "1", "1/subtitles", "2")]
+    assert [answer.text if answer.status_code == 200 else None for answer in answers] == [
+        *("A.MP4", "A.vtt", "b.webm"),
+        *(None, None),
+    ]

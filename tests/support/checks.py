@@ -1,0 +1,75 @@
+"""Real voices for a guided check, and a person who does one on the simulated listener."""
+
+import msgspec
+import numpy as np
+
+from laughline.audio.files import read_file
+from laughline.service.checks.view import View
+from laughline.store.database import open_store
+from laughline.store.people import record_consent
+from tests.support.commands import wait_for
+from tests.support.sounds import noise
+
+
+def at_peak(samples, peak=0.3):
+    return (samples * (peak / np.abs(samples).max())).astype(np.float32)
+
+
+def real_vowels(shared):
+    """Return the three longest vowels of the controls."""
+    paths = sorted((shared / "data/vowels/HC_AH").glob("*.wav"), key=lambda path: path.stat().st_size)
+    return [at_peak(read_file(path)) for path in paths[-3:]]
+
+
+def real_laughs(shared):
+    """Return four laughs, with a pause before each."""
+    paths = sorted((shared / "data/laughs/test/scratch").glob("*.opus"))
+    pause = np.zeros(32_000, np.float32)
+    return np.concatenate([*(part for path in paths for part in (pause, at_peak(read_file(path)))), pause])
+
+
+def consent(state_dir, name="Ana", *, study=False):
+    with open_store(state_dir) as connection:
+        return record_consent(connection, name, study=study, now=1_700_000_000)
+
+
+class Visit:
+    """Does what the page does: it starts a check, acts, and keeps looking while time passes."""
+
+    def __init__(self, rig, *, study=False):
+        self.rig, self.person = rig, consent(rig.settings.state_path, study=study)
+        self.id = rig.ask("check_start", pseudonym=self.person.pseudonym, medication="1_to_3h")["id"]
+
+    @property
+    def view(self):
+        return msgspec.convert(self.rig.ask("check_look", id=self.id), View)
+
+    def act(self, *actions):
+        for action in actions:
+            self.rig.ask("check_act", id=self.id, action=action)
+        return self.view
+
+    def wait(self, seconds):
+        for _ in range(round(seconds * 2)):
+            self.rig.run(0.5)
+            view = self.view
+        return view
+
+    def play(self, samples):
+        self.rig.microphone.queued = samples + noise(len(samples) / 16_000, -66)
+        return self.wait(len(samples) / 16_000 + 1.5)
+
+    def measured(self):
+        """The child measures in real time."""
+        return wait_for(lambda: (view := self.view).stage != "measuring" and view, 60)
+
+    def take(self, samples):
+        self.act("take")
+        self.wait(3.5)
+        self.play(samples)
+        return self.measured()
+
+    def laugh(self, samples, action="pose"):
+        self.act(action)
+        self.play(samples)
+        return self.act("end_laughs")
