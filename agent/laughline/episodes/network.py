@@ -5,12 +5,13 @@ from numpy.typing import NDArray
 
 from laughline.episodes import HOP_SAMPLES, STEP_SAMPLES
 from laughline.episodes.history import History
-from laughline.episodes.spectrogram import Spectrogram
+from laughline.episodes.spectrogram import MEL_BANDS, Spectrogram
 from laughline.scoring.runtime import Session
 
 NETWORK_FILE = "network.onnx"
 WINDOW_STEPS = 24
 FRAMES_PER_STEP = STEP_SAMPLES // HOP_SAMPLES
+WINDOW_SHAPE = [1, WINDOW_STEPS * FRAMES_PER_STEP, MEL_BANDS]
 # The network gives a logit for each of these, and then its embedding. `laugh` includes a crowd's.
 HEADS = ("laugh", "crowd", "speech", "cough", "cry")
 EMBEDDING_SIZE = 160

@@ -2,7 +2,10 @@
 
 import click
 
+from laughline_export.cli.combined import train_combined
+from laughline_export.cli.detector import train_detector
 from laughline_export.cli.laugh import train_laugh
+from laughline_export.cli.vowel import train_vowel
 
 
 @click.group()
@@ -11,3 +14,6 @@ def train() -> None:
 
 
 train.add_command(train_laugh)
+train.add_command(train_vowel)
+train.add_command(train_combined)
+train.add_command(train_detector)

@@ -1,0 +1,46 @@
+"""`laughline train detector`."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from laughline.errors import LaughlineError
+from laughline_export.cli.options import out_option, seed_option
+
+
+@click.command("detector")
+@click.argument("corpora", nargs=-1, type=click.Path(path_type=Path), metavar="[FOLDER]...")
+@click.option(
+    "--distil", is_flag=True, help="Rebuild the network too. It needs the distil group, and an hour."
+)
+@click.option(
+    "--effort",
+    type=click.FloatRange(0, 10, min_open=True),
+    default=1.0,
+    help="With --distil, scales the scenes and updates; the shipped network took 1.",
+)
+@out_option
+@seed_option
+def train_detector(corpora: tuple[Path, ...], distil: bool, effort: float, out: Path, seed: int) -> None:
+    """Train the laugh detector on folders of labelled sounds.
+
+    A folder holds a manifest.csv (only its train split is read), VocalSound, ESC-50, or your own sounds in
+    subfolders named for what they are. The default is $LAUGHLINE_SHARED/data/laughs.
+    """
+    from laughline_export.detector import corpus, training
+
+    if distil and not (find_spec("torch") and find_spec("transformers")):
+        raise LaughlineError(
+            "--distil needs PyTorch: run it as `uv run --group distil laughline train detector`"
+        )
+    corpora = corpora or (Path(os.environ.get("LAUGHLINE_SHARED", "../shared")) / "data/laughs",)
+    sources = [source for folder in corpora for source in corpus.find_sources(folder)]
+    out.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
+    model = training.train_detector(sources, out, seed=seed, distil_effort=effort if distil else None)
+    figures = model.card.evaluation
+    click.echo(
+        f"Wrote {model.id} to {out}. At its threshold of {model.card.threshold}, it found "
+        f"{figures['sensitivity']:.0%} of laugh clips (AUC {figures['auc']:.3f}).\n{figures['summary']}"
+    )

@@ -1,0 +1,1 @@
+"""Trains the laugh detector: a network distilled from a speech encoder, and the forest that decides."""

@@ -1,0 +1,144 @@
+"""Labelled sounds: a corpus with a manifest, VocalSound, ESC-50, or plain folders."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio.files import read_file
+from laughline.errors import InputError
+from laughline_export.tables import read_table
+
+Role = Literal["laugh", "crowd", "speech", "cough", "cry", "call", "other"]
+
+# fmt: off
+_LABELS: dict[Role, tuple[str, ...]] = {
+    "laugh": ("laugh", "laughs", "laughter", "laughing", "child_laugh"),
+    "crowd": ("crowd", "crowd_laugh", "crowd_laughs", "audience", "laugh_track"),
+    "speech": ("speech", "acted_speech", "talk", "television", "tv", "radio"),
+    "cough": ("cough", "coughs", "coughing", "throat_clearing", "throatclearing", "sneeze", "sneezing", "sniff"),
+    "cry": ("cry", "crying", "crying_baby"),
+    # Other sounds from a throat, which are more like a laugh than any machine is.
+    "call": ("exclamation", "scream", "singing", "sigh", "breathing", "snoring", "drinking_sipping", "animal",
+             "cat", "cow", "crow", "dog", "frog", "hen", "pig", "rooster", "sheep", "chirping_birds"),
+}
+# fmt: on
+_ROLES = {label: role for role, labels in _LABELS.items() for label in labels}
+_AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".oga", ".opus"}
+_VOCALSOUND_NAME = re.compile(
+    r"([fmo]\d{4})_\d+_(laughter|cough|sigh|sneeze|sniff|throatclearing)", re.IGNORECASE
+)
+_MAX_CLIP_S = 3600
+_HELD_OUT_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    label: str
+    group: str  # the person or recording; a group is never split
+    credit: str
+
+    @property
+    def role(self) -> Role:
+        return _ROLES.get(re.sub(r"[\s-]+", "_", self.label.strip().lower()), "other")
+
+    @property
+    def is_held_out(self) -> bool:
+        """Whether the network never learns from it.
+
+        This rests on the group alone, so more data moves nothing.
+        """
+        return self.role == "crowd" or zlib.crc32(self.group.encode()) % _HELD_OUT_ONE_IN == 0
+
+
+@dataclass(frozen=True)
+class Clip:
+    source: Source
+    stored: NDArray[np.float16]  # half the memory, and still 66 dB of precision at any level
+
+    @property
+    def samples(self) -> Samples:
+        return self.stored.astype(np.float32)
+
+    @property
+    def seconds(self) -> float:
+        return len(self.stored) / SAMPLE_RATE
+
+
+def find_sources(folder: Path, split: str = "train") -> list[Source]:
+    """List a folder's sounds, in whichever of the four layouts it has."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder")
+    if (folder / "manifest.csv").exists():
+        sources = _from_manifest(folder, split)
+    elif (folder / "meta/esc50.csv").exists():
+        sources = _from_esc50(folder)
+    else:
+        sources = _from_names(folder)
+    if not sources:
+        raise InputError(f"{folder}: no {split} audio was found in it")
+    return sources
+
+
+def load_clips(sources: Sequence[Source]) -> list[Clip]:
+    decoded = Parallel(-1, prefer="threads", return_as="generator")(
+        delayed(_load)(source) for source in sources
+    )
+    return list(tqdm(decoded, "Reading", len(sources), unit="file", disable=None))
+
+
+def _load(source: Source) -> Clip:
+    return Clip(source, read_file(source.path, max_seconds=_MAX_CLIP_S).astype(np.float16))
+
+
+def _from_manifest(folder: Path, split: str) -> list[Source]:
+    table = read_table(folder / "manifest.csv", ("path", "label", "group"), {"licence": ["license"]})
+    splits = table.choices("split", {"train": "train", "test": "test"}, optional=True)
+    credits = [
+        f"{dataset or folder.name}: {author or 'author not stated'} ({licence or 'terms not stated'})"
+        for dataset, author, licence in zip(
+            *(table.text(column, optional=True) for column in ("dataset", "credit", "licence")), strict=True
+        )
+    ]
+    rows = zip(table.text("path"), table.text("label"), table.text("group"), credits, splits, strict=True)
+    return [
+        Source(folder / path.replace("\\", "/"), label, group, credit)
+        for path, label, group, credit, its_split in rows
+        if (its_split or "train") == split
+    ]
+
+
+def _from_esc50(folder: Path) -> list[Source]:
+    credit = "ESC-50: Piczak 2015 (CC BY-NC 3.0)"
+    columns = ("filename", "category", "src_file")
+    table = read_table(folder / "meta/esc50.csv", columns)
+    return [
+        Source(folder / "audio" / name, category, f"freesound-{recording}", credit)
+        for name, category, recording in zip(*map(table.text, columns), strict=True)
+    ]
+
+
+def _from_names(folder: Path) -> list[Source]:
+    """A VocalSound name gives the person and label. Otherwise the first folder names the label."""
+    sources: dict[object, Source] = {}
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        if path.suffix.lower() not in _AUDIO_SUFFIXES or any(part.startswith(".") for part in parts):
+            continue
+        if named := _VOCALSOUND_NAME.fullmatch(path.stem):
+            credit = "VocalSound: Gong, Yu and Glass 2022 (CC BY-SA 4.0)"
+            source = Source(path, named[2], f"vocalsound-{named[1].lower()}", credit)
+            sources.setdefault(path.stem.lower(), source)  # it is published at two rates
+        else:
+            label = parts[0] if len(parts) > 1 else folder.resolve().name
+            sources[path] = Source(path, label, "/".join(parts[:2]), "The site's own recordings")
+    return list(sources.values())

@@ -1,0 +1,59 @@
+"""The network that ships: 1.92 s of mel energies in, a logit per head and an embedding per step out."""
+
+import io
+
+import torch
+from torch import Tensor, nn
+
+from laughline.episodes.network import EMBEDDING_SIZE, FRAMES_PER_STEP, HEADS, WINDOW_STEPS
+from laughline.episodes.spectrogram import MEL_BANDS
+
+INPUT_SHAPE = [1, WINDOW_STEPS * FRAMES_PER_STEP, MEL_BANDS]
+_RANGE = 1e-6  # 60 dB under the window's peak, everything is silence
+_DILATIONS = (1, 2, 4, 6, 1)
+
+
+def _layer(
+    inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int], dilation: int = 1
+) -> nn.Module:
+    padding = tuple((extent - step + 1) // 2 * dilation for extent, step in zip(size, stride, strict=True))
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)  # type: ignore[arg-type]
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+class Student(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.spectral = nn.Sequential(
+            _layer(2, 16, (4, 4), (2, 2)),
+            _layer(16, 32, (3, 3), (2, 2)),
+            _layer(32, 48, (3, 3), (1, 2)),
+        )
+        self.to_steps = _layer(48 * MEL_BANDS // 8, EMBEDDING_SIZE, (2, 1), (2, 1))
+        self.temporal = nn.ModuleList(
+            _layer(EMBEDDING_SIZE, EMBEDDING_SIZE, (3, 1), (1, 1), dilation) for dilation in _DILATIONS
+        )
+        self.heads = nn.Linear(EMBEDDING_SIZE, len(HEADS))
+
+    def forward(self, mel: Tensor) -> Tensor:
+        # Relative to the peak, the level is gone; less each band's mean, most of the microphone is too.
+        level = torch.log(mel / (mel.amax((1, 2), keepdim=True) + 1e-12) + _RANGE) / 4 + 2
+        hidden = torch.stack([level, level - level.mean(1, keepdim=True)], 1)
+        hidden = self.spectral(hidden.contiguous(memory_format=torch.channels_last))
+        hidden = self.to_steps(hidden.permute(0, 3, 1, 2).flatten(1, 2).unsqueeze(3))
+        for layer in self.temporal:
+            hidden = hidden + layer(hidden)
+        embedding = hidden.squeeze(3).transpose(1, 2) / 2
+        return torch.cat([self.heads(embedding), embedding], 2)
+
+    def to_onnx(self) -> bytes:
+        graph = io.BytesIO()
+        torch.onnx.export(
+            self.eval(),
+            (torch.ones(INPUT_SHAPE),),
+            graph,
+            input_names=["mel"],
+            opset_version=17,
+            dynamo=False,
+        )
+        return graph.getvalue()

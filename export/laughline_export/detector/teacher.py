@@ -1,0 +1,38 @@
+"""The pretrained speech encoder that the network learns to imitate. It is used in training only."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+from transformers import WhisperFeatureExtractor, WhisperModel
+
+from laughline.audio import SAMPLE_RATE
+from laughline.episodes import SLOTS_PER_STEP
+
+TEACHER = "openai/whisper-base"
+# A linear probe told laughs from look-alikes best here: better than at any other layer, or in whisper-tiny.
+_LAYERS = 4
+
+
+class Teacher:
+    def __init__(self) -> None:
+        self._extractor = WhisperFeatureExtractor()
+        self._encoder = WhisperModel.from_pretrained(TEACHER).encoder.eval()
+
+    def embed(self, sounds: list[NDArray[np.float32]]) -> NDArray[np.float16]:
+        """Return (sounds, steps, width) for sounds of one length.
+
+        The encoder runs on that length, not on 30 s.
+        """
+        encoder = self._encoder
+        mel = self._extractor(
+            sounds, sampling_rate=SAMPLE_RATE, max_length=len(sounds[0]), return_tensors="pt"
+        )
+        with torch.inference_mode():
+            hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel.input_features))))
+            hidden = hidden.transpose(1, 2) + encoder.embed_positions.weight[: hidden.shape[2]]
+            for layer in encoder.layers[:_LAYERS]:
+                hidden = layer(hidden, None)
+            by_slot = functional.layer_norm(hidden, hidden.shape[-1:])
+            steps: NDArray[np.float16] = by_slot.unflatten(1, (-1, SLOTS_PER_STEP)).mean(2).half().numpy()
+        return steps
