@@ -2,8 +2,8 @@
 
     python -m benchmarks.fleet [--devices 100 1000] [--with-reports]
 
-Ten simulated homes go in through the collector's code, and are then copied in SQL. A day is 24 hourly messages
-from each device, sent through Mosquitto over TLS to `laughline collect`, and timed until the last receipt.
+Ten simulated homes go in through the collector's code, and are then copied in SQL. A day is 24 messages from
+each device, sent through Mosquitto over TLS to `laughline collect`, and timed until the last receipt.
 PostgreSQL has its default settings. CPU time is Laughline's and PostgreSQL's together. The peers are
 PostgreSQL's own sum of every hour by device and day, and an insert and commit of each message as it is.
 """

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -26,6 +27,7 @@ from laughline.store.erasure import erase
 from laughline.store.people import withdraw
 from laughline.store.records import Abstention, Replay, Withdrawal
 from tests.reports.homes import NOW, check, day, home, hour, live_home, save
+from tests.support.commands import laughline
 
 BEAT = home(1).heartbeat
 
@@ -66,7 +68,10 @@ def run(command, *arguments):
 
 
 def assert_sums_match_rows(clinic):
-    (summed,), expected = (each.room for each in Archive(clinic).homes((0, NOW))), room_days(held(clinic))
+    (summed,), expected = (
+        (each.room for each in Archive(clinic).homes(["home-1"], (0, NOW))),
+        room_days(held(clinic)),
+    )
     assert summed.keys() == expected.keys()
     for setup, daily in expected.items():
         np.testing.assert_allclose(summed[setup].sums[summed[setup].sums.any(1)], daily.sums)
@@ -187,16 +192,25 @@ def test_the_cohort_puts_silent_devices_and_changes_first(clinic):
     assert rows[1].findings[0].startswith("Room: laugh pitch rose")
 
 
+def test_a_large_cohort_is_shared_among_workers_and_every_row_has_its_page(clinic, database, tmp_path):
+    names = [f"home-{i}" for i in range(25)]
+    take(clinic, *(message(replace(BEAT, name=name), hours=[hour(NOW - 3600)]) for name in names))
+    laughline("report", "--database", database, "--to", "2026-06-15", "--out", tmp_path / "cohort.html")
+    links = re.findall(r'<a href="(.*?)">(.*?)</a>', (tmp_path / "cohort.html").read_text())
+    assert sorted(name for _, name in links) == sorted(names)
+    assert all(f"<h1>{name}</h1>" in (tmp_path / link).read_text() for link, name in links)
+
+
 def test_a_usb_stick_gives_the_clinic_the_devices_own_report(database, tmp_path):
     state, stick = save(tmp_path / "device", extract=live_home(8)), tmp_path / "stick"
     run(export, "--state-dir", state, "--out", stick / "HOME.JSONL")
     (stick / "._HOME.JSONL").write_bytes(b"\0")
     for naming in ([], ["--device", "home-1"], []):
         run(collect, stick, "--database", database, *naming)
+        assert run(report, "--database", database, "--out", tmp_path / "cohort.html").startswith("1 device:")
     there = json.loads(run(report, "--database", database, "--device", "home-1", "--json"))
     assert there["heard"] == json.loads(run(report, "--state-dir", state, "--json"))["heard"]
-    assert run(report, "--database", database, "--out", tmp_path / "cohort.html").startswith("1 device:")
-    assert len(list(tmp_path.glob("cohort-devices/home-1-*.html"))) == 1
+    assert [page.name[:7] for page in (tmp_path / "cohort-devices").iterdir()] == ["home-1-"]
     with pytest.raises(InputError, match="already filed under home-1"):
         run(collect, stick, "--database", database, "--device", "home-2")
 

@@ -10,10 +10,13 @@ import click
 import pytest
 from click.testing import CliRunner
 from fhirclient.models.bundle import Bundle
+from msgspec.structs import replace
 
 from laughline.cli.report import export, parse_day, parse_prevalence, report
 from laughline.errors import InputError
+from laughline.reports.fhir import write_fhir
 from laughline.reports.lines import read_lines
+from laughline.reports.period import ALL_TIME
 from laughline.scoring.screening import NO_MODEL
 from laughline.store.erasure import erase
 from laughline.store.records import Abstention, Replay
@@ -73,7 +76,7 @@ def test_today_and_days_of_few_laughs_leave_by_no_route(tmp_path):
         tmp_path,
         REAL,
         hour(time.time() - 3 * 86_400, laughs=4),
-        day(days_ago(-1), "pitch_hz", [731.0] * 9),
+        day(days_ago(0), "pitch_hz", [731.0] * 9),
         day(days_ago(2), "pitch_hz", [731.0] * 4),
         day(days_ago(2), "pitch_hz", [731.0] * 4, source="replay"),
         Abstention(days_ago(2), "microphone", "mic", "det", REAL.id, "unfamiliar", 4),
@@ -173,6 +176,13 @@ def test_fhir_has_real_scores_and_abstentions_but_no_stand_in_score(state):
     reasons = " ".join(each["dataAbsentReason"]["text"] for each in scores if "dataAbsentReason" in each)
     assert "too faint" in reasons
     assert "too short" in reasons
+
+
+def test_copies_of_one_card_under_two_names_share_no_identifier():
+    extract, file = live_home(3, check_every=0), io.StringIO()
+    write_fhir([extract, replace(extract, heartbeat=replace(extract.heartbeat, name="copy"))], ALL_TIME, file)
+    targets = [entry["request"]["url"] for entry in json.loads(file.getvalue())["entry"]]
+    assert len(set(targets)) == len(targets) > 20
 
 
 def test_a_resend_updates_and_an_erasure_overwrites_nothing(state):

@@ -1,7 +1,5 @@
 """`laughline report` and `export`."""
 
-import io
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,7 +18,7 @@ from laughline.reports import fhir, lines, tidy
 from laughline.reports.cohort import STATUSES, cohort_rows, cohort_sentence, page_of
 from laughline.reports.evidence import DEFAULT_PREVALENCE
 from laughline.reports.extract import Extract, joined, read_extract
-from laughline.reports.files import CLINIC_FILE, write_cohort, write_file
+from laughline.reports.files import CLINIC_FILE, flush_to_disk, replacing, write_cohort, write_file
 from laughline.reports.findings import Request, examine
 from laughline.reports.pages import patient_page
 from laughline.reports.period import ALL_TIME, Period
@@ -191,8 +189,8 @@ def _extracts(
     settings: Settings, archive: "Archive | None", device: str | None, person: str | None
 ) -> Iterable[Extract]:
     if archive is not None:
-        names = [device] if device else archive.names()
-        extracts: Iterable[Extract] = (extract for name in names for extract in archive.extracts(name))
+        everyone = (extract for name in archive.names() for extract in archive.extracts(name))
+        extracts: Iterable[Extract] = archive.extracts(device) if device else everyone
         is_known = person is None or archive.knows(person)
     else:
         extracts = [read_extract(settings)]
@@ -211,12 +209,13 @@ def _of_person(extract: Extract, pseudonym: str) -> Extract:
 
 
 def _emit(out: Path | None, write: Callable[[TextIO], None]) -> None:
-    """Nothing is written unless all of it can be."""
-    write(text := io.StringIO(newline=""))
     if out is None:
-        sys.stdout.buffer.write(text.getvalue().encode())
-    else:
-        write_file(out, text.getvalue())
+        write(click.get_text_stream("stdout", encoding="utf-8"))
+        return
+    with replacing(out) as file:
+        write(file)
+    if out.is_file():
+        flush_to_disk(out)
 
 
 def _report_cohort(

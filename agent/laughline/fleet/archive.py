@@ -1,28 +1,29 @@
 """Reads a clinic's database for reports and exports."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from sqlalchemy import Connection, Engine, Row, bindparam, func, select
+from sqlalchemy import Connection, Engine, bindparam, func, select, text
 
 from laughline.errors import InputError
 from laughline.fleet import schema
-from laughline.fleet.schema import checks, daily, hours, stores
+from laughline.fleet.schema import checks, hours, stores
 from laughline.reports.cohort import Home
 from laughline.reports.daily import COLUMNS, Daily, Setup
 from laughline.reports.extract import TABLES, Extract, Heartbeat, latest
 from laughline.store.records import Withdrawal
 
-_DAILY = select(
-    daily.c.microphone,
-    daily.c.detector,
-    daily.c.day,
-    *(func.coalesce(daily.c[name], 0.0) for name in COLUMNS),
-).where(daily.c.store == bindparam("store"))
+_SUMS = ["day", *(f"coalesce({name}, 0)" for name in COLUMNS)]
+_DAILY = text(f"SELECT microphone, detector, {', '.join(_SUMS)} FROM daily WHERE store = :store")
+# As one block of doubles: printing and parsing each number would take most of the cohort page's time.
+_PACKED_DAILY = text(
+    f"SELECT microphone, detector, string_agg({' || '.join(f'float8send({each})' for each in _SUMS)}, '') "
+    "FROM daily WHERE store = :store GROUP BY microphone, detector"
+)
 _ROWS = {
     name: select(*(table.c[field] for field in record.__struct_fields__))
     .where(table.c.store == bindparam("store"))
@@ -72,18 +73,20 @@ class Archive:
             ]
         return [*extracts[:-1], replace(extracts[-1], withdrawals=self._withdrawals[name])]
 
-    def homes(self, recent: tuple[float, float]) -> Iterator[Home]:
+    def homes(self, names: list[str], recent: tuple[float, float]) -> Iterator[Home]:
         """Untrusted hours are counted within `recent`, a span of Unix seconds."""
         counting = select(hours.c.store, func.count(hours.c.hour.distinct())).group_by(hours.c.store)
         counting = counting.where(schema.UNTRUSTED, hours.c.hour.between(int(recent[0]), int(recent[1])))
+        counting = counting.where(hours.c.store.in_([key for name in names for key in self._stores[name]]))
         with self._engine.connect() as connection:
             untrusted: dict[int, int] = {store: n for store, n in connection.execute(counting)}  # noqa: C416
-            for name, beats in self._stores.items():
+            for name in names:
+                beats = self._stores[name]
                 yield Home(
                     name,
                     latest(list(beats.values())),
                     self.by_file(name),
-                    _room([row for key in beats for row in connection.execute(_DAILY, {"store": key}).all()]),
+                    _room(connection, beats),
                     [check for key in beats for check in _records(connection, checks.name, key)],
                     self._withdrawals[name],
                     sum(untrusted.get(key, 0) for key in beats),
@@ -105,9 +108,13 @@ def _withdrawals(connection: Connection) -> dict[str, list[Withdrawal]]:
     return found
 
 
-def _room(rows: Sequence[Row[Any]]) -> dict[Setup, Daily]:
-    setups = defaultdict(list)
-    for row in rows:
-        setups[row[:2]].append(row[2:])
-    tables = {Setup(*setup): np.array(values, float) for setup, values in setups.items()}
+def _room(connection: Connection, keys: Iterable[int]) -> dict[Setup, Daily]:
+    blocks = defaultdict(list)
+    is_packed = connection.engine.name == "postgresql"
+    for key in keys:
+        for row in connection.execute(_PACKED_DAILY if is_packed else _DAILY, {"store": key}):
+            blocks[Setup(*row[:2])].append(np.frombuffer(row[2], ">f8") if is_packed else row[2:])
+    tables = {
+        setup: np.concatenate(each, dtype=float).reshape(-1, len(_SUMS)) for setup, each in blocks.items()
+    }
     return {setup: Daily.of(table[:, 0].astype(np.int64), table[:, 1:]) for setup, table in tables.items()}

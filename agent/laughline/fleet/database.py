@@ -1,5 +1,6 @@
 """Opens a clinic's database: an SQLite file, or PostgreSQL given its URL."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ _LOCK_WAIT_S = 60
 @contextmanager
 def open_clinic(where: str, *, create: bool = True) -> Iterator[Engine]:
     engine = _engine(where, create=create)
+    os.register_at_fork(before=engine.dispose)  # a worker must open connections of its own
     try:
         with database_errors(engine):
             _prepare(engine, create=create)

@@ -58,9 +58,10 @@ def follow(days: Ordinals, values: Floats, noise: Floats, *, false_flags_a_year:
 
     `false_flags_a_year` is the allowance for all these measures together.
     """
+    values, noise = np.asfortranarray(values), np.asfortranarray(noise)  # every sum runs down the days
     known = ~np.isnan(values)
     raw, noise = np.where(known, values, 0), np.where(known, noise, 0)
-    age = days[:, None] - days[known.argmax(0)]
+    age = (days - days[known.argmax(0), None]).T
     early = known & ((age < BASELINE_DAYS) | (known.cumsum(0) <= MIN_BASELINE_VALUES))
     later = known & ~early
     centre, between, sd = _baseline(raw, noise, early)
@@ -105,7 +106,7 @@ def follow(days: Ordinals, values: Floats, noise: Floats, *, false_flags_a_year:
 
 def _baseline(values: Floats, noise: Floats, early: Mask) -> tuple[Floats, Floats, Floats]:
     """Return the mean, the variance between days that sampling does not explain, and the whole SD."""
-    rows = slice(len(early) - early.any(1)[::-1].argmax())
+    rows = slice(early.nonzero()[0].max(initial=0) + 1)
     values, noise, early = values[rows], noise[rows], early[rows]
     n = np.maximum(early.sum(0), 2)
     sampling = (noise * early).sum(0) / n
@@ -146,9 +147,9 @@ def _spread(values: Floats, weights: Floats, stops: Ordinals) -> tuple[Floats, F
 
 def _window(terms: Floats | Mask, starts: Ordinals) -> Floats:
     """Sum the rows from each row's start up to itself."""
-    totals = np.zeros((len(terms) + 1, terms.shape[1]))
-    np.cumsum(terms, axis=0, out=totals[1:])
-    return totals[1:] - totals[starts]
+    totals = np.zeros((terms.shape[1], len(terms) + 1))
+    terms.T.cumsum(axis=1, out=totals[:, 1:])
+    return (totals[:, 1:] - totals.take(starts, axis=1)).T
 
 
 def _positive(divisor: Floats) -> Floats:

@@ -19,6 +19,7 @@ from laughline.reports.daily import Daily, Setup
 from laughline.reports.extract import Extract, Heartbeat
 from laughline.reports.findings import Request
 from laughline.reports.pages import templates
+from laughline.reports.parallel import in_shares
 from laughline.reports.period import DAY_S, Period, local_day, midnight, zone_named
 from laughline.reports.silence import silence
 from laughline.reports.summary import movement
@@ -66,7 +67,8 @@ class Row:
 
 
 class Cohort(Protocol):
-    def homes(self, recent: tuple[float, float]) -> Iterable[Home]: ...
+    def names(self) -> list[str]: ...
+    def homes(self, names: list[str], recent: tuple[float, float]) -> Iterable[Home]: ...
     def extracts(self, name: str) -> list[Extract]: ...
     def by_file(self, name: str) -> bool: ...
     def refused_from_strangers(self) -> int: ...
@@ -74,7 +76,10 @@ class Cohort(Protocol):
 
 def cohort_rows(cohort: Cohort, request: Request) -> list[Row]:
     end = request.now if request.last is None else midnight(request.last + timedelta(1), ZoneInfo("UTC"))
-    rows = [_row(home, request) for home in cohort.homes((end - RECENT_DAYS * DAY_S, end))]
+    recent = end - RECENT_DAYS * DAY_S, end
+    rows = in_shares(
+        lambda names: [_row(home, request) for home in cohort.homes(names, recent)], cohort.names()
+    )
     return sorted(rows, key=lambda row: (list(STATUSES).index(row.status), -len(row.findings), row.name))
 
 

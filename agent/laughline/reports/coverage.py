@@ -37,12 +37,11 @@ def ledger(extract: Extract, period: Period) -> list[Hour]:
     """Return a period's stored hours, and a `not_running` row for what they leave of each hour."""
     start, end = (-(-moment // HOUR_S) * HOUR_S for moment in period.span(extract.zone))
     hours, beat = [row for row in extract.hours if start <= row.hour < end], extract.heartbeat
-    if not extract.hours:
-        return []
-    began = min(row.hour for row in extract.hours)
+    oldest = beat.at - MAX_DAYS * DAY_S  # anything older comes from a wrong clock
+    began = min((row.hour for row in extract.hours if row.hour >= oldest), default=beat.at)
     if beat.first_heard is not None and beat.first_heard < began + HOUR_S:
         began = max(began, int(beat.first_heard))
-    since, until = max(start, began, beat.at - MAX_DAYS * DAY_S), min(end, beat.at)
+    since, until = max(start, began), min(end, beat.at)
     for hour in coverage(hours, since, until) if since < until else ():
         if missing := hour.seconds.get("not_running"):
             hours.append(Hour(hour.hour, "not_running", "", "", missing, 0, 0, hour.clock_trusted))

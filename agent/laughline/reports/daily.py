@@ -35,6 +35,8 @@ class Daily:
     @classmethod
     def of(cls, days: Ordinals, sums: Floats) -> "Daily":
         """Sort rows by day, and add up those of one day."""
+        if (days[1:] > days[:-1]).all():
+            return cls(days, sums)
         order = np.argsort(days, kind="stable")
         distinct, starts = np.unique(days[order], return_index=True)
         return cls(distinct, np.add.reduceat(sums[order], starts))

@@ -33,17 +33,24 @@ _WITHHELD = "Scores of a model that did not learn from real labels are left out.
 
 
 def write_fhir(extracts: Iterable[Extract], period: Period, file: TextIO) -> None:
-    entries = [entry for extract in extracts for entry in _Transaction(extract, period).entries()]
-    bundle = {"resourceType": "Bundle", "type": "transaction"} | ({"entry": entries} if entries else {})
-    file.write(msgspec.json.encode(bundle).decode() + "\n")
+    """Write a device at a time: a whole clinic's bundle would not fit in memory."""
+    file.write('{"resourceType":"Bundle","type":"transaction"')
+    is_empty = True
+    for extract in extracts:
+        for entry in _Transaction(extract, period).entries():
+            file.write((',"entry":[\n' if is_empty else ",\n") + msgspec.json.encode(entry).decode())
+            is_empty = False
+    file.write("}\n" if is_empty else "]}\n")
 
 
 class _Transaction:
-    """Identifiers start with the store's id, so that what follows an erasure overwrites nothing."""
+    """Identifiers hold the store's id, so that what follows an erasure overwrites nothing, and the device's
+    name, since copies of one SD card share an id."""
 
     def __init__(self, extract: Extract, period: Period) -> None:
         self._extract, self._hours = extract.within(period), ledger(extract, period)
-        self._store, self._zone = extract.heartbeat.store, extract.zone
+        self._store = "-".join(dict.fromkeys([extract.device, extract.heartbeat.store]))
+        self._zone = extract.zone
         self._real = {model.id: model for model in extract.models if is_real(model)}
         self._entries: dict[str, Json] = {}
 

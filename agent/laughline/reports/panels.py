@@ -40,6 +40,8 @@ def measure_panel(
     noun: str = "day",
 ) -> Panel:
     label, sign = term(measure).label, term(measure).sign
+    if measure == RATE:
+        label, sign = "Laughs per listening hour", ""
     lines = [line for line in lines if len(line.days)]
     if not lines:
         return Panel(label, sign, lacking)

@@ -9,15 +9,14 @@ from operator import add
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from scipy.special import stdtrit
-
 from laughline.reports.extract import Extract
 from laughline.reports.period import local_day
 from laughline.reports.wording import count
 from laughline.store.records import Check, Day, Series
-from laughline.store.summary import SCORE
+from laughline.store.summary import SCORE, t_95
 
 Interval = tuple[float, float]
+_T_95_OF_FEW = {1: 12.706, 2: 4.303}  # degrees of freedom that t_95 does not cover
 _MIN_OCCASIONS = 3  # for an interval from the spread between days or checks
 
 
@@ -42,7 +41,7 @@ class Scores:
 def interval_95(mean: float, sd: float | None, n: int) -> Interval | None:
     if sd is None or n < 2:
         return None
-    margin = float(stdtrit(n - 1, 0.975)) * sd / math.sqrt(n)
+    margin = (_T_95_OF_FEW.get(n - 1) or t_95(n - 1)) * sd / math.sqrt(n)
     return mean - margin, mean + margin
 
 

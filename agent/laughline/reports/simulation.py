@@ -91,8 +91,12 @@ class SimulatedCohort:
             story.name: simulate(story, now=now, seed=i) for i, story in enumerate(DEMONSTRATION)
         }
 
-    def homes(self, recent: tuple[float, float]) -> Iterator[Home]:
-        for name, extract in self._extracts.items():
+    def names(self) -> list[str]:
+        return list(self._extracts)
+
+    def homes(self, names: list[str], recent: tuple[float, float]) -> Iterator[Home]:
+        for name in names:
+            extract = self._extracts[name]
             untrusted = len(
                 {row.hour for row in extract.hours if not row.clock_trusted and row.hour >= recent[0]}
             )
