@@ -1,6 +1,7 @@
 """Audacity label tracks, which mark the laughs in a recording."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from laughline.errors import InputError
@@ -9,10 +10,8 @@ Region = tuple[float, float]  # seconds
 
 _NUMBER = r"(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)"
 _LABEL = re.compile(rf"{_NUMBER}\s+{_NUMBER}(?:\s+(.*))?", re.IGNORECASE)
-_LAUGH = re.compile(
-    r"\W*((posed|spontaneous|voiced|unvoiced)\W+)?(laugh|giggl|chuckl|risa|carcajada)|\W*l?\d*\W*$",
-    re.IGNORECASE,
-)
+_LAUGH = re.compile(r"laugh|giggl|chuckl|risa|carcajada|^\W*l?\d*\W*$", re.IGNORECASE)
+_NOT_THEIRS = re.compile(r"\b(no|not|non|other|crowd|audience|video|experimenter)(\b|_)", re.IGNORECASE)
 
 
 def track_of(recording: Path) -> Path | None:
@@ -24,17 +23,17 @@ def track_of(recording: Path) -> Path | None:
 def read_track(path: Path) -> list[Region]:
     """Return the regions, in order, that are named as laughs, only numbered, or not named at all."""
     try:
-        lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
+        text = unicodedata.normalize("NFKC", path.read_text(encoding="utf-8-sig")).replace('"', "")
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; export the labels from Audacity again") from error
     regions, others = set(), set()
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if not line or line.startswith("\\"):  # the frequencies of the label above
             continue
         if not (label := _LABEL.fullmatch(line)):
             raise InputError(f"{path}, line {number}: not an Audacity label (start, end and name, with tabs)")
-        start, end = (float(text.replace(",", ".")) for text in label.group(1, 2))
-        if not _LAUGH.match(name := label[3] or ""):
+        start, end = (float(time.replace(",", ".")) for time in label.group(1, 2))
+        if not _LAUGH.search(name := label[3] or "") or _NOT_THEIRS.search(name):
             others.add(name)
         elif end <= start:
             raise InputError(f"{path}, line {number}: a laugh's label must be a region, from start to end")

@@ -67,9 +67,11 @@ def test_a_faulty_track_is_refused(tmp_path, track, message):
         list(clips_of(write_audio(tmp_path / "a.wav", in_a_room(3, 1))))
 
 
-def test_numbered_labels_are_laughs(tmp_path):
-    (path := tmp_path / "a.txt").write_text("\ufeff3\t4\t2\r\n1\t2\tL1\r\n5\t6\tcough\r\n")
-    assert read_track(path) == [(1, 2), (3, 4)]
+def test_a_labels_name_says_whether_it_is_the_persons_laugh(tmp_path):
+    (path := tmp_path / "a.txt").write_text(
+        "\ufeff3\t4\t2\r\n1\t2\tL1\r\n5\t6\tcough\r\n7\t8\tbig ｌａｕｇｈ\r\n9\t10\tvideo laugh"
+    )
+    assert read_track(path) == [(1, 2), (3, 4), (7, 8)]
 
 
 @pytest.mark.parametrize(
