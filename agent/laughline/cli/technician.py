@@ -80,13 +80,14 @@ def _meter(glance: Glance) -> str:
     if glance.detail or glance.level_db is None:
         return glance.detail or "waiting for sound"
     cells = min(_METER_CELLS, max(0, round((1 + glance.level_db / _METER_RANGE_DB) * _METER_CELLS)))
-    return f"[{'#' * cells:{_METER_CELLS}}] level {glance.level_db:4.0f} dBFS   floor {glance.floor_db:4.0f} dBFS"
+    bar = ("#" * cells).ljust(_METER_CELLS)
+    return f"[{bar}] level {glance.level_db:4.0f} dBFS   floor {glance.floor_db:4.0f} dBFS"
 
 
 def _explain(decision: Decision, threshold: float) -> str:
     outcome = "accepted: a laugh" if decision.verdict == "laugh" else f"dropped: {decision.verdict}"
-    length_s = decision.end - decision.start
-    return f"{outcome} ({length_s:.1f} s, probability {decision.laugh_probability:.2f}; it takes {threshold:.2f})"
+    length_s, probability = decision.end - decision.start, decision.laugh_probability
+    return f"{outcome} ({length_s:.1f} s, probability {probability:.2f}; it takes {threshold:.2f})"
 
 
 def _exit(failed: bool) -> NoReturn:

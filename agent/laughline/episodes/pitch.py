@@ -11,7 +11,8 @@ from laughline.episodes import SLOT_SAMPLES
 _LAGS = np.arange(SAMPLE_RATE // 1100, SAMPLE_RATE // 75 + 1)
 _WINDOW = np.hanning(2 * SLOT_SAMPLES)
 _FFT_SIZE = 1024
-_VOICING_THRESHOLD = 0.55
+_VOICING_THRESHOLD = 0.5
+_RINGING_LAG = 80  # a formant rings in breath too, but has died away within these 5 ms
 _OCTAVE_COST = 0.04  # a periodic sound also repeats at twice its period
 
 
@@ -36,4 +37,7 @@ def pitch_track(samples: Samples) -> NDArray[np.float64]:
     offset = np.divide(after - before, 2 * (2 * at - before - after), out=np.zeros_like(at), where=is_peak)
     height = np.where(is_peak, np.minimum(at + (after - before) * offset / 4, 1), -1)
     best = np.arange(len(frames)), (height - _OCTAVE_COST * np.log2(_LAGS)).argmax(axis=1)
-    return np.where(height[best] > _VOICING_THRESHOLD, SAMPLE_RATE / (_LAGS + offset)[best], np.nan)
+    period = (_LAGS + offset)[best]
+    later = np.rint(period * np.ceil(_RINGING_LAG / period)).astype(int)
+    lasts = np.max([similarity[best[0], np.minimum(later + near, _LAGS[-1])] for near in (-1, 0, 1)], axis=0)
+    return np.where(np.minimum(height[best], lasts) > _VOICING_THRESHOLD, SAMPLE_RATE / period, np.nan)

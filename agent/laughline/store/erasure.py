@@ -13,6 +13,7 @@ from laughline.store.database import (
     check_integrity,
     clear_log,
     open_store,
+    refuse_newer,
     set_aside,
     set_aside_copies,
     transaction,
@@ -28,6 +29,7 @@ def erase(state_dir: Path) -> None:
 
     Installed models and a mute stay, and so do withdrawals that a clinic must get.
     """
+    refuse_newer(state_dir)
     for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER):
         shred(folder)
     try:

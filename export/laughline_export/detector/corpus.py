@@ -24,7 +24,8 @@ _LABELS: dict[Role, tuple[str, ...]] = {
     "laugh": ("laugh", "laughs", "laughter", "laughing", "child_laugh"),
     "crowd": ("crowd", "crowd_laugh", "crowd_laughs", "audience", "laugh_track"),
     "speech": ("speech", "acted_speech", "talk", "television", "tv", "radio"),
-    "cough": ("cough", "coughs", "coughing", "throat_clearing", "throatclearing", "sneeze", "sneezing", "sniff"),
+    "cough": ("cough", "coughs", "coughing", "throat_clearing", "throatclearing",
+              "sneeze", "sneezing", "sniff"),
     "cry": ("cry", "crying", "crying_baby"),
     # Other sounds from a throat, which are more like a laugh than any machine is.
     "call": ("exclamation", "scream", "singing", "sigh", "breathing", "snoring", "drinking_sipping", "animal",

@@ -8,10 +8,10 @@ from torch.nn import functional
 from tqdm import trange
 
 from laughline.audio import SAMPLE_RATE
-from laughline.episodes.network import EMBEDDING_SIZE, HEADS
+from laughline.episodes.network import EMBEDDING_SIZE, HEADS, WINDOW_SHAPE
 from laughline_export.detector.lessons import Lessons, log_mel
 from laughline_export.detector.muon import Muon
-from laughline_export.detector.student import INPUT_SHAPE, Student
+from laughline_export.detector.student import Student
 from laughline_export.detector.variation import crop, degrade
 
 _TAUGHT_PER_BATCH, _UNTAUGHT_PER_BATCH = 52, 12
@@ -35,7 +35,7 @@ def distil(lessons: Lessons, rng: Generator, *, updates: int) -> Student:
 
     frames, labels, teacher = map(torch.from_numpy, (lessons.log_mel, lessons.labels, lessons.teacher))
     hiss = 10 ** torch.from_numpy(log_mel(rng.standard_normal(60 * SAMPLE_RATE, np.float32)))
-    hiss = hiss.unfold(0, INPUT_SHAPE[1], 1).transpose(1, 2)
+    hiss = hiss.unfold(0, WINDOW_SHAPE[1], 1).transpose(1, 2)
     alarm = np.full(len(frames) - len(teacher), 0.1)  # how laugh-like each untaught scene last seemed
 
     for update in (progress := trange(updates, desc="Distilling", unit="batch", disable=None)):

@@ -1,4 +1,4 @@
-"""Sets the detector's threshold, and measures it, on groups that neither the network nor the forest has seen."""
+"""Sets the detector's threshold, and measures it, on groups that neither network nor forest has seen."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -64,11 +64,12 @@ class Outcome:
                 np.sum(self._scores[heard] < threshold) / max(1, heard.sum())
             )
         figures["summary"] = (
-            f"{FOLDS}-fold grouped cross-validation on clips, as recorded and in simulated rooms, "
-            "from groups that neither network nor forest had learnt from. The threshold was set on the same false alarms."
+            f"{FOLDS}-fold grouped cross-validation on clips, as recorded and in simulated rooms, from "
+            "groups that neither network nor forest had learnt from. "
+            "The threshold was set on the same false alarms."
             if self.is_held_out
-            else f"{FOLDS}-fold grouped cross-validation of the forest alone: the corpus is too small to hold "
-            "groups out of the network, so these figures are optimistic."
+            else f"{FOLDS}-fold grouped cross-validation of the forest alone: the corpus is too small "
+            "to hold groups out of the network, so these figures are optimistic."
         )
         return figures
 

@@ -90,7 +90,7 @@ def _with_teacher(
     subjects: NDArray[np.str_],
     rng: Generator,
 ) -> Lessons:
-    """Compress the teacher's view, and let a probe on it take words and failed chuckles out of the laugh labels."""
+    """Compress the teacher's view. A probe on it takes words and failed chuckles out of the labels."""
     laughter, taught = labels[: len(views), :, 0], subjects[: len(views), None]
     steps = views.reshape(-1, views.shape[-1])
     certain = np.flatnonzero(~np.isin(taught, ("chuckle", "crowd")) & np.isin(laughter, (0, 1)))

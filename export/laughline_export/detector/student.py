@@ -5,10 +5,9 @@ import io
 import torch
 from torch import Tensor, nn
 
-from laughline.episodes.network import EMBEDDING_SIZE, FRAMES_PER_STEP, HEADS, WINDOW_STEPS
+from laughline.episodes.network import EMBEDDING_SIZE, HEADS, WINDOW_SHAPE
 from laughline.episodes.spectrogram import MEL_BANDS
 
-INPUT_SHAPE = [1, WINDOW_STEPS * FRAMES_PER_STEP, MEL_BANDS]
 _RANGE = 1e-6  # 60 dB under the window's peak, everything is silence
 _DILATIONS = (1, 2, 4, 6, 1)
 
@@ -50,7 +49,7 @@ class Student(nn.Module):
         graph = io.BytesIO()
         torch.onnx.export(
             self.eval(),
-            (torch.ones(INPUT_SHAPE),),
+            (torch.ones(WINDOW_SHAPE),),
             graph,
             input_names=["mel"],
             opset_version=17,

@@ -70,10 +70,11 @@ def fit_detector(clips: Sequence[Clip], network: bytes, out: Path, seed: int, cr
         threshold=threshold,
         training=Training(
             data=f"{len(clips):,} clips ({sum(clip.seconds for clip in clips) / 3600:.1f} h) with their "
-            f"publishers' labels, {laughs} of them laughs. The times of laughs within clips are model-labelled.",
+            f"publishers' labels, {laughs} of them laughs. "
+            "The times of laughs within clips are model-labelled.",
             credits=credits,
             terms=_TERMS,
-            method=f"Extra trees on {len(rows.classes):,} candidates from the device's segmenter; seed {seed}.",
+            method=f"Extra trees on {len(rows.classes):,} candidates from the segmenter; seed {seed}.",
         ),
         evaluation=outcome.figures(threshold),
         graphs={

@@ -22,7 +22,7 @@ def _curve(count: int, bands: int, knots: int) -> Tensor:
 
 
 def crop(log_mel: Tensor) -> tuple[Tensor, Tensor]:
-    """Return a window of each scene at another tempo and pitch, and the scene's step behind each of its steps."""
+    """Return a window of each scene at another tempo and pitch, and which steps of the scene it shows."""
     count, frames, bands = log_mel.shape
     tempo = _uniform(count, -0.2, 0.2).exp()
     start = _uniform(count, 0, 1) * (frames - 1 - tempo * _WINDOW_FRAMES)

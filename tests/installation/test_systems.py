@@ -1,0 +1,128 @@
+"""The real installer under a real systemd, and the aarch64 install under qemu.
+
+Both need root and a network.
+"""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import wait_for
+from tests.support.environment import ROOT, missing, program
+
+pytestmark = pytest.mark.slow
+
+SOUND_SERVER = """[Service]
+RuntimeDirectory=mic
+Environment=HOME=/run/mic
+ExecStart=pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm \
+  -L "module-native-protocol-unix socket=/run/mic/s auth-anonymous=1" \
+  -L "module-null-sink sink_name=mic rate=16000 channels=1 format=s16le norewinds=1"
+"""
+
+
+def debian(root, *options):
+    if os.geteuid():
+        missing("building a Debian system needs root")
+    subprocess.run([program("mmdebstrap"), "--quiet", *options, "bookworm", root], check=True)
+
+
+@pytest.fixture
+def booted(tmp_path):
+    """A fresh Debian, booted in a container with a virtual microphone. Yields a way to run commands in it."""
+    root = tmp_path / "root"
+    debian(
+        root,
+        "--variant=apt",
+        "--include=systemd,systemd-sysv,dbus,pulseaudio,pulseaudio-utils,libasound2-plugins",
+    )
+    (root / "etc/systemd/system/mic.service").write_text(SOUND_SERVER)
+    (root / "etc/asound.conf").write_text(
+        'pcm.mic { type pulse server "unix:/run/mic/s" device mic.monitor }\n'
+    )
+    subprocess.run(["git", "clone", "--quiet", ROOT, root / "src"], check=True)
+    shared = [
+        f"--bind-ro={path}" for path in ("/etc/hosts", "/etc/resolv.conf", "/usr/local/share/ca-certificates")
+    ]
+    command = [
+        program("systemd-nspawn"),
+        "-D",
+        root,
+        "--boot",
+        "--register=no",
+        "--keep-unit",
+        "--console=passive",
+        *shared,
+    ]
+    with subprocess.Popen(command) as container:
+        children = Path(f"/proc/{container.pid}/task/{container.pid}/children")
+
+        def inside(script, check=True):
+            leader = (children.read_text().split() or ["0"])[-1]
+            environment = {
+                "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
+                "PIP_CERT": "/etc/ssl/certs/ca-certificates.crt",
+            }
+            command = [program("nsenter"), "--all", "--root", "--wd", "-t", leader, "sh", "-ec", script]
+            result = subprocess.run(command, env=environment, capture_output=True, text=True)
+            assert not (check and result.returncode), result.stdout[-3000:] + result.stderr[-3000:]
+            return result.stdout.strip()
+
+        try:
+            wait_for(
+                lambda: inside("systemctl is-system-running", check=False) in ("running", "degraded"), 120
+            )
+            inside("systemctl start mic")
+            yield inside
+        finally:
+            container.terminate()
+
+
+def test_the_installed_service_hears_laughs_is_revived_by_its_watchdog_and_is_removed(booted):
+    def status():
+        return json.loads(booted("laughline status --json"))
+
+    def unit(name):
+        return booted(f"systemctl show --value -p {name} laughline")
+
+    booted("/src/systemd/install --microphone mic --kiosk")
+    assert booted("systemctl is-active laughline laughline-kiosk").split() == ["active", "active"]
+    wait_for(lambda: "only zeros" in status()["listener"]["detail"])
+    booted("paplay -s unix:/run/mic/s -d mic /src/agent/laughline/sample/sample.flac")
+    wait_for(lambda: status()["laughs"] == 4)
+    assert booted("stat -c '%a %U' /var/lib/laughline /var/lib/laughline/laughline.db").split("\n") == [
+        "2770 laughline",
+        "660 laughline",
+    ]
+    pid = unit("MainPID")
+    assert booted(f"tail -n +3 /proc/{pid}/net/dev | cut -d: -f1").split()[0] == "lo"
+    assert booted(f"readlink /proc/{pid}/ns/net") != booted("readlink /proc/1/ns/net")
+
+    time.sleep(50)
+    assert unit("NRestarts") == "0", "a loop that turns must keep the watchdog fed"
+    booted(f"laughline mute; kill -STOP {pid}")
+    wait_for(lambda: unit("NRestarts") == "1" and unit("ActiveState") == "active", 90)
+    assert (status()["state"], status()["laughs"]) == ("muted", 4)
+
+    booted("laughline service remove --purge --yes")
+    booted("for f in /opt/laughline /var/lib/laughline /etc/laughline; do test ! -e $f; done; ! id laughline")
+
+
+def test_the_wheel_installs_and_its_demo_runs_on_aarch64(tmp_path):
+    root, site = tmp_path / "root", tmp_path / "site"
+    debian(root, "--arch=arm64", "--variant=extract", "--include=python3,python3-pip,libstdc++6")
+    (root / "proc").mkdir(exist_ok=True)
+    core = "Features\t: fp asimd evtstrm crc32 cpuid\n"
+    core += "CPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd08\n"
+    (root / "proc/cpuinfo").write_text("".join(f"processor\t: {n}\n{core}\n" for n in range(os.cpu_count())))
+    subprocess.run([program("uv"), "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
+    python = [program("qemu-aarch64-static"), "-cpu", "cortex-a72", "-L", root, root / "usr/bin/python3.11"]
+    install = ["-m", "pip", "install", "--quiet", "--no-compile", "--only-binary=:all:", "--target", site]
+    subprocess.run([*python, *install, *tmp_path.glob("*.whl")], check=True)
+    assert list(site.glob("onnxruntime/capi/*aarch64*.so"))
+    shown = subprocess.check_output([*python, "-m", "laughline", "demo"], cwd=site, text=True)
+    assert shown.count("a laugh   counted as a laugh") == shown.count("counted as") == 4

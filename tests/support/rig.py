@@ -1,0 +1,126 @@
+"""The real listener, store and models, on a simulated clock and microphone, far faster than real time."""
+
+from datetime import datetime
+
+import numpy as np
+
+from laughline.audio.devices import MicrophoneError
+from laughline.audio.files import read_file
+from laughline.audio.microphone import NOTHING, Reading
+from laughline.sample import SAMPLE_FILE
+from laughline.service.clock import Clock
+from laughline.service.ear import Ear
+from laughline.service.listener import Listener
+from laughline.service.requests import answer
+from laughline.settings import Settings
+from laughline.store.aggregates import coverage, device
+from laughline.store.database import open_store
+from laughline.store.records import Hour
+from laughline.store.tables import select
+from tests.support.sounds import noise
+
+ROOM_TONE = noise(10, -66)
+SAMPLE = read_file(SAMPLE_FILE)
+
+
+def utc(text):
+    return datetime.fromisoformat(f"{text}+00:00").timestamp()
+
+
+class SimulatedMicrophone:
+    """Plays `queued` once, and otherwise `background` in a loop."""
+
+    name, hung_seconds = "simulated", 0.0
+
+    def __init__(self):
+        self.is_wanted, self.is_plugged, self.overflows = False, True, False
+        self.background, self.queued = ROOM_TONE, ROOM_TONE[:0]
+        self.due_samples = self._position = 0
+
+    @property
+    def fault(self):
+        return None if self.is_plugged else MicrophoneError("the microphone is not connected")
+
+    @property
+    def is_open(self):
+        return self.is_wanted and self.is_plugged
+
+    def want(self, wanted):
+        self.is_wanted = wanted
+        self.reopen()
+
+    def reopen(self):
+        self.due_samples = 0
+
+    def close(self, timeout_s):
+        self.want(False)
+        return True
+
+    def read(self):
+        count, self.due_samples = self.due_samples, 0
+        if not (self.is_open and count):
+            return NOTHING
+        samples, self.queued = self.queued[:count], self.queued[count:]
+        while missing := count - len(samples):
+            start = self._position % len(self.background)
+            self._position += len(more := self.background[start : start + missing])
+            samples = np.concatenate([samples, more])
+        if overflowed := self.overflows:
+            samples, self.overflows = samples[: count // 2], False
+        return Reading(samples, samples[:, None], len(samples) / 16_000, overflowed)
+
+
+class Rig:
+    def __init__(self, state_dir, start="2026-03-10T12:00", *, synchronised=True, ear=None, **settings):
+        self.wall, self.steady, self.synchronised = utc(start), 0.0, synchronised
+        self.settings = Settings(**{"state_dir": str(state_dir), "time_zone": "UTC"} | settings)
+        self._ear = ear
+        self.boot()
+
+    def boot(self):
+        self.microphone = SimulatedMicrophone()
+        clock = Clock(read=lambda: (self.wall, self.steady), synchronised=lambda: self.synchronised)
+        self.listener = Listener(
+            self.settings, self._ear or Ear(self.settings.state_path), self.microphone, clock
+        )
+        self._wait_s = self.listener.turn()
+
+    def run(self, seconds):
+        remaining = round(seconds * 16_000)
+        while remaining:
+            samples = min(remaining, round(self._wait_s * 16_000))
+            self.sleep(samples / 16_000)
+            self.microphone.due_samples += samples
+            self._wait_s, remaining = self.listener.turn(), remaining - samples
+
+    def play(self, samples):
+        self.microphone.queued = samples
+        self.run(len(samples) / 16_000 + 1)
+
+    def sleep(self, seconds):
+        """Let time pass with the listener not running."""
+        self.wall, self.steady = self.wall + seconds, self.steady + seconds
+
+    def ask(self, command, **arguments):
+        return answer(self.listener, {"command": command, **arguments})
+
+    def stored(self, record):
+        self.ask("write")
+        with open_store(self.settings.state_path) as connection:
+            return select(connection, record)
+
+    def ledger(self):
+        hours = self.stored(Hour)
+        with open_store(self.settings.state_path) as connection:
+            return coverage(hours, device(connection).first_heard, self.wall)
+
+    def seconds(self):
+        """Return the ledger's whole seconds by reason."""
+        totals = {}
+        for hour in self.ledger():
+            for reason, seconds in hour.seconds.items():
+                totals[reason] = totals.get(reason, 0) + seconds
+        return {reason: round(seconds) for reason, seconds in totals.items() if round(seconds)}
+
+    def laughs(self):
+        return sum(hour.laughs for hour in self.stored(Hour))
