@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 import click
 import msgspec
@@ -210,7 +210,7 @@ def _of_person(extract: Extract, pseudonym: str) -> Extract:
 
 def _emit(out: Path | None, write: Callable[[TextIO], None]) -> None:
     if out is None:
-        write(click.get_text_stream("stdout", encoding="utf-8"))
+        write(cast(TextIO, click.open_file("-", "w", encoding="utf-8")))
         return
     with replacing(out) as file:
         write(file)

@@ -83,6 +83,8 @@ def validate(extract: Extract) -> None:
     if not (is_named and _times(beat.at, beat.first_heard or 0) and _counts(beat.problems, beat.backlog)):
         raise RefusedError("malformed", "the heartbeat holds an impossible value")
     for table, row in extract.rows():
+        if isinstance(row, Series | Replay) and not _is_date(row.day):
+            raise RefusedError("malformed", f"the day {row.day!r} is not a date such as 2026-03-01")
         if not _IS_SOUND[type(row)](row):
             raise RefusedError("malformed", f"a row of {table} holds an impossible value")
 
@@ -112,7 +114,7 @@ def _is_date(text: str) -> bool:
 
 
 def _series(row: Series) -> bool:
-    return _is_date(row.day) and _names(row.microphone, row.detector, row.model)
+    return _names(row.microphone, row.detector, row.model)
 
 
 def _hour(row: Hour) -> bool:
@@ -155,7 +157,7 @@ def _abstention(row: Abstention) -> bool:
 
 
 def _replay(row: Replay) -> bool:
-    return _is_date(row.day) and _names(row.detector) and _counts(row.files, row.seconds, row.laughs)
+    return _names(row.detector) and _counts(row.files, row.seconds, row.laughs)
 
 
 def _model(row: Evidence) -> bool:

@@ -13,7 +13,7 @@ from laughline.reports.extract import FORMAT, TABLES, Extract, Heartbeat, gather
 from laughline.reports.period import Period, local_time
 from laughline.scoring.screening import NO_MODEL
 
-MAX_FILE_BYTES = 500 * 2**20  # a device-year takes about 4 MB
+MAX_FILE_BYTES = 500 * 2**20  # a device-year takes about 3 MB
 _ADVICE = "give a file that `laughline export --format jsonl` wrote"
 
 
