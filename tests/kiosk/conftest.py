@@ -16,7 +16,9 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu"])
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
