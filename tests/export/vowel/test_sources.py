@@ -18,7 +18,7 @@ def test_the_papers_table_gives_its_265_predictors(shared):
     column = dict(zip(names, predictors.T, strict=True))
     assert column["GNE (run 3 − run 1)"] == pytest.approx(column["GNE (run 3)"] - column["GNE (run 1)"])
     assert [1 - runs.female[runs.labels == label].mean() for label in (0, 1)] == pytest.approx(
-        [0.55, 0.65], abs=0.03
+        [0.55, 0.65], abs=1e-9
     )
 
 
