@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -12,6 +13,7 @@ from laughline.store.people import record_consent
 from laughline.store.records import Check
 from laughline.store.tables import select
 from laughline.voice.catalogue import MEASURES_BY_NAME
+from tests.support.cohorts import real_laughs
 from tests.support.commands import laughline
 from tests.support.sounds import write_audio
 from tests.voice.vowels import corpus_files, vowel
@@ -53,3 +55,12 @@ def test_a_check_is_not_stored_for_someone_who_has_not_consented(tmp_path):
         run(write_audio(tmp_path / "a.wav", vowel()), "--state-dir", tmp_path / "state", "--person", "Bo")
     with open_store(tmp_path / "state") as connection:
         assert not list(select(connection, Check))
+
+
+def test_without_a_combined_model_laughs_are_shown_beside_the_vowel_and_never_averaged(shared, tmp_path):
+    laugh = write_audio(tmp_path / "laugh.wav", np.concatenate(real_laughs(shared)[:4]))
+    found = json.loads(run(corpus_files(shared)[0], "--laughs", laugh, "--json"))
+    assert found["laughs"]["found"] > 0
+    assert found["screening_score"] is not None
+    assert (found["laughs"]["screening_score"], found["combined_score"]) == (None, None)
+    assert any("No laugh screening model" in note for note in found["notes"])
