@@ -13,7 +13,7 @@ from laughline_export.vowel.paper.study import CURVE_STEPS, GRID, Results
 
 ESTIMATES = {
     "paper_protocol": "The paper's protocol",
-    "shuffled": "The same, on shuffled labels",
+    "shuffled": "Shuffled labels",
     "nested": "Nested",
     "best_nested": "Best nested",
 }
@@ -52,7 +52,8 @@ def _result(results: Results) -> Section:
         *(_row(label, results[key]) for key, label in ESTIMATES.items()),
     ]
     note = (
-        f"{_PEOPLE_NOTE} The shuffled row spans {len(shuffled['aucs'])} shuffles of {shuffled['repeats']} "
+        f"{_PEOPLE_NOTE} The published row has the paper's own, narrower kind. "
+        f"The shuffled row spans {len(shuffled['aucs'])} shuffles of {shuffled['repeats']} "
         f"repeats each. The nested row ranks predictors by {INNER_REPEATS} repeats inside each training fold."
     )
     return Section(
@@ -94,9 +95,7 @@ def _selection(results: Results) -> Section:
     theirs = results["paper_seven"]["features"]
     shared = len(set(theirs) & set(results["paper_protocol"]["features"]))
     peak = max(steps, key=lambda step: curve[step - 1]["auc"])
-    lines = {
-        label: (steps, [each[name] for each in curve]) for name, label in zip(METRICS, _COLUMNS, strict=True)
-    }
+    lines = {name.upper(): (steps, [each[name] for each in curve]) for name in ("auc", "f1")}
     rows = [
         _row(f"{step}. {name}", found, "split_interval")
         for step, name, found in zip(steps, top, curve, strict=True)
