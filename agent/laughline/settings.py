@@ -1,6 +1,7 @@
 """The one TOML file of settings, validated as it is read."""
 
 import os
+from collections.abc import Collection
 from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated
@@ -97,14 +98,22 @@ class Settings(_Section, frozen=True):
             return ZoneInfo(self.time_zone)
         import tzlocal
 
-        return tzlocal.get_localzone()
+        try:
+            return tzlocal.get_localzone()
+        except (ZoneInfoNotFoundError, ValueError) as error:
+            raise InputError(
+                "the system's time zone has no name such as Europe/Madrid; set `time_zone`"
+            ) from error
 
     def is_quiet(self, unix_time: float) -> bool:
         return any(datetime.fromtimestamp(unix_time, self.zone).time() in hours for hours in self.quiet_hours)
 
 
-def load_settings(path: Path | None = None) -> Settings:
-    """Read the first of: the file given, $LAUGHLINE_SETTINGS, the user's file, and the system's."""
+def load_settings(path: Path | None = None, *, only: Collection[str] | None = None) -> Settings:
+    """Read the first of: the file given, $LAUGHLINE_SETTINGS, the user's file, and the system's.
+
+    With `only`, other keys are passed over, right or wrong.
+    """
     if path is None and os.environ.get(SETTINGS_VARIABLE):
         path = Path(os.environ[SETTINGS_VARIABLE])
     if path is None:
@@ -114,10 +123,15 @@ def load_settings(path: Path | None = None) -> Settings:
         return Settings()
     try:
         table = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
-        return msgspec.convert(msgspec.to_builtins(table), Settings)  # TOML's own times become text
+        table = {key: value for key, value in table.items() if only is None or key in only}
+        settings = msgspec.convert(msgspec.to_builtins(table), Settings)  # TOML's own times become text
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except msgspec.DecodeError as error:
         raise InputError(f"{path}: {str(error).replace('`$.', '`')}") from error
+    if settings.state_dir is None:
+        return settings
+    # Every command must find the same folder, wherever it is run from.
+    return msgspec.structs.replace(settings, state_dir=str(path.absolute().parent / settings.state_path))

@@ -17,6 +17,7 @@ FORMATS = [
     ("a.Mp3", "libmp3lame", 44_100),
     ("a.m4a", "aac", 44_100),
     ("a.ogg", "libopus", 48_000),
+    ("a.webm", "libopus", 48_000),
 ]
 
 
@@ -68,9 +69,10 @@ def test_a_playlist_opens_no_other_file(tmp_path):
         read_file(tmp_path / "list.wav")
 
 
-def test_samples_that_are_not_numbers_are_refused(tmp_path):
+@pytest.mark.parametrize("value", [np.nan, 1e25])
+def test_samples_that_cannot_be_sound_are_refused(tmp_path, value):
     with pytest.raises(InputError, match="not numbers"):
-        read_file(write_audio(tmp_path / "a.wav", np.full(999, np.nan), codec="pcm_f32le"))
+        read_file(write_audio(tmp_path / "a.wav", np.full(999, value), codec="pcm_f32le"))
 
 
 def test_a_long_file_is_streamed_and_is_not_read_whole(tmp_path):
@@ -81,3 +83,9 @@ def test_a_long_file_is_streamed_and_is_not_read_whole(tmp_path):
     tracemalloc.stop()
     with pytest.raises(InputError, match="limit of 10 s"):
         read_file(path, max_seconds=10)
+
+
+def test_padded_and_joined_mp3_files_are_read_whole(tmp_path):
+    path = write_audio(tmp_path / "a.mp3", tone(44_100), 44_100, "libmp3lame")
+    path.write_bytes(path.read_bytes() * 2 + bytes(4000))
+    assert len(read_file(path)) / 16_000 == pytest.approx(6, abs=0.2)

@@ -116,3 +116,10 @@ def test_the_listener_loads_no_heavy_library():
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
     assert "onnxruntime" in loaded
     assert not loaded & {"scipy", "sklearn", "pandas", "av", "jinja2"}
+
+
+def test_mute_finds_the_state_folder_from_anywhere_despite_a_typo_in_the_settings(tmp_path):
+    (settings := tmp_path / "settings.toml").write_text('state_dir = "state"\nmicrofone = "USB"')
+    (tmp_path / "elsewhere").mkdir()
+    laughline("mute", "--settings", settings, cwd=tmp_path / "elsewhere")
+    assert (tmp_path / "state/mute.json").exists()

@@ -95,3 +95,21 @@ def test_retention_holds_on_a_clock_that_is_never_trusted(tmp_path):
         rig.boot()
         rig.run(5)
     assert len({hour.hour for hour in rig.stored(Hour)}) in (4, 5)
+
+
+def test_retention_spares_what_was_just_heard_on_a_stale_clock(tmp_path):
+    rig = Rig(tmp_path, synchronised=False, retention_days=30)
+    rig.play(SAMPLE)
+    rig.listener.stop()
+    rig.wall, rig.synchronised = rig.wall + 40 * 86_400, True
+    rig.boot()
+    assert (rig.laughs(), bool(rig.stored(Day))) == (4, True)
+
+
+def test_a_trusted_clock_that_leaps_ten_years_does_not_wipe_the_store(tmp_path):
+    rig = Rig(tmp_path)
+    rig.play(SAMPLE)
+    rig.listener.stop()
+    rig.wall += 3650 * 86_400
+    rig.boot()
+    assert rig.laughs() == 4

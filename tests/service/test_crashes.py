@@ -69,3 +69,16 @@ def test_a_damaged_database_is_set_aside_whole_and_reported(tmp_path, offset):
         rig.listener.stop()
         assert (tmp_path / f"damaged-{copy}/laughline.db").read_bytes() == damaged
     assert laughline("status", "--state-dir", tmp_path).stdout.count("was set aside") == 2
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data.replace(b"[0,", b"[x,")], ids=["empty", "value"]
+)
+def test_damage_that_sqlite_cannot_see_is_set_aside_too(tmp_path, damage):
+    rig, database = Rig(tmp_path), tmp_path / "laughline.db"
+    rig.play(SAMPLE)
+    rig.listener.stop()
+    database.write_bytes(damage(database.read_bytes()))
+    rig.boot()
+    rig.play(SAMPLE)
+    assert (rig.laughs(), len(set_aside_copies(tmp_path))) == (4, 1)

@@ -1,6 +1,7 @@
 """Coverage and counts, on a simulated clock and microphone."""
 
 import sqlite3
+import threading
 
 import numpy as np
 import pytest
@@ -73,8 +74,9 @@ def test_a_walk_up_kiosk_keeps_its_microphone_closed(tmp_path):
         (np.tile(ROOM_TONE[:1024], 16), "microphone_dead", 4),
         (noise(5, 0).clip(-1, 1), "clipped", 6),
         (noise(5, -20), "too_noisy", 32),
+        (np.sign(ROOM_TONE) / 32_768, "microphone_dead", 11),
     ],
-    ids=["zeros", "stuck", "looping", "clipped", "loud"],
+    ids=["zeros", "stuck", "looping", "clipped", "loud", "dither"],
 )
 def test_a_bad_signal_is_booked_under_its_reason_until_it_ends(rig, signal, reason, noticed_s):
     rig.microphone.background = signal
@@ -168,3 +170,43 @@ def test_every_second_is_accounted_for_once(tmp_path_factory, events):
         running_s += seconds
     booked = [s for hour in rig.ledger() for reason, s in hour.seconds.items() if reason != "not_running"]
     assert sum(booked) == pytest.approx(running_s, abs=0.01)
+
+
+def test_faults_that_take_turns_are_not_listening(rig):
+    rig.microphone.background = np.concatenate([noise(4, 0).clip(-1, 1), noise(4, -15)])
+    rig.run(120)
+    assert rig.seconds()["listening"] < 40
+
+
+def test_a_steady_loss_that_the_driver_does_not_report_is_not_listening(rig):
+    for _ in range(100):
+        rig.sleep(0.5)
+        rig.run(0.5)
+    assert rig.seconds()["listening"] <= 10 + 50
+    assert rig.seconds()["overrun"] >= 48
+
+
+def test_the_files_do_not_date_the_last_laugh(rig):
+    rig.play(SAMPLE)
+    rig.run(600)
+    main_file = sqlite3.connect(f"file:{rig.settings.state_path}/laughline.db?immutable=1", uri=True)
+    assert rig.wall - main_file.execute("SELECT last_heard FROM device").fetchone()[0] <= 51
+
+
+def test_a_brief_lock_at_the_moment_of_stopping_loses_nothing(rig):
+    rig.play(SAMPLE)
+    other = sqlite3.connect(
+        rig.settings.state_path / "laughline.db", isolation_level=None, check_same_thread=False
+    )
+    other.execute("BEGIN EXCLUSIVE")
+    threading.Timer(1, other.close).start()
+    rig.listener.stop()
+    rig.boot()
+    assert rig.laughs() == 4
+
+
+def test_a_database_that_is_deleted_under_the_listener_is_made_again(rig):
+    for path in rig.settings.state_path.glob("laughline.db*"):
+        path.unlink()
+    rig.play(SAMPLE)
+    assert rig.laughs() == 4

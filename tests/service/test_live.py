@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from laughline.audio.files import read_file
+from laughline.sample import SAMPLE_FILE
 from laughline.service import household
 from tests.support.commands import LAUGHLINE, laughline, wait_for
 from tests.support.environment import ROOT, missing, program
@@ -87,7 +88,7 @@ def test_the_listener_opens_no_network_socket_and_writes_only_its_state(micropho
     done = [line for line in calls.splitlines() if re.search(changing, line) and "= -1" not in line]
     paths = {re.search(r'"(.*?)"', line)[1] for line in done}
     assert str(state / "laughline.db") in paths
-    # As PortAudio looks for sound servers, their client libraries make empty scratch files.
+    # As PortAudio looks for sound servers, their client libraries make scratch files.
     # The unit forbids those.
     scratch = ("/dev/shm/jack_db-", f"{microphone.home}/pulse", f"{microphone.home}/.config")
     assert {
@@ -115,6 +116,12 @@ def test_a_second_listener_is_refused(listener, microphone):
     second = laughline("listen", "--state-dir", listener.state_dir, env=microphone.environment, status=1)
     assert "another listener" in second.stderr
     assert listener.status().state == "listening"
+
+
+def test_a_deleted_socket_is_made_again(listener):
+    (listener.state_dir / "control.sock").unlink()
+    assert listener.status().state != "not_running"
+    listener.wait_until("listening")
 
 
 def test_a_bad_request_gets_an_error_and_the_listener_carries_on(listener):
@@ -248,3 +255,11 @@ def test_doctor_names_each_failure_and_stores_nothing(microphone, tmp_path):
     assert re.search(r"failed +microphone +the microphone gives only zeros; check", report)
     assert not (tmp_path / "state").exists()
     assert "default" in laughline("devices", env=microphone.environment).stdout
+
+
+def test_erase_works_on_a_full_disk(small_disk):
+    laughline("listen", "--input", SAMPLE_FILE, "--state-dir", small_disk)
+    with pytest.raises(OSError, match="No space"):
+        (small_disk / "filler").write_bytes(bytes(2**21))
+    laughline("erase", "--yes", "--state-dir", small_disk)
+    assert [path.name for path in small_disk.iterdir()] == ["filler"]

@@ -52,11 +52,11 @@ def test_any_rate_and_channel_count_becomes_16_khz_mono(portaudio, rate, channel
 
 def test_a_replugged_microphone_is_found_at_its_new_index_and_no_other_is_used(portaudio, listener):
     usb = portaudio.plug("USB Audio", 48_000)
-    portaudio.plug("Webcam")
     turn_until(listener, "listening")
+    portaudio.plug("USB Webcam")
     portaudio.plugged.remove(usb)
     turn_until(listener, "microphone_dead")
-    wait_for(lambda: listener.turn() and "'usb' is not connected" in listener.condition.detail)
+    wait_for(lambda: listener.turn() and "'USB Audio' is not connected" in listener.condition.detail)
     portaudio.plug("USB Audio", 48_000)
     turn_until(listener, "listening")
     assert set(portaudio.opened) == {key.microphone for key in listener.writer.tally.hours} == {"USB Audio"}

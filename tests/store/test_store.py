@@ -129,3 +129,13 @@ def test_a_database_of_format_1_opens_whole(tmp_path):
         assert {table: len(select(connection, record)) for record, table in TABLES.items()} == counts
         assert all(counts.values())
         assert select(connection, Day)[0].summary == Summary(2, 1.5, 0.5, (0, 0, 0, 1, 0, 1, 0, 0, 0, 0))
+
+
+def test_erase_leaves_alone_what_is_not_its_own(tmp_path):
+    for folder in ("damaged-photos", "outbox"):
+        (tmp_path / folder).mkdir()
+    erase(tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2
+    connect(tmp_path).close()
+    erase(tmp_path)
+    assert (tmp_path / "damaged-photos").exists()

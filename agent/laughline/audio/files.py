@@ -7,13 +7,14 @@ from typing import BinaryIO, cast
 
 import av
 import numpy as np
+from av.container import InputContainer
 
-from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio import SAMPLE_RATE, Samples, is_sound
 from laughline.audio.resample import Resampler
 from laughline.audio.truncation import is_cut_short
 from laughline.errors import InputError
 
-# Formats whose header states the true length. An MP3 does so only in its optional first frame.
+# Formats whose header states the true length.
 _STATES_LENGTH = ("flac", "mov", "aiff")
 # Codec delay and padding make a whole file differ from its stated length by less than this.
 _LENGTH_TOLERANCE_S = 0.2
@@ -64,7 +65,7 @@ def _decode(file: BinaryIO, path: Path) -> Iterator[Samples]:
         stream = container.streams.audio[0]
         to_float = av.AudioResampler("flt", rate=stream.rate, frame_size=_CHUNK_FRAMES)
         resampler, frames = None, 0
-        for decoded in chain(container.decode(stream), [None]):
+        for decoded in chain(_frames(container, stream), [None]):
             if decoded is not None:
                 decoded.pts = None
             try:
@@ -73,8 +74,10 @@ def _decode(file: BinaryIO, path: Path) -> Iterator[Samples]:
                 raise InputError(f"{path}: the audio format changes part-way; export it again") from error
             for frame in converted:
                 chunk = cast(Samples, frame.to_ndarray()).reshape(frame.samples, -1)
-                if not np.isfinite(chunk).all():
-                    raise InputError(f"{path}: the file holds samples that are not numbers")
+                if not is_sound(chunk):
+                    raise InputError(
+                        f"{path}: the file holds samples that are not numbers, or far past full scale"
+                    )
                 resampler = resampler or Resampler(frame.sample_rate)
                 frames += frame.samples
                 yield resampler.push(chunk)
@@ -82,11 +85,26 @@ def _decode(file: BinaryIO, path: Path) -> Iterator[Samples]:
             raise InputError(f"{path}: the file holds no samples")
         yield resampler.flush()
 
-        name = container.format.name
-        length_is_stated = name.startswith(_STATES_LENGTH) or (name == "mp3" and stream.start_time)
-        if length_is_stated and stream.duration and stream.time_base:
-            stated_s, found_s = float(stream.duration * stream.time_base), frames / stream.rate
-            if found_s < stated_s - _LENGTH_TOLERANCE_S:
-                raise InputError(
-                    f"{path}: the file is truncated: {found_s:.1f} s of {stated_s:.1f} s are there"
-                )
+        stated_s, found_s = _stated_seconds(container, stream), frames / stream.rate
+        if found_s < stated_s - _LENGTH_TOLERANCE_S:
+            raise InputError(f"{path}: the file is truncated: {found_s:.1f} s of {stated_s:.1f} s are there")
+
+
+def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+    for packet in container.demux(stream):
+        try:
+            yield from stream.decode(packet)
+        except av.InvalidDataError:
+            if container.format.name != "mp3":  # tags and padding may lie between an MP3's frames
+                raise
+
+
+def _stated_seconds(container: InputContainer, stream: av.AudioStream) -> float:
+    """Return the length that the file's header states, or 0."""
+    name = container.format.name
+    if name.startswith("matroska") and len(container.streams) == 1:
+        return ((container.duration or 0) - max(0, container.start_time or 0)) / av.time_base
+    seconds = float((stream.duration or 0) * (stream.time_base or 0))
+    if name == "mp3":  # without a header that promises more bytes than there are, the length is only a guess
+        return seconds if seconds * (stream.bit_rate or 0) / 8 > container.size else 0
+    return seconds if name.startswith(_STATES_LENGTH) else 0

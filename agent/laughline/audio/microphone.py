@@ -105,7 +105,8 @@ class Microphone:
                     self._changed.wait_for(lambda: not self._wanted, _RETRY_S)
 
     def _hold(self, capture: Capture) -> None:
-        self.name, self.fault, self._busy_since = capture.name, None, None
+        self.name = self._requested = capture.name  # once it is unplugged, a like name must not stand in
+        self.fault = self._busy_since = None
         with self._changed:
             self._capture = capture if self._wanted else None
             self._changed.wait_for(lambda: self._capture is None)

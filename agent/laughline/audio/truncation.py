@@ -17,6 +17,8 @@ def is_cut_short(file: BinaryIO) -> bool:
     cut = False
     if magic == b"RIFF":
         cut = _wav_is_cut(file, size)
+    elif magic == b"RF64":
+        cut = int.from_bytes(file.read(24)[16:], "little") + 8 > size  # its ds64 chunk has the size
     elif magic == b"OggS":
         cut = _ogg_is_cut(file, size)
     file.seek(0)

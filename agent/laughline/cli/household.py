@@ -1,6 +1,7 @@
 """`laughline mute`, `unmute` and `erase`."""
 
 import re
+from functools import partial
 
 import click
 
@@ -9,6 +10,7 @@ from laughline.cli.status import describe_state
 from laughline.service import household
 from laughline.service.mute import MAX_MUTE_S
 from laughline.settings import Settings
+from laughline.store.database import holds_state
 
 _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _PART = re.compile(
@@ -27,7 +29,7 @@ def parse_duration(text: str) -> float:
 @click.command()
 @click.argument("duration", required=False)
 @click.option("--for", "option", metavar="DURATION", help="Such as 30m or 2h. Without it, until `unmute`.")
-@settings_options
+@partial(settings_options, only=("state_dir", "trust_clock", "time_zone"))  # a typo must not block a mute
 def mute(duration: str | None, option: str | None, settings: Settings) -> None:
     """Close the microphone. The mute survives a reboot."""
     text = duration if option is None else option
@@ -50,10 +52,9 @@ def unmute(settings: Settings) -> None:
 @settings_options
 def erase(yes: bool, settings: Settings) -> None:
     """Erase everything that the device has heard, and all profiles, checks and study features."""
-    if not settings.state_path.is_dir():
-        raise click.ClickException(
-            f"{settings.state_path}: there is no state folder here; nothing was erased"
-        )
+    if not holds_state(settings.state_path):
+        click.echo(f"Nothing is stored in {settings.state_path}, so nothing was erased.")
+        return
     if not yes:
         click.confirm(f"Erase everything stored in {settings.state_path}? This cannot be undone.", abort=True)
     household.erase(settings)

@@ -13,7 +13,7 @@ from laughline.service.clock import Clock
 from laughline.service.ear import Ear
 from laughline.service.lock import sole_listener
 from laughline.service.logs import log, silence_native_libraries, start_logging
-from laughline.service.writer import Writer
+from laughline.service.writer import LAST_CHANCE_WAIT_S, Writer
 from laughline.settings import Settings
 
 
@@ -71,7 +71,7 @@ def _replay(paths: tuple[Path, ...], ear: Ear, settings: Settings) -> None:
     day = datetime.now(settings.zone).date().isoformat()
 
     def store() -> None:
-        writer.write(clock.now())
+        writer.write(clock.now(), wait_s=LAST_CHANCE_WAIT_S)
         if writer.fault:
             raise LaughlineError(f"cannot store the results: {writer.fault}")
 

@@ -1,6 +1,6 @@
 """Options and output that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -23,14 +23,16 @@ model_option = click.option(
 )
 
 
-def settings_options(command: Callable[..., None]) -> Callable[..., None]:
+def settings_options(
+    command: Callable[..., None], only: Collection[str] | None = None
+) -> Callable[..., None]:
     """Add --settings and --state-dir, and pass the command their result as `settings`."""
 
     @click.option("--settings", "settings_path", type=PATH, metavar="FILE", help="The TOML file of settings.")
     @click.option("--state-dir", type=PATH, metavar="DIR", help="The folder of stored state.")
     @wraps(command)
     def with_settings(settings_path: Path | None, state_dir: Path | None, **options: Any) -> None:
-        settings = load_settings(settings_path)
+        settings = load_settings(settings_path, only=only)
         if state_dir is not None:
             settings = msgspec.structs.replace(settings, state_dir=str(state_dir))
         command(settings=settings, **options)

@@ -40,7 +40,11 @@ def scan(
     layout = "json" if as_json else layout
     if layout == "audacity" and len(files) > 1:
         raise click.UsageError("a label track belongs to one file; give only one")
-    ear = Ear(settings.state_path, models)
+    try:
+        ear = Ear(settings.state_path, models)
+    except PermissionError:
+        click.echo(f"laughline: {settings.state_path} is closed to you, so its models are not used", err=True)
+        ear = Ear(None, models)
     if ear.faults:
         raise ModelError("; ".join(ear.faults.values()))
     notes, table = ear.notes, csv.writer(sys.stdout, lineterminator="\n")
@@ -49,6 +53,8 @@ def scan(
         playback = Playback(path, ear, on_progress)
         return list(playback), playback.seconds
 
+    if layout == "text" and notes:
+        click.echo("\n".join(notes))
     if layout == "csv":
         table.writerow(["path", *_COLUMNS, *_MEASURES, "note"])
     for path, (laughs, seconds) in each_file(files, find):
@@ -67,8 +73,6 @@ def scan(
                 click.echo(f"{row['start']:.6f}\t{row['end']:.6f}\tlaugh")
         else:
             click.echo(f"{name}: {describe(laughs, seconds)}")
-    if layout == "text":
-        click.echo("\n".join(notes), nl=bool(notes))
 
 
 def describe(laughs: list[Laugh], seconds: float) -> str:

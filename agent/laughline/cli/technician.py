@@ -2,6 +2,7 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
 from typing import NoReturn
@@ -18,6 +19,7 @@ from laughline.service.watch import Glance
 from laughline.settings import Settings
 
 _METER_CELLS, _METER_RANGE_DB = 30, 90
+_FROZEN_S = 10
 _CLEAR_LINE = "\r\x1b[K"
 
 device_option = click.option("--device", metavar="NAME", help="Try this microphone, and not the listener's.")
@@ -27,7 +29,11 @@ device_option = click.option("--device", metavar="NAME", help="Try this micropho
 @json_option
 def devices(as_json: bool) -> None:
     """List the microphones. Any unique part of a name chooses one."""
-    found = list_microphones()
+    try:
+        found = ThreadPoolExecutor().submit(list_microphones).result(_FROZEN_S)
+    except TimeoutError:
+        click.echo("laughline: the sound server does not answer; restart it", err=True)
+        _exit(failed=True)
     if as_json:
         echo_json([asdict(device) for device in found])
         return

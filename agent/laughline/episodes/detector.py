@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio import SAMPLE_RATE, Samples, is_sound
 from laughline.audio.resample import Resampler
 from laughline.cepstra.features import Features
 from laughline.cepstra.settings import CepstralSettings
@@ -155,6 +155,6 @@ def _as_float(samples: NDArray[np.floating] | NDArray[np.signedinteger]) -> Samp
         raise InputError(f"samples must be (frames,) or (frames, channels), not {samples.shape}")
     if samples.dtype in (np.int16, np.int32):
         return np.asarray(samples / 2 ** (8 * samples.itemsize - 1), np.float32)
-    if samples.dtype.kind != "f" or not np.isfinite(samples).all():
-        raise InputError("samples must be finite floats, int16 or int32")
+    if samples.dtype.kind != "f" or not is_sound(samples):
+        raise InputError("samples must be floats within ±1, int16 or int32")
     return samples.astype(np.float32, copy=False)

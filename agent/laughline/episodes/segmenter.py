@@ -26,7 +26,7 @@ _CAPACITY_STEPS = MAX_SLOTS // SLOTS_PER_STEP + 3 * WINDOW_STEPS
 # A stream may open in mid-laugh, so at first its floor cannot be trusted to gate anything.
 _WARM_UP_STEPS = 2 * WINDOW_STEPS
 _MIN_ACTIVE_SLOTS = 3  # a click is shorter than any note
-# A sound that starts late in the gap needs this long before the network can tell what it is.
+# A sound that breaks the silence late in the gap needs this long before the network can tell what it is.
 _DOUBT_PROBABILITY = 0.04
 _DOUBT_SLOTS = 16
 

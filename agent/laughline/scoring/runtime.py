@@ -1,5 +1,6 @@
 """The one place that imports onnxruntime. Import it from here, or it sends telemetry."""
 
+import ctypes
 import os
 
 import numpy as np
@@ -18,8 +19,10 @@ class Session:
     def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = _FATAL_ONLY
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        _release_free_memory()
         self._input = self._session.get_inputs()[0].name
         self._outputs = [self._session.get_outputs()[-1].name]
 
@@ -30,3 +33,9 @@ class Session:
             raise ValueError("a model's input must be finite")
         output: NDArray[np.float32] = self._session.run(self._outputs, {self._input: batch})[0]
         return output
+
+
+def _release_free_memory() -> None:
+    """Parsing a forest takes ten times its size, and glibc would keep that for good."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

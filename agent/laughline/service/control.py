@@ -68,12 +68,14 @@ class ControlServer:
     """Only the holder of the state folder's lock may make one."""
 
     def __init__(self, state_dir: Path) -> None:
-        self._state_dir = state_dir
+        self._state_dir, self._path = state_dir, _folder(state_dir) / _SOCKET_FILE
         self._socket: socket.socket | None = None
 
     def serve(self, handle: Callable[[Message], Message], *, wait_s: float, wake: int) -> None:
         """Sleep until a request comes, which is answered, or until `wake` is readable or the time is up."""
-        self._socket = self._socket or self._bind()
+        if self._socket is None or not os.path.exists(self._path):  # noqa: PTH110 (Path.exists can raise)
+            self.close()
+            self._socket = self._bind()
         sources = [wake] if self._socket is None else [wake, self._socket.fileno()]
         if select.select(sources, [], [], wait_s)[0] in ([], [wake]) or self._socket is None:
             return
@@ -81,7 +83,7 @@ class ControlServer:
             client.settimeout(_CLIENT_WAIT_S)
             try:
                 answer = handle(msgspec.json.decode(requests.readline(_MAX_REQUEST_BYTES), type=Message))
-            except (LaughlineError, msgspec.DecodeError, UnicodeDecodeError) as error:
+            except (LaughlineError, OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
                 answer = {"error": str(error)}
             client.sendall(msgspec.json.encode(answer) + b"\n")
 
@@ -89,11 +91,11 @@ class ControlServer:
         if self._socket is not None:
             self._socket.close()
             with suppress(OSError):
-                (_folder(self._state_dir) / _SOCKET_FILE).unlink()
+                self._path.unlink()
 
     def _bind(self) -> socket.socket | None:
         """Return None while the disk refuses; the listener carries on, and tries again."""
-        server, path = socket.socket(socket.AF_UNIX), _folder(self._state_dir) / _SOCKET_FILE
+        server, path = socket.socket(socket.AF_UNIX), self._path
         try:
             path.unlink(missing_ok=True)
             with _address(self._state_dir) as address:

@@ -15,7 +15,7 @@ from laughline.scoring.registry import find_model
 from laughline.service.clock import Clock
 from laughline.service.control import SYSTEM_STATE
 from laughline.service.ear import Ear
-from laughline.service.health import NOISY_FLOOR_DB
+from laughline.service.health import NOISY, NOISY_FLOOR_DB
 from laughline.service.monitor import GLANCE_S, glances, why_closed
 from laughline.service.status import Live, live
 from laughline.settings import Settings
@@ -79,7 +79,7 @@ def _sound(settings: Settings, listener: Live, device: str | None) -> list[Findi
     with closing(glances(settings, device, own=listener.reason == "ambient_off")) as stream:
         seen = list(islice(stream, round(_LISTEN_S / GLANCE_S)))
     levels, last = [glance.level_db for glance in seen if glance.level_db is not None], seen[-1]
-    if last.detail or not levels:
+    if last.detail not in ("", NOISY.detail) or not levels:
         return [Finding("microphone", "failed", last.detail or "it delivers no sound; check its plug")]
     level = Finding("level", "ok", f"peaks at {max(levels):.0f} dBFS")
     if max(levels) < _FAINT_DB:

@@ -10,6 +10,7 @@ from laughline.store.records import Reason
 # Ordinary talk, a metre from a microphone at an ordinary gain, is no louder than this.
 NOISY_FLOOR_DB = -35.0
 _FULL_SCALE = 0.98
+_ROUNDING_SPAN = 2 / 32_768  # one step of 16-bit audio to either side
 _CLIPPED_SHARE = 0.05
 _PATTERN_FRAMES = 256  # even a silent room never repeats this many samples exactly
 
@@ -22,10 +23,12 @@ class Condition(NamedTuple):
 LISTENING = Condition("listening", "")
 SILENT = Condition("microphone_dead", "the microphone gives only zeros; check its switch and the mixer")
 STUCK = Condition("microphone_dead", "the microphone repeats the same samples; replug it")
+FAINT = Condition("microphone_dead", "the microphone gives only rounding noise; raise its gain in the mixer")
 CLIPPED = Condition("clipped", "the input is clipping; lower the microphone's gain")
 NOISY = Condition("too_noisy", "the room is too loud to hear a laugh")
 # A fault must outlast a loud laugh, or a pause that a microphone's own noise gate has zeroed.
-_PATIENCE_S = {LISTENING: 0, SILENT: 3, STUCK: 3, CLIPPED: 5, NOISY: 10}
+_PATIENCE_S = {LISTENING: 0, SILENT: 3, STUCK: 3, CLIPPED: 5, FAINT: 10, NOISY: 10}
+SIGNAL_CONDITIONS = frozenset(_PATIENCE_S)
 
 
 def diagnose(raw: Samples, floor_db: float) -> Condition:
@@ -37,6 +40,8 @@ def diagnose(raw: Samples, floor_db: float) -> Condition:
         return CLIPPED
     if _repeats(raw):
         return STUCK
+    if high - low <= _ROUNDING_SPAN:
+        return FAINT
     return NOISY if floor_db > NOISY_FLOOR_DB else LISTENING
 
 
@@ -47,16 +52,15 @@ def _repeats(raw: Samples) -> bool:
 
 
 class SignalHealth:
-    """Reports a fault once it has lasted, and recovery at once."""
+    """Reports a fault once faults of any kind have lasted, and recovery at once."""
 
     def __init__(self) -> None:
-        self.condition = self._latest = LISTENING
+        self.condition = LISTENING
         self._lasted_s = 0.0
 
     def update(self, raw: Samples, seconds: float, floor_db: float) -> Condition:
         found = diagnose(raw, floor_db)
-        self._lasted_s = seconds + (self._lasted_s if found == self._latest else 0)
-        self._latest = found
+        self._lasted_s = 0 if found == LISTENING else self._lasted_s + seconds
         if self._lasted_s >= _PATIENCE_S[found]:
             self.condition = found
         return self.condition

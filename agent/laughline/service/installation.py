@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import laughline
+from laughline.audio.devices import MicrophoneError, choose, list_microphones
 from laughline.errors import LaughlineError
 from laughline.service.control import SYSTEM_STATE
 from laughline.settings import SYSTEM_SETTINGS, load_settings
@@ -43,11 +44,12 @@ def install(
         text = (templates() / "laughline.toml").read_text()
         if microphone is not None:
             text = text.replace(
-                '# microphone = "USB"', f"microphone = {json.dumps(microphone, ensure_ascii=False)}"
+                '# microphone = "USB"',
+                f"microphone = {json.dumps(_full_name(microphone, root), ensure_ascii=False)}",
             )
         _write(settings_file, text)
     settings = load_settings(settings_file)
-    if microphone not in (None, settings.microphone):
+    if microphone is not None and microphone.casefold() not in (settings.microphone or "").casefold():
         raise LaughlineError(f"{SYSTEM_SETTINGS} is already there; change `microphone` in it")
     if settings.state_path != SYSTEM_STATE:
         raise LaughlineError(f'{SYSTEM_SETTINGS}: the service needs `state_dir = "{SYSTEM_STATE}"`')
@@ -91,6 +93,14 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
             _run("userdel", "--prefix", str(root), "laughline")
     if prefix == PREFIX:
         shutil.rmtree(_under(root, PREFIX), ignore_errors=True)
+
+
+def _full_name(microphone: str, root: Path) -> str:
+    """A part of a name could come to match another microphone, so the settings get all of it."""
+    try:
+        return choose(list_microphones(), microphone).name if _is_live(root) else microphone
+    except MicrophoneError:
+        return microphone  # not plugged in yet; `doctor` says so
 
 
 def _installed(root: Path) -> list[str]:

@@ -6,10 +6,10 @@ from laughline.audio.microphone import Microphone, Reading
 from laughline.service.checks import GuidedChecks
 from laughline.service.clock import Clock, Now
 from laughline.service.ear import Ear, Laugh
-from laughline.service.health import LISTENING, SILENT, STUCK, Condition, SignalHealth
+from laughline.service.health import LISTENING, SIGNAL_CONDITIONS, Condition, SignalHealth
 from laughline.service.logs import log
 from laughline.service.mute import MuteSwitch
-from laughline.service.writer import Writer
+from laughline.service.writer import LAST_CHANCE_WAIT_S, Writer
 from laughline.settings import Settings
 from laughline.store.records import Reason
 
@@ -23,6 +23,7 @@ _STALLED = Condition(
 
 _STALL_S = 3.0  # without a sample for this long, the stream is dead
 _JITTER_S = 1.5  # audio may lag the clock this much and be merely late
+_DRIFT = 0.01  # a converter's own clock may run this much slow
 _REOPEN_DEAD_S = 60.0  # a fresh stream sometimes revives a converter that has stuck
 _FOLLOW_INSTALLS_S = 5.0
 _IDLE_S, _CHECK_S, _MARGIN_S = 1.0, 0.08, 0.02
@@ -62,7 +63,8 @@ class Listener:
         self.turn()
         now = self.clock.now()
         self._end_stream(now, "not_running")
-        self.writer.write(now)
+        self._book(now, self.condition.reason)
+        self.writer.write(now, wait_s=LAST_CHANCE_WAIT_S)
         self.writer.close()
 
     def erase(self) -> None:
@@ -98,32 +100,38 @@ class Listener:
             self.condition, self._health, self._alive = STARTING, SignalHealth(), now.steady
 
     def _hear(self, reading: Reading, now: Now) -> None:
-        unheard_s = now.steady - self._booked - reading.seconds
-        was_held_up = (
-            now.steady - self._turned > _STALL_S
-        )  # this process did not run; the device is not at fault
-        if not reading.seconds and not reading.gap_follows and not was_held_up:
+        # If this process did not run, the device is not at fault.
+        was_held_up = now.steady - self._turned > _STALL_S
+        if not (reading.seconds or reading.gap_follows or was_held_up):
             self._wait_for_sound(now)
-        elif not reading.seconds or (unheard_s > _JITTER_S and not reading.gap_follows):
-            # Audio is missing from some unknown place in this reading, so none of it is used.
+            return
+        if reading.seconds and not (self._is_receiving or was_held_up or reading.gap_follows):
+            self._book(now, self.condition.reason, keep_s=min(reading.seconds, now.steady - self._booked))
+        # Time with no audio stays out of the ledger until it proves to be lateness or loss.
+        unheard_s = max(0.0, now.steady - self._booked - reading.seconds * (1 + _DRIFT))
+        if reading.seconds and (unheard_s <= _JITTER_S or reading.gap_follows):
+            self._use(reading, now, unheard_s)
+        else:  # audio is missing from some unknown place, so none of this reading is used
             self._end_stream(now, "overrun")
-            self._book(now, "overrun" if was_held_up or self.condition != STARTING else "microphone_dead")
-        else:
-            self._use(reading, now, lost_s=max(0.0, unheard_s) if reading.gap_follows else 0.0)
+            self._book(now, "overrun")
 
-    def _use(self, reading: Reading, now: Now, *, lost_s: float) -> None:
+    @property
+    def _is_receiving(self) -> bool:
+        return self.condition in SIGNAL_CONDITIONS
+
+    def _use(self, reading: Reading, now: Now, unheard_s: float) -> None:
         self._become(self._health.update(reading.raw, reading.seconds, self.ear.detector.floor_db))
         if self.checks.is_active:
             self._count(self.ear.flush(), now)
             self.checks.hear(reading.samples, self.condition)
-            self._book(now, "guided_check", keep_s=lost_s)
+            self._book(now, "guided_check", keep_s=unheard_s)
         else:
-            self._book(now, self.condition.reason, keep_s=lost_s)
+            self._book(now, self.condition.reason, keep_s=unheard_s)
             self._count(self.ear.push(reading.samples), now)
         if reading.gap_follows:
             self._end_stream(now, "overrun")
             self._book(now, "overrun")
-        if self.condition not in (SILENT, STUCK):
+        if self.condition.reason != "microphone_dead":
             self._alive = now.steady
         elif now.steady - self._alive > _REOPEN_DEAD_S:
             self._reopen(now)
@@ -131,7 +139,7 @@ class Listener:
     def _wait_for_sound(self, now: Now) -> None:
         if self.microphone.fault is not None:
             self._become(Condition("microphone_dead", str(self.microphone.fault)))
-        elif self.condition.reason != "microphone_dead" or self.condition in (SILENT, STUCK):
+        elif self._is_receiving or self.condition == STARTING:
             if now.steady - self._booked < _STALL_S:
                 return  # the audio may only be late
             self._reopen(now)

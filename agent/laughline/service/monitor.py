@@ -11,6 +11,7 @@ from laughline.service.clock import Clock
 from laughline.service.control import ask
 from laughline.service.ear import Ear
 from laughline.service.health import SignalHealth
+from laughline.service.memory import keep_memory_off_disk
 from laughline.service.mute import read_mute
 from laughline.service.status import live
 from laughline.service.watch import Glance
@@ -37,6 +38,7 @@ def why_closed(settings: Settings) -> str:
 
 
 def _own_glances(settings: Settings, device: str | None) -> Generator[Glance]:
+    keep_memory_off_disk()
     ear, microphone, health = Ear(settings.state_path), Microphone(device), SignalHealth()
     try:
         while True:

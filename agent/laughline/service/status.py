@@ -13,6 +13,7 @@ from laughline.scoring.registry import model_directory
 from laughline.scoring.screening import NO_MODEL
 from laughline.service.clock import Clock
 from laughline.service.control import NotRunningError, ask
+from laughline.service.lock import is_held
 from laughline.service.mute import Mute, read_mute
 from laughline.settings import Settings
 from laughline.store.aggregates import device
@@ -104,6 +105,11 @@ def read_status(settings: Settings) -> Status:
         if not isinstance(error.__cause__, TimeoutError):
             raise
         listener = Live(reason="overrun", detail=str(error))
+    if listener.state == "not_running" and is_held(state_dir):
+        silent = (
+            "a listener is running but does not answer: it is starting, replaying, or on a read-only disk"
+        )
+        listener = msgspec.structs.replace(listener, reason="starting", problems=[silent])
     status = Status(state=listener.state, listener=listener, problems=list(listener.problems))
     status.problems += [f"a damaged database was set aside in {path}" for path in set_aside_copies(state_dir)]
     try:

@@ -103,10 +103,11 @@ def _book(connection: Connection, key: HourKey, counts: Counts) -> None:
         if counts.clock_trusted:  # this hour was heard twice, so it was wrong at least once
             connection.execute("UPDATE hours SET clock_trusted = 0 WHERE hour = ?", (key.hour,))
             counts.clock_trusted = False
-        if room > _ROUNDING_S:
-            laughs = round(counts.laughs * room / counts.seconds)
-            _add_hour(connection, key, Counts(room, laughs, 0, clock_trusted=False))
-            counts.seconds, counts.laughs = counts.seconds - room, counts.laughs - laughs
+        if (
+            room > _ROUNDING_S or counts.laughs
+        ):  # laughs stay where they were heard, like their day's statistics
+            _add_hour(connection, key, replace(counts, seconds=max(0, room)))
+            counts = Counts(counts.seconds - max(0, room), clock_trusted=False)
         key = key._replace(hour=key.hour - HOUR_S)
     connection.execute("UPDATE device SET first_heard = ?1 WHERE first_heard >= ?1 + 3600", (key.hour,))
 

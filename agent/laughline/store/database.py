@@ -1,15 +1,21 @@
 """Opens the database, brings it up to date, and sets it aside if it is damaged."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from sqlite3 import Connection
+from tempfile import NamedTemporaryFile
+
+import msgspec
 
 from laughline.errors import LaughlineError
+from laughline.store.records import Hour
 from laughline.store.schema import FORMAT_VERSION, MIGRATIONS
+from laughline.store.tables import TABLES, select
 
 DATABASE_FILE = "laughline.db"
 FOLDER_MODE, FILE_MODE = 0o2770, 0o660  # owner and group; new files take the folder's group
@@ -36,6 +42,8 @@ def store_errors(state_dir: Path) -> Iterator[None]:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise _damaged(state_dir) from error
         raise StoreError(f"{state_dir / DATABASE_FILE}: {error}") from error
+    except msgspec.DecodeError as error:  # a changed byte inside a value, which SQLite cannot see
+        raise _damaged(state_dir) from error
     except OSError as error:
         raise StoreError(f"{error.filename or state_dir}: {error.strerror}") from error
 
@@ -59,10 +67,21 @@ def connect(state_dir: Path, *, wait_s: float = 10) -> Connection:
     path = state_dir / DATABASE_FILE
     refuse_newer(state_dir)
     make_state_dir(state_dir)
-    if not _exists(path):  # SQLite gives its log files the database's own mode
-        path.touch(FILE_MODE)
-        path.chmod(FILE_MODE)
+    if not _exists(path):
+        _create(path)
+    if not path.stat().st_size:  # SQLite would take it for a new one
+        raise _damaged(state_dir)
     return _prepared(sqlite3.connect(path, timeout=wait_s, isolation_level=None), state_dir)
+
+
+def _create(path: Path) -> None:
+    """The file appears with its header already written, so an empty one can only be damage."""
+    with NamedTemporaryFile(dir=path.parent, prefix=".new-") as new:
+        os.fchmod(new.fileno(), FILE_MODE)  # SQLite gives its log files the same mode
+        with closing(sqlite3.connect(new.name)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+        with suppress(FileExistsError):
+            os.link(new.name, path)
 
 
 def make_state_dir(state_dir: Path) -> None:
@@ -74,15 +93,16 @@ def make_state_dir(state_dir: Path) -> None:
             state_dir.chmod(mode & FOLDER_MODE)
 
 
+def peek(state_dir: Path) -> closing[Connection]:
+    """Read the main file without touching the folder: an ordinary connection would make log files."""
+    return closing(sqlite3.connect(f"{(state_dir / DATABASE_FILE).resolve().as_uri()}?immutable=1", uri=True))
+
+
 def refuse_newer(state_dir: Path) -> None:
-    """Look at the version without touching the folder: an ordinary connection would make log files."""
-    path = state_dir / DATABASE_FILE
-    if _exists(path):
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
-            try:
-                _version(connection, state_dir)
-            except sqlite3.DatabaseError:
-                return  # the log may hold what is missing; if not, a real connection reports the damage
+    if _exists(state_dir / DATABASE_FILE):
+        # If the file is damaged, a real connection says so.
+        with suppress(sqlite3.DatabaseError), peek(state_dir) as connection:
+            _version(connection, state_dir)
 
 
 @contextmanager
@@ -100,6 +120,9 @@ def clear_log(connection: Connection) -> bool:
 def check_integrity(connection: Connection, state_dir: Path) -> None:
     if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise _damaged(state_dir)
+    with store_errors(state_dir):
+        for record in TABLES.keys() - {Hour}:  # hours hold no JSON, and are too many to read at each start
+            select(connection, record, "1 ORDER BY 1 DESC LIMIT 100")
 
 
 def set_aside(state_dir: Path) -> Path:
@@ -112,8 +135,12 @@ def set_aside(state_dir: Path) -> Path:
     return folder
 
 
+def holds_state(state_dir: Path) -> bool:
+    return _exists(state_dir / DATABASE_FILE) or bool(set_aside_copies(state_dir))
+
+
 def set_aside_copies(state_dir: Path) -> list[Path]:
-    return sorted(state_dir.glob(f"{_SET_ASIDE}*"))
+    return sorted(path for path in state_dir.glob("*") if re.fullmatch(rf"{_SET_ASIDE}\d+", path.name))
 
 
 def _exists(path: Path) -> bool:
@@ -136,7 +163,6 @@ def _prepared(connection: Connection, state_dir: Path) -> Connection:
         ):
             connection.execute(f"PRAGMA {pragma}")
         if version < FORMAT_VERSION:
-            connection.execute("PRAGMA journal_mode = WAL")
             with transaction(connection):
                 for migration in MIGRATIONS[_version(connection, state_dir) :]:
                     for statement in migration:

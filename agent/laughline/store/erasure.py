@@ -1,27 +1,30 @@
-"""Removes data so that it cannot be read back: on request, and at the end of the retention period."""
+"""Removes data so that it cannot be read back."""
 
 import os
 import shutil
-from datetime import datetime
+from contextlib import suppress
 from pathlib import Path
-from sqlite3 import Connection
-from zoneinfo import ZoneInfo
+from sqlite3 import SQLITE_FULL, SQLITE_IOERR, Connection, DatabaseError
+
+from msgspec import DecodeError
 
 from laughline.store.database import (
+    DATABASE_FILE,
     DamagedStoreError,
     StoreError,
     check_integrity,
     clear_log,
+    holds_state,
     open_store,
+    peek,
     refuse_newer,
-    set_aside,
     set_aside_copies,
     transaction,
 )
-from laughline.store.tables import TABLES
+from laughline.store.records import Withdrawal
+from laughline.store.tables import TABLES, put, select
 
 OUTBOX_FOLDER = "outbox"  # whatever `sync` keeps between runs
-_DAY_S = 86_400
 
 
 def erase(state_dir: Path) -> None:
@@ -30,6 +33,8 @@ def erase(state_dir: Path) -> None:
     Installed models and a mute stay, and so do withdrawals that a clinic must get.
     """
     refuse_newer(state_dir)
+    if not holds_state(state_dir):
+        return  # not a state folder, so nothing in it is ours to erase
     for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER):
         shred(folder)
     try:
@@ -42,8 +47,26 @@ def erase(state_dir: Path) -> None:
                     "UPDATE device SET id = lower(hex(randomblob(8))), first_heard = NULL, last_heard = NULL"
                 )
             scrub(connection)
-    except DamagedStoreError:
-        shred(set_aside(state_dir))
+    except StoreError as error:
+        code = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
+        if not isinstance(error, DamagedStoreError) and code not in (SQLITE_FULL, SQLITE_IOERR):
+            raise
+        _start_afresh(state_dir)
+
+
+def _start_afresh(state_dir: Path) -> None:
+    """Overwrite the database where it lies, which needs no free space and no sound file."""
+    withdrawals: list[Withdrawal] = []
+    with suppress(DatabaseError, DecodeError), peek(state_dir) as connection:
+        withdrawals = select(connection, Withdrawal)
+    (state_dir / f"{DATABASE_FILE}-shm").unlink(missing_ok=True)  # an index, with no data in it
+    for path in (state_dir / f"{DATABASE_FILE}-wal", state_dir / DATABASE_FILE):
+        if path.exists():
+            _shred_file(path)
+    if withdrawals:
+        with open_store(state_dir) as connection, transaction(connection):
+            for withdrawal in withdrawals:
+                put(connection, withdrawal)
 
 
 def scrub(connection: Connection) -> None:
@@ -59,41 +82,15 @@ def shred(folder: Path) -> None:
     """Overwrite a folder's files with zeros, and remove it."""
     if not folder.is_dir():
         return
-    for path in folder.rglob("*"):
-        if path.is_file() and not path.is_symlink():
-            with path.open("r+b") as file:
-                file.write(bytes(path.stat().st_size))
-                file.flush()
-                os.fsync(file.fileno())
-    shutil.rmtree(folder)
+    for path in [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]:
+        _shred_file(path)
+    if not folder.is_symlink():
+        shutil.rmtree(folder)
 
 
-def enforce_retention(
-    connection: Connection, state_dir: Path, *, days: int, now: float, clock_trusted: bool, zone: ZoneInfo
-) -> None:
-    """Erase whole days that are more than `days` old."""
-    if clock_trusted:
-        oldest = now - days * _DAY_S
-    else:
-        # A wrong clock must not wipe the store. That many later days of data prove the age without it.
-        row = connection.execute(
-            "SELECT DISTINCT hour / ?1 * ?1 AS day FROM hours ORDER BY day DESC LIMIT 1 OFFSET ?2",
-            (_DAY_S, days),
-        ).fetchone()
-        if row is None:
-            return
-        oldest = min(row[0], now - days * _DAY_S)
-    midnight = datetime.fromtimestamp(max(oldest, _DAY_S), zone)
-    midnight = midnight.replace(hour=0, minute=0, second=0, microsecond=0)
-    cutoff, changes = midnight.timestamp(), connection.total_changes
-    with transaction(connection):
-        connection.execute("DELETE FROM hours WHERE hour < ?", (cutoff,))
-        connection.execute("DELETE FROM checks WHERE at < ?", (cutoff,))
-        connection.execute("UPDATE device SET first_heard = ?1 WHERE first_heard < ?1", (cutoff,))
-        for table in ("days", "abstentions", "replays"):
-            connection.execute(f"DELETE FROM {table} WHERE day < ?", (midnight.date().isoformat(),))
-    if connection.total_changes != changes:
-        clear_log(connection)
-    for folder in set_aside_copies(state_dir):
-        if clock_trusted and folder.stat().st_mtime < cutoff:
-            shred(folder)
+def _shred_file(path: Path) -> None:
+    with path.open("r+b") as file:
+        file.write(bytes(path.stat().st_size))
+        file.flush()
+        os.fsync(file.fileno())
+    path.unlink()
