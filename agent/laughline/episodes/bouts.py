@@ -9,9 +9,9 @@ GAP_SLOTS = 40  # bouts under 0.8 s apart are one episode
 MIN_SLOTS = 12  # 0.24 s, a single note with its breath
 MAX_SLOTS = 750  # 15 s; a longer fit of laughter starts another episode
 # Low, so that the forest sees every doubtful sound and makes the decision.
-CANDIDATE_PROBABILITY = 0.15
+CANDIDATE_PROBABILITY = 0.1
 # Beside a clear laugh, a faintly laugh-like syllable belongs to the sentence.
-_SHARE_OF_PEAK = 0.4
+_SHARE_OF_PEAK = 0.15
 
 
 class Span(NamedTuple):

@@ -27,7 +27,7 @@ _CAPACITY_STEPS = MAX_SLOTS // SLOTS_PER_STEP + 3 * WINDOW_STEPS
 _WARM_UP_STEPS = 2 * WINDOW_STEPS
 _MIN_ACTIVE_SLOTS = 3  # a click is shorter than any note
 # A sound that breaks the silence late in the gap needs this long before the network can tell what it is.
-_DOUBT_PROBABILITY = 0.04
+_DOUBT_PROBABILITY = 0.02
 _DOUBT_SLOTS = 16
 
 
@@ -126,16 +126,22 @@ class Segmenter:
                 self._settled_slot = max(origin, now - WINDOW_STEPS * SLOTS_PER_STEP)
                 self._is_open = False
                 return
-            in_doubt = (
-                laughter[span.stop + GAP_SLOTS - _DOUBT_SLOTS : span.stop + GAP_SLOTS] > _DOUBT_PROBABILITY
-            )
-            ready = origin + span.stop + GAP_SLOTS + 1 + (_DOUBT_SLOTS if in_doubt.any() else 0)
+            ready = origin + span.stop + GAP_SLOTS + 1
+            if self._may_resume(origin + span.stop, now):
+                ready += _DOUBT_SLOTS
             if now < ready and not final:
                 self._due_step = min(self._due_step, -(-ready // SLOTS_PER_STEP))
                 return
             candidate = self._candidate(Span(origin + span.start, origin + span.stop))
             self._settled_slot = max(origin + span.stop, candidate.span.stop)
             yield candidate
+
+    def _may_resume(self, end: int, now: int) -> bool:
+        """Whether a sound that could be another bout broke the silence late in the gap after `end`."""
+        late, stop = end + GAP_SLOTS - _DOUBT_SLOTS, end + GAP_SLOTS
+        if now < stop or self._active.read(end, late).mean() > 0.5:
+            return False
+        return bool(self._laughter(late, now)[:_DOUBT_SLOTS].max() > _DOUBT_PROBABILITY)
 
     def _laughter(self, start: int, stop: int) -> NDArray[np.float32]:
         """Return each slot's probability of laughter, which is 0 in silence."""

@@ -14,7 +14,7 @@ from laughline_export.evaluation.bootstrap import with_intervals
 # Under the product's limits of 1 an hour and 2%, since other homes will be harder than the corpus.
 FALSE_PER_HOUR, FALSE_CLIP_SHARE = 0.7, 0.015
 CROWD_SHARE = 0.5
-_THRESHOLD_RANGE = (0.3, 0.95)  # for a corpus too small to set one
+_THRESHOLD_RANGE = (0.15, 0.95)  # for a corpus too small to set one
 
 
 class Outcome:

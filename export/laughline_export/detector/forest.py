@@ -50,7 +50,7 @@ def fit_forest(rows: Rows, seed: int, among: NDArray[np.bool_] | slice = slice(N
     evidence = np.concatenate([evidence, evidence[:1].repeat(len(CLASSES), axis=0)])
     classes, weights = np.r_[classes, np.arange(len(CLASSES))], np.r_[weights, np.zeros(len(CLASSES))]
     forest = ExtraTreesClassifier(
-        100, max_features=0.2, min_samples_leaf=4, max_leaf_nodes=120, random_state=seed
+        80, max_features=0.2, min_samples_leaf=4, max_leaf_nodes=120, random_state=seed
     )
     return forest.fit(evidence, classes, weights)
 

@@ -23,8 +23,8 @@ from laughline_export.detector.teacher import Teacher
 SCENE_STEPS = 32
 TEACHER_COMPONENTS = 127  # and the probe's logit makes 128
 _SHARES: dict[Subject, float] = {
-    "laugh": 0.30, "chuckle": 0.07, "crowd": 0.02,
-    "speech": 0.28, "cough": 0.10, "cry": 0.07, "call": 0.09, "other": 0.07,
+    "laugh": 0.32, "chuckle": 0.06, "crowd": 0.02,
+    "speech": 0.22, "cough": 0.11, "cry": 0.09, "call": 0.11, "other": 0.07,
 }  # fmt: skip
 _LAUGHTER = ("laugh", "chuckle", "crowd")
 _BATCH = 16

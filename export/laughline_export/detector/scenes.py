@@ -15,11 +15,12 @@ from laughline.episodes import SLOT_SAMPLES
 from laughline.episodes.levels import levels_db, quietest_db
 from laughline_export.augment import active_rms, add_noise, colour, reverberate
 from laughline_export.detector.corpus import Clip, Role, Source
-from laughline_export.detector.voices import at_speed, chuckle, revoiced, theatrical
+from laughline_export.detector.voices import at_speed, chuckle, rasping, revoiced, theatrical
 
 Subject = Role | Literal["chuckle"]
 
 _FADE = np.linspace(0, 1, 240, dtype=np.float32)
+_REPEATED: dict[Subject, float] = {"cough": 0.3, "call": 0.25, "other": 0.25, "cry": 0.12, "speech": 0.03}
 _PAUSE_SLOTS = 15  # a pause this short is part of the sound
 
 
@@ -71,11 +72,12 @@ class Stage:
         samples = np.pad(sound, (start, length - stop))
         sounding, talk = sounding_slots(samples), np.zeros(length // SLOT_SAMPLES, bool)
         if "speech" in self._clips and rng.random() < 0.45:
-            speech = self._fill("speech", length) * np.float32(10 ** (rng.uniform(-6, 8) / 20))
+            speech = self._fill("speech", length) * np.float32(10 ** (rng.uniform(-6, 14) / 20))
             # Mostly the talk stops for the sound; sometimes it carries on beneath it.
             before, after = (int(rng.uniform(-0.03, 0.2) * SAMPLE_RATE) for _ in range(2))
+            beneath = min(1, rng.uniform(0.15, 0.9) / (active_rms(speech) + 1e-9)) * (rng.random() < 0.35)
             gain = np.ones(length, np.float32)
-            gain[max(0, start - before) : stop + after] = rng.uniform(0.1, 0.4) * (rng.random() < 0.25)
+            gain[max(0, start - before) : stop + after] = beneath
             speech *= ndimage.uniform_filter1d(gain, 400)
             talk = sounding_slots(speech + samples) & ~sounding
             samples = samples + speech
@@ -93,33 +95,45 @@ class Stage:
             voices = [self._fill("laugh", int(seconds * SAMPLE_RATE)) for _ in range(rng.integers(6, 14))]
             crowd = reverberate(np.sum(voices, axis=0), rng, direct_db=rng.uniform(-10, 3))
             return _levelled(crowd), self._pick("laugh").source
-        if subject == "cough" and rng.random() < 0.3:
-            return self._fit()
+        if rng.random() < _REPEATED.get(subject, 0):
+            return self._repeated(subject)
+        if subject == "cough" and "speech" in self._clips and rng.random() < 0.2:
+            return self._throat_clearing()
         # Short excerpts matter most: a laugh in talk is often three notes.
         is_short = rng.random() < (0.55 if subject == "laugh" else 0.3)
-        return self._voiced(subject, rng.uniform(0.45, 1.4) if is_short else seconds)
+        sound, source = self._voiced(subject, rng.uniform(0.45, 1.4) if is_short else seconds)
+        if subject == "laugh" and rng.random() < 0.12:  # a friend joins in
+            sound = sound + self._fill("laugh", len(sound)) * np.float32(rng.uniform(0.2, 0.8))
+        return sound, source
 
-    def _fit(self) -> tuple[Samples, Source]:
-        """A coughing fit, whose rhythm is near a laugh's."""
+    def _repeated(self, role: Role) -> tuple[Samples, Source]:
+        """A coughing fit, a volley of barks, a run of knocks: rhythm alone must not make a laugh."""
         rng = self._rng
-        cough, source = self._voiced("cough", 1)
-        onset = max(0, int(np.argmax(np.abs(cough) > 0.3 * np.abs(cough).max())) - 400)
-        period_s = rng.uniform(0.22, 0.5)
-        coughs = [
-            _levelled(
-                at_speed(cough[onset : onset + int(period_s * rng.uniform(0.85, 1.2) * SAMPLE_RATE)], speed)
-            )
+        sound, source = self._voiced(role, 1)
+        sound = sound[max(0, int(np.argmax(np.abs(sound) > 0.3 * np.abs(sound).max())) - 400) :]
+        period = rng.uniform(0.16, 0.5) * SAMPLE_RATE
+        decay = np.exp(np.arange(len(sound), dtype=np.float32) * np.float32(-rng.uniform(0, 3) / period))
+        notes = [
+            _levelled(at_speed((sound * decay)[: int(period * rng.uniform(0.85, 1.2))], speed))
             * np.float32(rng.uniform(0.5, 1))
-            for speed in rng.uniform(0.93, 1.07, rng.integers(2, 7))
+            for speed in rng.uniform(0.93, 1.07, rng.integers(2, 8))
         ]
-        return np.concatenate(coughs), source
+        return np.concatenate(notes), source
+
+    def _throat_clearing(self) -> tuple[Samples, Source]:
+        """The corpus has none, so it is made of one to three muffled, rasping grunts and coughs."""
+        rng, parts = self._rng, []
+        for _ in range(rng.integers(1, 4)):
+            sound, source = self._voiced("speech" if rng.random() < 0.5 else "cough", rng.uniform(0.2, 0.45))
+            parts.append(np.pad(_levelled(rasping(sound, rng)), (0, rng.integers(SAMPLE_RATE // 8))))
+        return np.concatenate(parts), source
 
     def _fill(self, role: Role, length: int) -> Samples:
         return np.resize(self._voiced(role, length / SAMPLE_RATE)[0], length)
 
     def _voiced(self, role: Role, seconds: float) -> tuple[Samples, Source]:
         rng = self._rng
-        speed = float(np.exp(np.clip(rng.normal(0, 0.14), -0.33, 0.33)))
+        speed = float(np.exp(np.clip(rng.normal(0, 1), -2.4, 2.4) * (0.14 if role == "laugh" else 0.18)))
         sound, source = self._excerpt(role, seconds * speed)
         sound = at_speed(sound, speed)
         if rng.random() < (0.45 if role == "speech" else 0.2):

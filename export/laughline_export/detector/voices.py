@@ -4,7 +4,7 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
-from scipy import fft
+from scipy import fft, signal
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.episodes import SLOT_SAMPLES
@@ -55,6 +55,15 @@ def revoiced(samples: Samples, rng: Generator, *, breath: float, formant_scale: 
     for part in range(_FRAME // _HOP):
         joined[part : part + len(frames)] += frames[:, part * _HOP : (part + 1) * _HOP]
     return joined.ravel()[_FRAME : _FRAME + len(samples)] / np.float32(1.5)
+
+
+def rasping(samples: Samples, rng: Generator) -> Samples:
+    """Lower a sound, make it flutter as a tight throat does, and close the mouth on it."""
+    samples = at_speed(samples, rng.uniform(0.65, 1))
+    knots = np.arange(0, len(samples), SAMPLE_RATE / rng.uniform(60, 200))
+    flutter = np.interp(np.arange(len(samples)), knots, rng.lognormal(0, rng.uniform(0.3, 1), len(knots)))
+    muffler = signal.butter(1, rng.uniform(300, 2500), fs=SAMPLE_RATE)
+    return np.asarray(signal.lfilter(*muffler, samples * flutter), np.float32)
 
 
 def chuckle(speech: Samples, rng: Generator) -> Samples:
