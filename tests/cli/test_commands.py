@@ -9,6 +9,7 @@ import pytest
 from laughline.cli.household import parse_duration
 from laughline.cli.main import laughline as group
 from laughline.sample import SAMPLE_FILE
+from laughline.store.study_export import remember_export
 from tests.support.commands import laughline
 from tests.support.rig import SAMPLE
 from tests.support.sounds import write_audio
@@ -123,3 +124,11 @@ def test_mute_finds_the_state_folder_from_anywhere_despite_a_typo_in_the_setting
     (tmp_path / "elsewhere").mkdir()
     laughline("mute", "--settings", settings, cwd=tmp_path / "elsewhere")
     assert (tmp_path / "state/mute.json").exists()
+
+
+def test_erase_names_the_study_exports_that_it_leaves(tmp_path):
+    laughline("listen", "--input", SAMPLE_FILE, "--state-dir", state := tmp_path / "state")
+    (export := tmp_path / "cohort.json").touch()
+    remember_export(state, export)
+    assert str(export) in laughline("erase", "--yes", "--state-dir", state).stdout
+    assert [path.name for path in state.iterdir()] == ["laughline.db"]

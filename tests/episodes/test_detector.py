@@ -123,3 +123,12 @@ def test_degenerate_sound_holds_no_laugh(samples):
 def test_samples_that_cannot_be_sound_are_refused(samples):
     with pytest.raises(InputError, match="samples must be"):
         detect(samples)
+
+
+def test_a_dropout_does_not_become_the_floor():
+    steady, glitched = LaughDetector(), LaughDetector()
+    room = noise(10, -60)
+    steady.push(room)
+    room[50_000:52_000] = 0
+    glitched.push(room)
+    assert glitched.floor_db == pytest.approx(steady.floor_db, abs=1)

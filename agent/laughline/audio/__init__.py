@@ -10,6 +10,6 @@ Samples = NDArray[np.float32]
 _MAX_MAGNITUDE = 1e6  # floats on the scale of 16-bit integers pass; far more would overflow a power spectrum
 
 
-def is_sound(samples: NDArray[np.floating]) -> bool:
+def is_sound(samples: NDArray[np.number]) -> bool:
     """Whether every sample is a number of a size that audio could have."""
     return bool(np.abs(samples).max(initial=0) <= _MAX_MAGNITUDE)

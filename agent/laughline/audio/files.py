@@ -21,6 +21,7 @@ _LENGTH_TOLERANCE_S = 0.2
 _CHUNK_FRAMES = 65_536
 _OPTIONS = {
     "protocol_whitelist": "none",  # a playlist must not make the decoder open other files or the network
+    "max_probe_packets": "1",  # or FFmpeg searches megabytes of a WAV for surround-sound streams
     "max_size": str(2 * _CHUNK_FRAMES),  # bytes in a WAV packet
 }
 
@@ -106,5 +107,5 @@ def _stated_seconds(container: InputContainer, stream: av.AudioStream) -> float:
         return ((container.duration or 0) - max(0, container.start_time or 0)) / av.time_base
     seconds = float((stream.duration or 0) * (stream.time_base or 0))
     if name == "mp3":  # without a header that promises more bytes than there are, the length is only a guess
-        return seconds if seconds * (stream.bit_rate or 0) / 8 > container.size else 0
+        return seconds if seconds * (stream.bit_rate or 0) / 8 > (container.size or 0) else 0
     return seconds if name.startswith(_STATES_LENGTH) else 0

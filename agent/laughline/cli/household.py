@@ -11,6 +11,7 @@ from laughline.service import household
 from laughline.service.mute import MAX_MUTE_S
 from laughline.settings import Settings
 from laughline.store.database import holds_state
+from laughline.store.study_export import remembered_exports
 
 _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _PART = re.compile(
@@ -57,5 +58,8 @@ def erase(yes: bool, settings: Settings) -> None:
         return
     if not yes:
         click.confirm(f"Erase everything stored in {settings.state_path}? This cannot be undone.", abort=True)
+    exports = [path for path in remembered_exports(settings.state_path) if path.exists()]
     household.erase(settings)
     click.echo("Erased. Reports that were saved elsewhere, and what a clinic has received, are not affected.")
+    for path in exports:
+        click.echo(f"This export of study features is still there; delete it if it should go too: {path}")

@@ -33,6 +33,14 @@ def quietest_db(levels: Levels) -> float:
     return float(steps.sum(axis=1).min()) / SLOTS_PER_STEP
 
 
+def _without_dropouts(levels: Levels) -> Levels:
+    """A moment of digital silence is a glitch, or a join between recordings, and not the room."""
+    silent = levels < SILENCE_DB + 3
+    if not 0 < np.count_nonzero(silent) <= len(levels) // 4:
+        return levels
+    return levels[np.convolve(silent, [1, 1, 1], "same") == 0]
+
+
 class NoiseFloor:
     """The quietest step of the last 20 s: it falls at once, and rises when a noise has lasted that long."""
 
@@ -46,7 +54,7 @@ class NoiseFloor:
 
     def add(self, levels: Levels) -> None:
         self._steps += len(levels) // SLOTS_PER_STEP
-        quietest = quietest_db(levels)
+        quietest = quietest_db(_without_dropouts(levels))
         while self._minima and self._minima[-1][1] >= quietest:
             self._minima.pop()
         self._minima.append((self._steps, quietest))

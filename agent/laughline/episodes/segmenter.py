@@ -25,7 +25,6 @@ _BLOCK_STEPS = WINDOW_STEPS // 2
 _CAPACITY_STEPS = MAX_SLOTS // SLOTS_PER_STEP + 3 * WINDOW_STEPS
 # A stream may open in mid-laugh, so at first its floor cannot be trusted to gate anything.
 _WARM_UP_STEPS = 2 * WINDOW_STEPS
-_MIN_ACTIVE_SLOTS = 3  # a click is shorter than any note
 # A sound that breaks the silence late in the gap needs this long before the network can tell what it is.
 _DOUBT_PROBABILITY = 0.02
 _DOUBT_SLOTS = 16
@@ -109,7 +108,7 @@ class Segmenter:
         self._levels.write(start * SLOTS_PER_STEP, levels)
         self._active.write(start * SLOTS_PER_STEP, active)
         self._network.extend(start, stop)
-        self._is_open |= bool(np.count_nonzero(active) >= _MIN_ACTIVE_SLOTS)
+        self._is_open |= self._activity.has_burst(levels, active)
         if self._is_open:
             self._network.listen(stop)
         return self._is_open

@@ -22,6 +22,7 @@ from laughline.store.database import (
     transaction,
 )
 from laughline.store.records import Withdrawal
+from laughline.store.study_export import LEDGER_FILE
 from laughline.store.tables import TABLES, put, select
 
 OUTBOX_FOLDER = "outbox"  # whatever `sync` keeps between runs
@@ -37,6 +38,8 @@ def erase(state_dir: Path) -> None:
         return  # not a state folder, so nothing in it is ours to erase
     for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER):
         shred(folder)
+    if (ledger := state_dir / LEDGER_FILE).exists():
+        _shred_file(ledger)
     try:
         with open_store(state_dir, create=False) as connection:
             check_integrity(connection, state_dir)

@@ -17,7 +17,7 @@ from laughline.store.records import Check, StudyLaugh, Withdrawal
 from laughline.store.tables import select
 
 EXPORT_FORMAT = 1
-_LEDGER_FILE = "study-exports.txt"  # where exports were written, so that a withdrawal can reach them
+LEDGER_FILE = "study-exports.txt"  # where exports were written, so that a withdrawal can reach them
 
 Elicitation = Literal["posed", "spontaneous"]
 
@@ -93,8 +93,8 @@ def write_export(path: Path, export: StudyExport) -> None:
 
 
 def remember_export(state_dir: Path, path: Path) -> None:
-    if path.resolve() not in _remembered(state_dir):
-        is_new = not (ledger := state_dir / _LEDGER_FILE).exists()
+    if path.resolve() not in remembered_exports(state_dir):
+        is_new = not (ledger := state_dir / LEDGER_FILE).exists()
         with ledger.open("ab") as file:
             file.write(bytes(path.resolve()) + b"\n")
         if is_new:
@@ -104,7 +104,7 @@ def remember_export(state_dir: Path, path: Path) -> None:
 def erase_from_exports(state_dir: Path, pseudonym: str) -> dict[Path, bool]:
     """Take a person out of this device's exports. Return those concerned, and whether each was reached."""
     reached = {}
-    for path in _remembered(state_dir):
+    for path in remembered_exports(state_dir):
         try:
             export = read_export(path)
             kept = [laugh for laugh in export.laughs if laugh.pseudonym != pseudonym]
@@ -117,6 +117,6 @@ def erase_from_exports(state_dir: Path, pseudonym: str) -> dict[Path, bool]:
     return reached
 
 
-def _remembered(state_dir: Path) -> list[Path]:
-    ledger = state_dir / _LEDGER_FILE
+def remembered_exports(state_dir: Path) -> list[Path]:
+    ledger = state_dir / LEDGER_FILE
     return [Path(os.fsdecode(line)) for line in ledger.read_bytes().splitlines()] if ledger.exists() else []

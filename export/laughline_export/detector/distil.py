@@ -25,7 +25,7 @@ _EASY_SCENE = 0.01  # how often a scene with no false alarm is drawn, against 1 
 
 def distil(lessons: Lessons, rng: Generator, *, updates: int) -> Student:
     torch.manual_seed(int(rng.integers(2**31)))
-    student = Student().to(memory_format=torch.channels_last)
+    student: Student = Student().to(memory_format=torch.channels_last)
     imitator = nn.Sequential(
         nn.Linear(EMBEDDING_SIZE, 256), nn.GELU(), nn.Linear(256, lessons.teacher.shape[-1])
     )
@@ -54,7 +54,7 @@ def distil(lessons: Lessons, rng: Generator, *, updates: int) -> Student:
         loss = _imitation_loss(imitator(embedding[taught]), view, heard[taught])
         target = labels[scenes[:, None], steps] * heard
         loss += len(HEADS) * functional.binary_cross_entropy_with_logits(logits, target, _HEAD_WEIGHTS)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
 
         pace = min((update + 1) / _WARM_UP_UPDATES, 1, 1.4 * (1 - update / updates))
         adam.param_groups[0]["lr"] = _ADAM_RATE * pace
@@ -65,7 +65,7 @@ def distil(lessons: Lessons, rng: Generator, *, updates: int) -> Student:
             alarm[mined] + logits[_TAUGHT_PER_BATCH:, :, 0].detach().sigmoid().amax(1).numpy()
         ) / 2
         progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
-    return student.eval()
+    return student
 
 
 def _imitation_loss(guess: Tensor, view: Tensor, heard: Tensor) -> Tensor:

@@ -80,7 +80,7 @@ def _labels(scene: Scene) -> NDArray[np.float32]:
     slots[:, HEADS.index("speech")] = scene.talk
     for head in {scene.subject, "laugh" if scene.subject in _LAUGHTER else None}.intersection(HEADS):
         slots[scene.sounding, HEADS.index(head)] = 1
-    return np.mean(slots.reshape(SCENE_STEPS, SLOTS_PER_STEP, -1), axis=1, dtype=np.float32)
+    return np.asarray(slots.reshape(SCENE_STEPS, SLOTS_PER_STEP, -1).mean(axis=1), np.float32)
 
 
 def _with_teacher(

@@ -125,7 +125,7 @@ class Stage:
         rng, parts = self._rng, []
         for _ in range(rng.integers(1, 4)):
             sound, source = self._voiced("speech" if rng.random() < 0.5 else "cough", rng.uniform(0.2, 0.45))
-            parts.append(np.pad(_levelled(rasping(sound, rng)), (0, rng.integers(SAMPLE_RATE // 8))))
+            parts.append(np.pad(_levelled(rasping(sound, rng)), (0, int(rng.integers(SAMPLE_RATE // 8)))))
         return np.concatenate(parts), source
 
     def _fill(self, role: Role, length: int) -> Samples:

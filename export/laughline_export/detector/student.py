@@ -16,11 +16,11 @@ def _layer(
     inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int], dilation: int = 1
 ) -> nn.Module:
     padding = tuple((extent - step + 1) // 2 * dilation for extent, step in zip(size, stride, strict=True))
-    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)  # type: ignore[arg-type]
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-class Student(nn.Module):
+class Student(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.spectral = nn.Sequential(
@@ -28,9 +28,10 @@ class Student(nn.Module):
             _layer(16, 32, (3, 3), (2, 2)),
             _layer(32, 48, (3, 3), (1, 2)),
         )
-        self.to_steps = _layer(48 * MEL_BANDS // 8, EMBEDDING_SIZE, (2, 1), (2, 1))
+        # From here time runs along the width, which onnxruntime vectorises.
+        self.to_steps = _layer(48 * MEL_BANDS // 8, EMBEDDING_SIZE, (1, 2), (1, 2))
         self.temporal = nn.ModuleList(
-            _layer(EMBEDDING_SIZE, EMBEDDING_SIZE, (3, 1), (1, 1), dilation) for dilation in _DILATIONS
+            _layer(EMBEDDING_SIZE, EMBEDDING_SIZE, (1, 3), (1, 1), dilation) for dilation in _DILATIONS
         )
         self.heads = nn.Linear(EMBEDDING_SIZE, len(HEADS))
 
@@ -39,10 +40,10 @@ class Student(nn.Module):
         level = torch.log(mel / (mel.amax((1, 2), keepdim=True) + 1e-12) + _RANGE) / 4 + 2
         hidden = torch.stack([level, level - level.mean(1, keepdim=True)], 1)
         hidden = self.spectral(hidden.contiguous(memory_format=torch.channels_last))
-        hidden = self.to_steps(hidden.permute(0, 3, 1, 2).flatten(1, 2).unsqueeze(3))
+        hidden = self.to_steps(hidden.permute(0, 3, 1, 2).flatten(1, 2).unsqueeze(2))
         for layer in self.temporal:
             hidden = hidden + layer(hidden)
-        embedding = hidden.squeeze(3).transpose(1, 2) / 2
+        embedding = hidden.squeeze(2).transpose(1, 2) / 2
         return torch.cat([self.heads(embedding), embedding], 2)
 
     def to_onnx(self) -> bytes:

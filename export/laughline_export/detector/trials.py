@@ -46,7 +46,7 @@ def candidates_in(samples: Samples, network: Session) -> list[Candidate]:
 
 
 def run_trials(clips: Sequence[Clip], network: Session, rng: Generator) -> list[Trial]:
-    trials = []
+    trials: list[Trial] = []
     for clip in tqdm(clips, "Playing clips", unit="clip", disable=None):
         trials += _clip_trials(clip, network, rng)
     for held_out in (False, True):

@@ -31,7 +31,7 @@ def theatrical(samples: Samples, rng: Generator) -> Samples:
     time = np.arange(len(samples))
     positions = np.cumsum(np.exp(np.interp(time, knots, rng.normal(0, rng.uniform(0.05, 0.2), len(knots)))))
     gain = 10 ** (np.interp(time, knots, rng.normal(0, 3, len(knots))) / 20)
-    return np.interp(positions[positions < len(samples)], time, samples * gain).astype(np.float32)
+    return np.asarray(np.interp(positions[positions < len(samples)], time, samples * gain), np.float32)
 
 
 def revoiced(samples: Samples, rng: Generator, *, breath: float, formant_scale: float) -> Samples:
