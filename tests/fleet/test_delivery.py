@@ -18,8 +18,9 @@ from laughline.fleet.messages import MAX_MESSAGE_BYTES
 from laughline.reports.extract import joined, read_extract
 from laughline.settings import load_settings
 from laughline.store.database import open_store
-from laughline.store.erasure import OUTBOX_FOLDER, enforce_retention, erase
+from laughline.store.erasure import OUTBOX_FOLDER, erase
 from laughline.store.people import withdraw
+from laughline.store.retention import enforce_retention
 from tests.fleet import servers
 from tests.reports.homes import hour, live_home, save
 from tests.support.commands import LAUGHLINE, laughline, wait_for

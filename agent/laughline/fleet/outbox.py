@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from laughline.store.database import FILE_MODE, make_state_dir
+from laughline.store.database import FILE_MODE, FOLDER_MODE
 from laughline.store.erasure import OUTBOX_FOLDER
 
 _FILE = "delivered-1"  # the number is its format's
@@ -61,8 +61,16 @@ class Outbox:
 
 @contextmanager
 def open_outbox(state_dir: Path) -> Iterator[Outbox]:
-    make_state_dir(folder := state_dir / OUTBOX_FOLDER)
+    _make_folder(folder := state_dir / OUTBOX_FOLDER)
     with os.fdopen(os.open(folder / _FILE, os.O_RDWR | os.O_CREAT, FILE_MODE), "r+b") as file:
         if os.fstat(file.fileno()).st_uid == os.geteuid():
             os.fchmod(file.fileno(), FILE_MODE)
         yield Outbox(file)
+
+
+def _make_folder(folder: Path) -> None:
+    """The unit may not ask for the setgid bit. There, the folder inherits it, and the umask does the rest."""
+    with suppress(FileExistsError):
+        folder.mkdir(FOLDER_MODE & 0o777)
+        with suppress(PermissionError):
+            folder.chmod(FOLDER_MODE)
