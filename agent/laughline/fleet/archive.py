@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from sqlalchemy import Connection, Engine, bindparam, func, select, text
+from sqlalchemy import Connection, Engine, TextClause, bindparam, func, select, text
 
 from laughline.errors import InputError
 from laughline.fleet import schema
@@ -15,15 +15,22 @@ from laughline.fleet.schema import checks, hours, stores
 from laughline.reports.cohort import Home
 from laughline.reports.daily import COLUMNS, Daily, Setup
 from laughline.reports.extract import TABLES, Extract, Heartbeat, latest
-from laughline.store.records import Withdrawal
+from laughline.store.records import Check, Withdrawal
 
 _SUMS = ["day", *(f"coalesce({name}, 0)" for name in COLUMNS)]
-_DAILY = text(f"SELECT microphone, detector, {', '.join(_SUMS)} FROM daily WHERE store = :store")
+_DAILY = text(f"SELECT store, microphone, detector, {', '.join(_SUMS)} FROM daily WHERE store IN :stores")
 # As one block of doubles: printing and parsing each number would take most of the cohort page's time.
 _PACKED_DAILY = text(
-    f"SELECT microphone, detector, string_agg({' || '.join(f'float8send({each})' for each in _SUMS)}, '') "
-    "FROM daily WHERE store = :store GROUP BY microphone, detector"
+    "SELECT store, microphone, detector, "
+    f"string_agg({' || '.join(f'float8send({each})' for each in _SUMS)}, '') "
+    "FROM daily WHERE store IN :stores GROUP BY store, microphone, detector"
 )
+# The cohort page shows no scores, so it reads only these of a check.
+_CHECKS = text(
+    "SELECT store, id, pseudonym, at, clock_trusted, kind, microphone, n, measures "
+    "FROM checks WHERE store IN :stores"
+)
+_MEASURES = msgspec.json.Decoder(dict[str, float])
 _ROWS = {
     name: select(*(table.c[field] for field in record.__struct_fields__))
     .where(table.c.store == bindparam("store"))
@@ -77,21 +84,25 @@ class Archive:
         """Untrusted hours are counted within `recent`, a span of Unix seconds."""
         counting = select(hours.c.store, func.count(hours.c.hour.distinct())).group_by(hours.c.store)
         counting = counting.where(schema.UNTRUSTED, hours.c.hour.between(int(recent[0]), int(recent[1])))
-        counting = counting.where(hours.c.store.in_([key for name in names for key in self._stores[name]]))
+        keys = [key for name in names for key in self._stores[name]]
+        counting = counting.where(hours.c.store.in_(keys))
         with self._engine.connect() as connection:
             untrusted: dict[int, int] = {store: n for store, n in connection.execute(counting)}  # noqa: C416
-            for name in names:
-                beats = self._stores[name]
-                yield Home(
-                    name,
-                    latest(list(beats.values())),
-                    self.by_file(name),
-                    _room(connection, beats),
-                    [check for key in beats for check in _records(connection, checks.name, key)],
-                    self._withdrawals[name],
-                    sum(untrusted.get(key, 0) for key in beats),
-                    self._refused[name],
-                )
+            is_packed = connection.engine.name == "postgresql"
+            sums = _by_store(connection, _PACKED_DAILY if is_packed else _DAILY, keys)
+            checked = _by_store(connection, _CHECKS, keys)
+        for name in names:
+            beats = self._stores[name]
+            yield Home(
+                name,
+                latest(list(beats.values())),
+                self.by_file(name),
+                _room((row for key in beats for row in sums[key]), is_packed=is_packed),
+                [_check(row) for key in beats for row in checked[key]],
+                self._withdrawals[name],
+                sum(untrusted.get(key, 0) for key in beats),
+                self._refused[name],
+            )
 
 
 def _records(connection: Connection, table: str, store: int) -> Any:
@@ -108,12 +119,32 @@ def _withdrawals(connection: Connection) -> dict[str, list[Withdrawal]]:
     return found
 
 
-def _room(connection: Connection, keys: Iterable[int]) -> dict[Setup, Daily]:
+def _by_store(connection: Connection, query: TextClause, keys: list[int]) -> dict[int, list[Any]]:
+    """Ask once for several stores. Each row's first column is its store, and is left off."""
+    found = defaultdict(list)
+    for row in connection.execute(query.bindparams(bindparam("stores", keys, expanding=True))).all():
+        found[row[0]].append(row[1:])
+    return found
+
+
+def _check(row: Any) -> Check:
+    key, pseudonym, at, is_trusted, kind, microphone, n, measures = row
+    return Check(
+        id=key,
+        pseudonym=pseudonym,
+        at=at,
+        clock_trusted=bool(is_trusted),
+        kind=kind,
+        microphone=microphone,
+        n=n,
+        measures=_MEASURES.decode(measures),
+    )
+
+
+def _room(rows: Iterable[Any], *, is_packed: bool) -> dict[Setup, Daily]:
     blocks = defaultdict(list)
-    is_packed = connection.engine.name == "postgresql"
-    for key in keys:
-        for row in connection.execute(_PACKED_DAILY if is_packed else _DAILY, {"store": key}):
-            blocks[Setup(*row[:2])].append(np.frombuffer(row[2], ">f8") if is_packed else row[2:])
+    for row in rows:
+        blocks[Setup(*row[:2])].append(np.frombuffer(row[2], ">f8") if is_packed else row[2:])
     tables = {
         setup: np.concatenate(each, dtype=float).reshape(-1, len(_SUMS)) for setup, each in blocks.items()
     }

@@ -1,5 +1,6 @@
 """Shares a large cohort's work among the cores."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Iterator
@@ -34,6 +35,7 @@ def _flattened(pool: ProcessPoolExecutor, shares: Iterator[list[ResultT]]) -> It
 def _adopt(job: Callable[[list[str]], Any]) -> None:
     global _job
     _job = job
+    gc.freeze()  # or each collection would walk, and so copy, all that the worker inherited
 
 
 def _work(share: list[str]) -> Any:
