@@ -3,6 +3,7 @@ import random
 import re
 import sqlite3
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import msgspec
@@ -26,7 +27,7 @@ from laughline.store.database import open_store
 from laughline.store.erasure import erase
 from laughline.store.people import withdraw
 from laughline.store.records import Abstention, Replay, Withdrawal
-from tests.reports.homes import NOW, check, day, home, hour, live_home, save
+from tests.reports.homes import NOW, REAL, check, day, home, hour, live_home, save
 from tests.support.commands import laughline
 
 BEAT = home(1).heartbeat
@@ -245,3 +246,17 @@ def test_other_databases_are_left_alone(tmp_path):
         with pytest.raises(InputError, match=cause), open_clinic(str(path)):
             pass
         assert Path(path).read_bytes() == before
+
+
+def test_a_model_with_a_long_name_holds_up_no_delivery(tmp_path):
+    state = save(tmp_path / "device", replace(REAL, name="é" * 300), hour(NOW))
+    run(export, "--state-dir", state, "--out", tmp_path / "a.jsonl")
+    assert "stored 2 rows" in run(collect, tmp_path / "a.jsonl", "--state-dir", tmp_path / "clinic")
+
+
+def test_the_cohort_follows_checks_up_to_its_last_day(clinic):
+    story = {"shifts": {"hnr_db": (25, 0.6)}, "check_every": 1}
+    take(clinic, *pieces(replace(home(60, **story), hours=[], days=[]), 1000))
+    (row,) = cohort_rows(Archive(clinic), Request(now=NOW, last=date(2026, 6, 10)))
+    assert row.last_check == date(2026, 6, 10)
+    assert [finding.split(":")[0] for finding in row.findings] == ["Sustained vowel"]

@@ -97,6 +97,30 @@ def test_names_appear_only_in_a_report_that_asks_for_them(state):
     assert NAME in page(state, "--names")
 
 
+def test_a_microphones_name_stays_on_the_device(tmp_path):
+    now, named = time.time(), {"microphone": f"{NAME}'s headset"}
+    state = save(
+        tmp_path,
+        hour(now - 7200),
+        hour(now - 3600, **named),
+        day(days_ago(2), "duration_s", [1.0] * 6, **named),
+        Abstention(days_ago(2), "microphone", *named.values(), "det", REAL.id, "noisy", 6),
+        check("c", now, pseudonym=None, **named),
+    )
+    for output in [page(state), *(run(export, state, "--format", form) for form in FORMATS)]:
+        assert "headset" not in output
+    assert len({row["microphone"] for row in rows(state)} - {""}) == 2
+    assert "headset" in page(state, "--names")
+
+
+def test_a_score_of_few_laughs_is_marked_in_csv_and_absent_in_fhir(tmp_path):
+    few = check("c", time.time(), kind="posed_laugh", model=REAL.id, score=0.9, score_n=4, score_sd=0.1)
+    (row,) = [row for row in rows(save(tmp_path, REAL, few)) if row["model"]]
+    assert (row["n"], row["note"][:15]) == ("4", "Not enough data")
+    (score,) = observations(tmp_path, SCORE)
+    assert "not enough data" in score["dataAbsentReason"]["text"]
+
+
 def test_an_empty_device_reports_and_exports_and_says_why_there_is_no_score(tmp_path):
     for output in [run(report, tmp_path), *(run(export, tmp_path, "--format", form) for form in FORMATS)]:
         assert NO_MODEL in output
@@ -127,8 +151,8 @@ def test_csv_marks_stand_in_scores_and_leaves_a_missing_score_empty(state):
 
 
 def test_csv_is_safe_in_a_spreadsheet_and_keeps_negative_numbers(state):
-    table = rows(save(state, hour(time.time() - 9e5, microphone="=1+1")))
-    assert "'=1+1" in {row["microphone"] for row in table}
+    table = rows(save(state, replace(hour(time.time() - 9e5), detector="=1+1")))
+    assert "'=1+1" in {row["detector"] for row in table}
     assert [row["value"] for row in table if row["measure"] == "hnr_db"] == ["-3.5"]
 
 
@@ -152,12 +176,15 @@ def test_the_bundle_is_r4_and_each_observation_has_a_value_or_a_reason(state):
     made = bundle(state)
     Bundle(made, strict=True)
     kinds = {entry["fullUrl"]: entry["resource"]["resourceType"] for entry in made["entry"]}
-    assert len(kinds) == len(made["entry"]) == len({entry["request"]["url"] for entry in made["entry"]})
+    assert len(kinds) == len(made["entry"]) == len({str(entry["request"]) for entry in made["entry"]})
     for entry in made["entry"]:
         resource, (identifier,) = entry["resource"], entry["resource"]["identifier"]
-        query = "{}?identifier={system}|{value}".format(resource["resourceType"], **identifier)
-        assert entry["request"] == {"method": "PUT", "url": query}
-        if resource["resourceType"] != "Observation":
+        kind, query = resource["resourceType"], "identifier={system}|{value}".format(**identifier)
+        if kind in ("Patient", "Location"):  # a resend must not wipe what a clinic has added to them
+            assert entry["request"] == {"method": "POST", "url": kind, "ifNoneExist": query}
+        else:
+            assert entry["request"] == {"method": "PUT", "url": f"{kind}?{query}"}
+        if kind != "Observation":
             continue
         assert resource["status"] in ("final", "preliminary")
         assert kinds[resource["device"]["reference"]] == "Device"
@@ -181,13 +208,13 @@ def test_fhir_has_real_scores_and_abstentions_but_no_stand_in_score(state):
 def test_copies_of_one_card_under_two_names_share_no_identifier():
     extract, file = live_home(3, check_every=0), io.StringIO()
     write_fhir([extract, replace(extract, heartbeat=replace(extract.heartbeat, name="copy"))], ALL_TIME, file)
-    targets = [entry["request"]["url"] for entry in json.loads(file.getvalue())["entry"]]
+    targets = [str(entry["request"]) for entry in json.loads(file.getvalue())["entry"]]
     assert len(set(targets)) == len(targets) > 20
 
 
 def test_a_resend_updates_and_an_erasure_overwrites_nothing(state):
     def targets():
-        return {entry["request"]["url"] for entry in bundle(state)["entry"]}
+        return {str(entry["request"]) for entry in bundle(state)["entry"]}
 
     before = targets()
     save(state, Replay(days_ago(0), "det", 2, 60.0, 9))

@@ -168,3 +168,25 @@ def test_medication_timing_needs_three_checks_for_a_mean():
     assert ">110<" in table
     assert "777" not in table
     assert "not enough data" in table
+
+
+def test_a_guided_score_takes_five_scored_laughs():
+    def laughs(key, n):
+        return check(key, NOW - n, kind="posed_laugh", model=REAL.id, score=0.87, score_n=n, score_sd=0.01)
+
+    few = found(checks=[laughs("a", 1), laughs("b", 3)], models=[REAL])
+    assert "0.87" not in patient_page(few)
+    assert "2 checks of 4 laughs" in patient_page(few)
+    assert "is positive" not in summarise(few).text()
+    (scores,) = found(checks=[laughs("a", 2), laughs("b", 3)], models=[REAL]).scores.values()
+    assert (scores.mean, scores.points) == (0.87, [])
+    said = text(checks=[laughs("a", 5)], models=[REAL])
+    assert "(0.87 from 1 check of 5 laughs, 95% interval 0.86 to 0.88): the mean screening score is" in said
+
+
+def test_laughs_in_an_hour_that_was_heard_twice_are_counted_and_give_no_rate():
+    rows = [hour(NOW - 3600, reason="muted", trusted=False), hour(NOW - 3600, 0.0, 3, trusted=False)]
+    said = text(hours=rows)
+    assert "heard 3 laughs in the room: not enough data for a rate" in said
+    assert "daily rates may be wrong" in said
+    assert "3 laughs, clock not synchronised</title>" in patient_page(found(hours=rows))

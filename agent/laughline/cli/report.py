@@ -88,7 +88,7 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
     metavar="SHARE",
     help="At which to explain a positive.",
 )
-@click.option("--names", is_flag=True, help="On the device: show people's names instead of pseudonyms.")
+@click.option("--names", is_flag=True, help="On the device: show people's and microphones' names.")
 @click.option("--cohort-only", is_flag=True, help="At a clinic: write the cohort page without each device's.")
 @json_option
 @_source_options
@@ -110,7 +110,7 @@ def report(
                 raise click.UsageError("at a clinic, --person needs --device")
             _report_cohort(archive, request, out, with_devices=not cohort_only, as_json=as_json)
             return
-        extract = joined(list(_extracts(settings, archive, source["device"], source["person"])))
+        extract = joined(list(_extracts(settings, archive, source["device"], source["person"], names=names)))
         by_file = archive is not None and archive.by_file(source["device"])
         if names and archive is None:
             with open_store(settings.state_path, create=False) as connection:
@@ -186,14 +186,19 @@ def _clinic(settings: Settings, database: str | None, device: str | None) -> Ite
 
 
 def _extracts(
-    settings: Settings, archive: "Archive | None", device: str | None, person: str | None
+    settings: Settings,
+    archive: "Archive | None",
+    device: str | None,
+    person: str | None,
+    *,
+    names: bool = False,
 ) -> Iterable[Extract]:
     if archive is not None:
         everyone = (extract for name in archive.names() for extract in archive.extracts(name))
         extracts: Iterable[Extract] = archive.extracts(device) if device else everyone
         is_known = person is None or archive.knows(person)
     else:
-        extracts = [read_extract(settings)]
+        extracts = [read_extract(settings, names=names)]
         with open_store(settings.state_path, create=False) as connection:
             known = people.find_person(connection, person) if person else None
         is_known, person = person is None or known is not None, known.pseudonym if known else person

@@ -39,7 +39,7 @@ def _cell(day: date, covered: Covered, y: int, *, is_break: bool) -> Iterator[st
     x, floor = _x(day.day), float(y + _HEIGHT)
     shares = [(reason, covered.seconds[reason]) for reason in REASONS if covered.seconds.get(reason, 0) >= 1]
     told = [f"{REASONS[reason]} {length(seconds)}" for reason, seconds in shares] or ["no record"]
-    told += [count(covered.laughs, "laugh")] * (covered.listening > 0)
+    told += [count(covered.laughs, "laugh")] * (covered.listening > 0 or covered.laughs > 0)
     told += ["clock not synchronised"] * bool(covered.untrusted_hours)
     yield f"<g><title>{day_name(day)}: {', '.join(told)}</title>"
     yield f'<path class="empty" d="M{x} {y}h{_WIDTH}v{_HEIGHT}h-{_WIDTH}z"/>'

@@ -137,7 +137,8 @@ def _row(home: Home, request: Request) -> Row:
     judged = any(is_judged(trend, last) for trend in trends)
     end = min(last, today - timedelta(1))
     recent = Period(request.first or end - timedelta(RECENT_DAYS - 1), max(end, request.first or end))
-    checked = {check.pseudonym: check.at for check in sorted(home.checks, key=lambda check: check.at)}
+    until = midnight(last + timedelta(1), zone)
+    checks = [check for check in home.checks if check.at < until]
     return Row(
         home.name,
         "silent" if quiet else "changed" if moved else "steady" if judged else "unknown",
@@ -145,8 +146,8 @@ def _row(home: Home, request: Request) -> Row:
         _notes(home),
         last_word,
         *_recent(home, recent, known_until=finished),
-        sorted(filter(None, checked)),
-        local_day(max(checked.values()), zone) if checked else None,
+        sorted({check.pseudonym for check in checks if check.pseudonym}),
+        local_day(max(check.at for check in checks), zone) if checks else None,
         beat.has_laugh_model,
         beat.simulated,
     )

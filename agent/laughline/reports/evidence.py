@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from laughline.store.records import Evidence
 
 DEFAULT_PREVALENCE = 0.01
+_MAX_NAME = 64  # letters: a clinic refuses a name of over 256 bytes, and with it all that follows
 _SHARES = {"auc": "AUC", "sensitivity": "sensitivity", "specificity": "specificity"}
 
 
@@ -21,7 +22,7 @@ def essentials(model: Evidence) -> Evidence:
         kept["people"] = given["people"]
     if isinstance(given.get("summary"), str):
         kept["summary"] = given["summary"]
-    return replace(model, evaluation=kept)
+    return replace(model, name=model.name[:_MAX_NAME], evaluation=kept)
 
 
 def is_real(model: Evidence | None) -> bool:

@@ -1,15 +1,18 @@
 """All that may leave a device. Reports, exports and sync read the store through this module alone."""
 
+import hashlib
 import time
 from collections.abc import Sequence
 from datetime import date
+from functools import cache
 from sqlite3 import Connection
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from laughline.reports.combination import combine
 from laughline.reports.evidence import essentials
 from laughline.reports.period import UNNAMED_ZONE, Period, local_day, zone_named
 from laughline.service.status import read_status
@@ -20,6 +23,7 @@ from laughline.store.records import Abstention, Check, Day, Evidence, Hour, Reas
 from laughline.store.tables import select
 
 FORMAT = 1
+RowT = TypeVar("RowT", Check, Day, Abstention, Hour)
 # Each list of an Extract, the most urgent first.
 TABLES: dict[str, type[Struct]] = {
     "withdrawals": Withdrawal,
@@ -106,7 +110,8 @@ def latest(heartbeats: Sequence[Heartbeat]) -> Heartbeat:
     return replace(max(heartbeats, key=lambda beat: beat.at), first_heard=min(starts, default=None))
 
 
-def read_extract(settings: Settings) -> Extract:
+def read_extract(settings: Settings, *, names: bool = False) -> Extract:
+    """With `names`, microphones keep their own."""
     # The time comes first: a day counts as finished only if the listener wrote after its end.
     now, status = time.time(), read_status(settings)
     with open_store(settings.state_path, create=False) as connection:
@@ -123,7 +128,30 @@ def read_extract(settings: Settings) -> Extract:
             problems=len(status.problems),
             has_laugh_model=status.no_score_reason is None,
         )
-        return _released(connection, heartbeat, local_day(now, settings.zone).isoformat())
+        extract = _released(connection, heartbeat, local_day(now, settings.zone).isoformat())
+    checks, models = combine(extract.checks, settings.state_path)
+    extract.checks.extend(checks)
+    extract.models.extend(map(essentials, models))
+    return extract if names else _with_microphone_codes(extract)
+
+
+@cache
+def microphone_code(name: str) -> str:
+    """A microphone may be called "Maria's headset". Replays have none, and takes from files have "files"."""
+    return name if name in ("", "files") else f"mic-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+def _with_microphone_codes(extract: Extract) -> Extract:
+    def coded(rows: list[RowT]) -> list[RowT]:
+        return [replace(row, microphone=microphone_code(row.microphone)) for row in rows]
+
+    return replace(
+        extract,
+        checks=coded(extract.checks),
+        days=coded(extract.days),
+        abstentions=coded(extract.abstentions),
+        hours=coded(extract.hours),
+    )
 
 
 def _released(connection: Connection, heartbeat: Heartbeat, today: str) -> Extract:

@@ -1,4 +1,4 @@
-"""The FHIR R4 export: a transaction of conditional updates, so that sending it again makes no duplicate."""
+"""The FHIR R4 export: a transaction of conditional writes, so that sending it again makes no duplicate."""
 
 import uuid
 from collections import defaultdict
@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import msgspec
 
+from laughline.reports.combination import score_kind
 from laughline.reports.coverage import ledger
 from laughline.reports.evidence import DEFAULT_PREVALENCE, figures, is_real, meaning_of_a_positive
 from laughline.reports.extract import Extract
@@ -23,12 +24,15 @@ from laughline.reports.observations import (
     spread,
 )
 from laughline.reports.period import Period, local_day, local_time
+from laughline.reports.scores import has_few_laughs
 from laughline.reports.watch import MIN_RATE_S
-from laughline.reports.wording import KINDS, MEDICATION, RATE, REASONS, abstention, term
+from laughline.reports.wording import FEW_LAUGHS, KINDS, MEDICATION, RATE, REASONS, abstention, term
 from laughline.scoring.screening import NO_MODEL
 from laughline.store.records import HOUR_S, Abstention, Check, Day, Hour, Replay, Series
 from laughline.store.summary import SCORE
 
+# An update replaces the whole resource, and would wipe what a clinic has added, such as who the patient is.
+_CREATED_ONCE = ("Patient", "Location")
 _WITHHELD = "Scores of a model that did not learn from real labels are left out."
 
 
@@ -79,6 +83,10 @@ class _Transaction:
         """Add a resource, and return a reference to it."""
         system = f"{SYSTEM}:{kind.lower()}"
         url = f"urn:uuid:{_uuid(system, identifier)}"
+        query = f"identifier={system}|{quote(identifier, safe='')}"
+        request = {"method": "PUT", "url": f"{kind}?{query}"}
+        if kind in _CREATED_ONCE:
+            request = {"method": "POST", "url": kind, "ifNoneExist": query}
         self._entries[url] = {
             "fullUrl": url,
             "resource": {
@@ -86,7 +94,7 @@ class _Transaction:
                 "identifier": [{"system": system, "value": identifier}],
                 **fields,
             },
-            "request": {"method": "PUT", "url": f"{kind}?identifier={system}|{quote(identifier, safe='')}"},
+            "request": request,
         }
         return {"reference": url}
 
@@ -173,11 +181,12 @@ class _Transaction:
         )
 
     def _add_check(self, check: Check) -> None:
-        setup = "; ".join(filter(None, [KINDS[check.kind], check.microphone]))
+        kind = score_kind(check)
+        setup = "; ".join(filter(None, [KINDS[kind], check.microphone]))
         common: Json = {
             "status": "final",
             "effectiveDateTime": local_time(check.at, self._zone),
-            "method": concept(check.kind, KINDS[check.kind], text=setup),
+            "method": concept(kind, KINDS[kind], text=setup),
         }
         if check.pseudonym is not None:
             common["subject"] = self._put("Patient", check.pseudonym, {})
@@ -189,6 +198,8 @@ class _Transaction:
             no_model = NO_MODEL if check.kind != "vowel" else "No vowel model is installed."
             why = abstention(check.abstained) if check.abstained else no_model
             score = absent(why) if check.score is None else check.score
+            if has_few_laughs(check):
+                score = absent(FEW_LAUGHS)
             fields = observation(SCORE, score, [*spread(check.score_n, check.score_sd), *dose])
             self._observe((check.id, SCORE), common | fields | _notes([*self._evidence(check.model), *clock]))
 

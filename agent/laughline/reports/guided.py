@@ -9,11 +9,12 @@ from statistics import fmean
 import numpy as np
 
 from laughline.reports.charts import Line
+from laughline.reports.combination import is_combined
 from laughline.reports.daily import Setup
 from laughline.reports.evidence import mark
 from laughline.reports.findings import Findings
 from laughline.reports.panels import Panel, measure_panel
-from laughline.reports.scores import score_interval
+from laughline.reports.scores import has_few_laughs, score_interval
 from laughline.reports.watch import WATCHED
 from laughline.reports.wording import KINDS, MEDICATION, NOT_ENOUGH, abstention, day_name, number, term
 from laughline.store.records import Check
@@ -38,7 +39,8 @@ class Part:
 def guided_parts(found: Findings) -> list[Part]:
     groups: dict[tuple[str | None, str], list[Check]] = defaultdict(list)
     for check in sorted(found.extract.checks, key=lambda check: check.at):
-        groups[check.pseudonym, check.kind].append(check)
+        if not is_combined(check):
+            groups[check.pseudonym, check.kind].append(check)
     order = sorted(groups, key=lambda key: (key[0] is None, found.person(key[0]), list(KINDS).index(key[1])))
     return [_part(found, groups[key]) for key in order]
 
@@ -114,6 +116,8 @@ def _row(found: Findings, check: Check) -> list[Cell]:
 def _score(found: Findings, check: Check) -> Cell:
     if check.score is None:
         return "none", "no model" if check.model is None else abstention(check.abstained or NOT_ENOUGH)
+    if has_few_laughs(check):
+        return NOT_ENOUGH, f"n = {check.score_n}"
     ends = score_interval(check.score, check.score_sd, check.score_n)
     notes = [f"n = {check.score_n}", "{:.2f} to {:.2f}".format(*ends) if ends else "no interval"]
     return f"{check.score:.2f}", "; ".join(filter(None, [*notes, mark(found.models.get(check.model or ""))]))

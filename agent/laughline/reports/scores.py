@@ -9,11 +9,12 @@ from operator import add
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from laughline.reports.combination import score_kind
 from laughline.reports.extract import Extract
 from laughline.reports.period import local_day
 from laughline.reports.wording import count
 from laughline.store.records import Check, Day, Series
-from laughline.store.summary import SCORE, t_95
+from laughline.store.summary import MIN_LAUGHS, SCORE, t_95
 
 Interval = tuple[float, float]
 _T_95_OF_FEW = {1: 12.706, 2: 4.303}  # degrees of freedom that t_95 does not cover
@@ -50,6 +51,12 @@ def score_interval(mean: float, sd: float | None, n: int) -> Interval | None:
     return ends and (max(0.0, ends[0]), min(1.0, ends[1]))
 
 
+def has_few_laughs(*checks: Check) -> bool:
+    """Whether these checks' scores rest on too few laughs, all told, to be shown. One vowel is enough."""
+    scored = [check for check in checks if check.score is not None]
+    return bool(scored) and scored[0].kind != "vowel" and sum(each.score_n for each in scored) < MIN_LAUGHS
+
+
 def pooled_scores(extract: Extract) -> dict[Pool, Scores]:
     days: dict[Pool, list[Day]] = defaultdict(list)
     checks: dict[Pool, list[Check]] = defaultdict(list)
@@ -59,7 +66,8 @@ def pooled_scores(extract: Extract) -> dict[Pool, Scores]:
     for check in extract.checks:
         if check.model is not None:
             alone = "" if check.pseudonym else check.id
-            checks[Pool(check.kind, check.pseudonym, check.microphone, "", check.model, alone)].append(check)
+            pool = Pool(score_kind(check), check.pseudonym, check.microphone, "", check.model, alone)
+            checks[pool].append(check)
     pools = {pool: _of_days(rows) for pool, rows in days.items()}
     for row in extract.abstentions:
         pools.setdefault(_pool(row), Scores()).abstained[row.reason] += row.n
@@ -89,15 +97,21 @@ def _of_checks(checks: list[Check], extract: Extract) -> Scores:
     scored = [(check, check.score) for check in checks if check.score is not None]
     values = [score for _, score in scored]
     scores = Scores(
-        sorted((local_day(check.at, extract.zone), score) for check, score in scored),
+        sorted(
+            (local_day(each.at, extract.zone), score) for each, score in scored if not has_few_laughs(each)
+        ),
         count(len(scored), "check"),
         fmean(values) if values else None,
         abstained=Counter(check.abstained or "no reason given" for check in checks if check.score is None),
     )
+    if scored:
+        n = sum(check.score_n for check, _ in scored)
+        scores.n += f" of {count(n, 'take' if checks[0].kind == 'vowel' else 'laugh')}"
+    if has_few_laughs(*checks):
+        return Scores(n=scores.n, abstained=scores.abstained)
     if len(scored) > 1:
         scores.interval = score_interval(fmean(values), stdev(values), len(values))
     elif scored:
         check, score = scored[0]
-        scores.n += f" of {count(check.score_n, 'take' if check.kind == 'vowel' else 'laugh')}"
         scores.interval = score_interval(score, check.score_sd, check.score_n)
     return scores

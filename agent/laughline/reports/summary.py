@@ -9,6 +9,7 @@ from msgspec import Struct
 from laughline.reports.coverage import together
 from laughline.reports.evidence import is_real, mark, meaning_of_a_positive
 from laughline.reports.findings import Findings
+from laughline.reports.scores import Scores
 from laughline.reports.watch import MIN_RATE_S, WATCHED, Change, Trend, changes, is_judged
 from laughline.reports.wording import (
     NOT_ENOUGH,
@@ -85,13 +86,13 @@ def movement(change: Change) -> str:
 
 def _listening(found: Findings) -> str:
     covered = found.covered
-    if covered.listening < 1:
+    if covered.listening < 1 and not covered.laughs:
         gaps = ", ".join(f"{REASONS[reason]} {length(seconds)}" for reason, seconds in covered.gaps()[:3])
         return f"The microphone did not listen to the room in this period{f' ({gaps})' if gaps else ''}."
     rate = f"{NOT_ENOUGH} for a rate, which takes an hour of listening"
     if covered.listening >= MIN_RATE_S:
         rate = f"{number(covered.laughs * HOUR_S / covered.listening)} an hour"
-    days = sum(day.listening > 0 for day in found.days.values())
+    days = sum(day.listening > 0 or day.laughs > 0 for day in found.days.values())
     return (
         f"The device listened for {length(covered.listening)}, "
         f"on {days:,} of {count(found.period.length, 'day')}, "
@@ -179,7 +180,7 @@ def _attention(found: Findings) -> Iterator[str]:
         yield f"A sustained change still stands in {count(current, 'measure')}."
     yield from _scores(found)
     if hours := found.covered.untrusted_hours:
-        yield f"The clock was not synchronised in {count(hours, 'hour')}, so their dates may be wrong."
+        yield f"The clock was not synchronised in {count(hours, 'hour')}: dates and daily rates may be wrong."
     if found.undated_hours:
         yield f"A wrong clock put {count(found.undated_hours, 'hour')} outside this period; see the export."
     if beat.backlog:
@@ -213,7 +214,7 @@ def _scores(found: Findings) -> Iterator[str]:
             yield f"Scores of {name} say nothing about disease: {mark(model)}."
             continue
         positive = {
-            found.subject(pool.kind, pool.pseudonym): None
+            f"{found.subject(pool.kind, pool.pseudonym)} ({_basis(scores)})": None
             for pool, scores in found.scores.items()
             if pool.model == name and scores.mean is not None and scores.mean >= models[name].threshold
         }
@@ -221,3 +222,8 @@ def _scores(found: Findings) -> Iterator[str]:
             who = "; ".join(positive) if len(positive) <= _MAX_NAMED else f"{len(positive):,} series"
             meaning = meaning_of_a_positive(models[name], found.request.prevalence)
             yield f"{who}: the mean screening score is positive. {meaning}"
+
+
+def _basis(scores: Scores) -> str:
+    ends = "95% interval {:.2f} to {:.2f}".format(*scores.interval) if scores.interval else "no interval"
+    return f"{scores.mean:.2f} from {scores.n}, {ends}"

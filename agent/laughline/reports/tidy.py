@@ -4,11 +4,12 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from laughline.reports.combination import score_kind
 from laughline.reports.coverage import ledger
 from laughline.reports.extract import Extract
 from laughline.reports.period import Period, local_day, local_time
-from laughline.reports.scores import interval_95, score_interval
-from laughline.reports.wording import MEDICATION, NO_WORD, REASONS, TERMS, term
+from laughline.reports.scores import has_few_laughs, interval_95, score_interval
+from laughline.reports.wording import FEW_LAUGHS, MEDICATION, NO_WORD, REASONS, TERMS, term
 from laughline.scoring import screening
 from laughline.spreadsheet import as_text
 from laughline.store.records import Check, Day, Evidence, Series
@@ -34,7 +35,7 @@ COLUMNS = {
     "high": "The upper end of the mean's 95% interval",
     "reason": "How the time was spent, why there is no score, or what was withdrawn",
     "medication": "Time since the last dose",
-    "microphone": "Never pool across microphones",
+    "microphone": "A code made from its name. Never pool across microphones",
     "detector": "The model that found the laughs",
     "model": "The model that gave the score. Never pool across models",
     "model_labels": "What that model learnt from. Unless `real`, its scores say nothing about disease",
@@ -55,6 +56,8 @@ _CODES = {
         "vowel": "A guided check's sustained vowels",
         "spontaneous_laugh": "A guided check's laughs at a video",
         "posed_laugh": "A guided check's laughs on request",
+        "spontaneous_laugh_and_vowel": "A combined model's score of one visit's laughs at a video and vowels",
+        "posed_laugh_and_vowel": "A combined model's score of one visit's laughs on request and vowels",
     },
     "reason": {code: label for code, label in REASONS.items() if code != NO_WORD} | screening.REASONS,
     "medication": {code: label for code, label in MEDICATION.items() if code},
@@ -152,7 +155,7 @@ def _statistics(day: Day) -> Row:
 
 
 def _check(check: Check, extract: Extract, models: dict[str, Evidence]) -> Iterator[Row]:
-    common = {"record": "check", "source": check.kind, "person": check.pseudonym, "check": check.id}
+    common = {"record": "check", "source": score_kind(check), "person": check.pseudonym, "check": check.id}
     fields = {name: getattr(check, name) for name in ("clock_trusted", "medication", "microphone")}
     row: Row = {**common, **fields, **_when(check.at, extract)}
     for measure, value in check.measures.items():
@@ -160,4 +163,7 @@ def _check(check: Check, extract: Extract, models: dict[str, Evidence]) -> Itera
     ends = None if check.score is None else score_interval(check.score, check.score_sd, check.score_n)
     low, high = ends or (None, None)
     score = {"value": check.score, "n": check.score_n, "sd": check.score_sd, "low": low, "high": high}
-    yield {**row, **score, **_model(check.model, models), "measure": SCORE, "reason": check.abstained}
+    row |= {**score, **_model(check.model, models), "measure": SCORE, "reason": check.abstained}
+    if has_few_laughs(check):
+        row["note"] = f"{FEW_LAUGHS.capitalize()}. {row.get('note', '')}".strip()
+    yield row

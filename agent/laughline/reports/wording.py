@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from laughline.scoring import screening
 from laughline.store.records import HOUR_S
-from laughline.store.summary import MEASURES, SCORE
+from laughline.store.summary import MEASURES, MIN_LAUGHS, SCORE
 from laughline.voice.catalogue import MEASURES_BY_NAME
 
 NOT_ENOUGH = "not enough data"
+FEW_LAUGHS = f"{NOT_ENOUGH}: a score takes {MIN_LAUGHS} scored laughs"
 RATE = "laughs_per_hour"
 NO_WORD = "no_word"  # time since a device last reached the clinic
 LAUGH_MEASURES = tuple(name for name in MEASURES if name != SCORE)
@@ -61,6 +62,8 @@ KINDS = {
     "vowel": "Sustained vowel",
     "spontaneous_laugh": "Spontaneous laughs",
     "posed_laugh": "Posed laughs",
+    "spontaneous_laugh_and_vowel": "Spontaneous laughs and vowel, combined",
+    "posed_laugh_and_vowel": "Posed laughs and vowel, combined",
 }
 MEDICATION = {
     "under_1h": "under 1 h",
