@@ -2,19 +2,19 @@ import json
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from laughline.cli.vowel import vowel as command
-from laughline.errors import InputError
+from laughline.errors import InputError, ModelError
+from laughline.sample import SAMPLE_FILE
 from laughline.store.database import open_store
 from laughline.store.people import record_consent
 from laughline.store.records import Check
 from laughline.store.tables import select
 from laughline.voice.catalogue import MEASURES_BY_NAME
-from tests.support.cohorts import real_laughs
 from tests.support.commands import laughline
+from tests.support.laugh_models import laugh_model
 from tests.support.sounds import write_audio
 from tests.voice.vowels import corpus_files, vowel
 
@@ -57,10 +57,18 @@ def test_a_check_is_not_stored_for_someone_who_has_not_consented(tmp_path):
         assert not list(select(connection, Check))
 
 
-def test_without_a_combined_model_laughs_are_shown_beside_the_vowel_and_never_averaged(shared, tmp_path):
-    laugh = write_audio(tmp_path / "laugh.wav", np.concatenate(real_laughs(shared)[:4]))
-    found = json.loads(run(corpus_files(shared)[0], "--laughs", laugh, "--json"))
+def test_without_a_combined_model_laughs_are_shown_beside_the_vowel_and_never_averaged(shared):
+    found = json.loads(run(corpus_files(shared)[0], "--laughs", SAMPLE_FILE, "--json"))
     assert found["laughs"]["found"] > 0
     assert found["screening_score"] is not None
     assert (found["laughs"]["screening_score"], found["combined_score"]) == (None, None)
     assert any("No laugh screening model" in note for note in found["notes"])
+
+
+def test_a_laugh_model_alone_scores_the_laughs_beside_the_shipped_vowel_model(shared, tmp_path):
+    take, model = corpus_files(shared)[0], laugh_model(tmp_path)
+    found = json.loads(run(take, "--laughs", SAMPLE_FILE, "--model", tmp_path, "--json"))
+    assert None not in (found["screening_score"], found["laughs"]["screening_score"])
+    assert (found["laughs"]["model"], found["combined_score"]) == (model.id, None)
+    with pytest.raises(ModelError, match="needs --laughs"):
+        run(take, "--model", tmp_path)

@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from laughline.audio.files import read_file
-from laughline.cli.options import PATH, echo_json, json_option, model_option, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, settings_options
 from laughline.errors import InputError, ModelError
 from laughline.scoring.model import Model
 from laughline.scoring.registry import find_model
@@ -32,7 +32,14 @@ _UNIT_SIGNS = {"{semitone}": "semitones", "us": "µs", "1": ""}
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=PATH)
-@model_option
+@click.option(
+    "--model",
+    "models",
+    type=PATH,
+    multiple=True,
+    metavar="DIR",
+    help="A vowel model to use, or with --laughs a laugh or combined one; repeatable.",
+)
 @click.option(
     "--laughs", multiple=True, type=PATH, metavar="FILE", help="The same person's laughs; repeatable."
 )
@@ -59,6 +66,8 @@ def vowel(
     if len(files) > MAX_TAKES:
         raise InputError(f"{len(files)} files is over the limit of {MAX_TAKES}; give one person's takes")
     state, given = settings.state_path, _by_role(models)
+    if "laugh" in given and "combined" not in given and not laughs:
+        raise ModelError(f"{given['laugh'].directory}: a laugh model cannot score vowels; it needs --laughs")
     model = given.get("vowel") or find_model("vowel", state)
     found = assess([read_file(file, max_seconds=MAX_TAKE_S) for file in files], model)
     result = _result(files, found, model)
@@ -77,11 +86,24 @@ def _by_role(folders: tuple[Path, ...]) -> dict[str, Model]:
     """A model of any other kind is taken as the vowel model, to be refused with its reason."""
     given: dict[str, Model] = {}
     for model in map(Model, folders):
-        role = model.card.kind if model.card.kind in ("laugh", "combined") and len(folders) > 1 else "vowel"
+        role = model.card.kind if model.card.kind in ("laugh", "combined") else "vowel"
         if role in given:
             raise ModelError(f"{model.directory}: --model was given two {role} models")
         given[role] = model
+    if combiner := given.get("combined"):  # `train combined` writes its two parts inside it
+        for part in {"laugh", "vowel"} - given.keys():
+            if (combiner.directory / part).is_dir():
+                given[part] = Model(combiner.directory / part)
     return given
+
+
+def _backing(model: Model | None) -> dict[str, Any]:
+    """What stands behind a score."""
+    return {
+        "model": model and model.id,
+        "threshold": model and model.card.threshold,
+        "evidence": model and model.card.evaluation.get("summary"),
+    }
 
 
 def _result(files: tuple[Path, ...], found: Assessment, model: Model | None) -> dict[str, Any]:
@@ -93,9 +115,7 @@ def _result(files: tuple[Path, ...], found: Assessment, model: Model | None) -> 
         "screening_score": found.screening_score,
         "abstained": found.abstained,
         "problem": found.problem,
-        "model": model and model.id,
-        "threshold": model and model.card.threshold,
-        "evidence": model and model.card.evaluation.get("summary"),
+        **_backing(model),
         "notes": model.card.warnings if model else [],
     }
 
@@ -108,20 +128,20 @@ def _with_laughs(
         raise ModelError("; ".join(ear.faults.values()))
     heard = [score for file in files for _, score in Playback(file, ear)]
     scores = [score.value for score in heard if score and score.value is not None]
-    laugh_score, combiner = (
-        fmean(scores) if scores else None,
-        given.get("combined") or find_model("combined", state),
-    )
+    laugh_score, laugh_model = fmean(scores) if scores else None, ear.screener.model if ear.screener else None
+    combiner = given.get("combined") or find_model("combined", state)
     combined = combined_score(
         combiner,
-        laugh=(ear.screener.model.id if ear.screener else "", laugh_score),
+        laugh=(laugh_model.id if laugh_model else "", laugh_score),
         vowel=(result["model"], result["screening_score"]),
     )
-    combiner_notes = combiner.card.warnings if combiner and combined is not None else []
+    used = None if combined is None else combiner
+    counts = {"found": len(heard), "scored": len(scores)}
     return {
-        "laughs": {"found": len(heard), "scored": len(scores), "screening_score": laugh_score},
+        "laughs": {**counts, "screening_score": laugh_score, **_backing(laugh_model)},
         "combined_score": combined,
-        "notes": list(dict.fromkeys([*result["notes"], *ear.notes, *combiner_notes])),
+        "combined": used and _backing(used),
+        "notes": list(dict.fromkeys([*result["notes"], *ear.notes, *(used.card.warnings if used else [])])),
     }
 
 
@@ -166,19 +186,21 @@ def _table(found: Assessment, measures: tuple[Measure, ...]) -> str:
 
 def _verdict(result: dict[str, Any]) -> str:
     score = result["screening_score"]
-    lines = [f"No score. {result['abstained']}"]
-    if score is not None:
-        side = "at or above" if score >= result["threshold"] else "below"
-        lines = [f"Screening score {score:.2f}, {side} the threshold of {result['threshold']:.2f}."]
-        lines += filter(None, [result["evidence"]])
+    lines = _scored("Screening", score, result) or [f"No score. {result['abstained']}"]
     if laughs := result.get("laughs"):
-        value = "none" if laughs["screening_score"] is None else f"{laughs['screening_score']:.2f}"
-        lines.append(f"Laugh score: {value}, from {laughs['scored']} of the {laughs['found']} laughs found.")
-        lines.append(
+        lines.append(f"\nLaughs: {laughs['found']} found, {laughs['scored']} scored.")
+        lines += _scored("Laugh", laughs["screening_score"], laughs)
+        lines += _scored("\nCombined", result["combined_score"], result["combined"]) or [
             "No combined score: that needs both scores, and a model that was trained on the two together."
-            if result["combined_score"] is None
-            else f"Combined score {result['combined_score']:.2f}."
-        )
+        ]
     if score is not None or laughs:
         lines += [f"! {note}" for note in result["notes"]]
     return "\n".join(lines)
+
+
+def _scored(name: str, score: float | None, backing: dict[str, Any]) -> list[str]:
+    if score is None:
+        return []
+    side = "at or above" if score >= backing["threshold"] else "below"
+    verdict = f"{name} score {score:.2f}, {side} the threshold of {backing['threshold']:.2f}."
+    return [verdict, *filter(None, [backing["evidence"]])]
