@@ -30,6 +30,7 @@ def train_combined(manifest: Path, out: Path, elicitation: str | None, plan: Pla
     """
     kind = ELICITATIONS.get(elicitation or "")
     paired = read_paired(read_manifest(manifest), plan, elicitation=kind, probed=True)
+    out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the training
     model = train.train_combined(paired, plan, out)
     next_step = (
         f"On a device, run `laughline models install` on each of {out / 'laugh'}, {out / 'vowel'} and {out}"
@@ -48,6 +49,7 @@ def study_combined(manifest: Path, out: Path, elicitation: str | None, seed: int
     """Test whether laughs and vowels together beat either alone. MANIFEST is as for `train combined`."""
     plan = Plan(seed=seed)
     paired = read_paired(read_manifest(manifest), plan, elicitation=ELICITATIONS.get(elicitation or ""))
+    out.mkdir(parents=True, exist_ok=True)
     found = stacking.evaluate(paired, plan)
     report = Report("Laughs and vowels", manifest.name, [combination_section(found)], paired.notes)
     publish(out, report, {"combined": found}, [found["summary"]], as_json=as_json)

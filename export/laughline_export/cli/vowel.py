@@ -1,6 +1,7 @@
 """`laughline train vowel`, `laughline study vowel` and `laughline study score-table`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -146,6 +147,8 @@ def study_vowel(
     runs = cohort if isinstance(cohort, Runs) else measured_runs(cohort)
     results = run_study(runs, Design(repeats, seed=seed), shuffles=shuffles) | combined
     report = study_report(results, [combination_section(each) for each in combined.values()])
+    notes = [note for each in combined.values() for note in each["notes"]]
+    report = replace(report, cautions=list(dict.fromkeys([*report.cautions, *notes])))
     lines = [f"{label:<30}AUC {results[name]['auc']:.3f}" for name, label in ESTIMATES.items()]
     publish(out, report, results, [*lines, *(each["summary"] for each in combined.values())], as_json=as_json)
 

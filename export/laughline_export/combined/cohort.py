@@ -17,6 +17,7 @@ from laughline_export.laugh.train import COPIES
 from laughline_export.tables import name_rows
 from laughline_export.vowel.nested import Takes
 from laughline_export.vowel.recordings import usable_vowels
+from laughline_export.vowel.sources import label_cautions
 from laughline_export.vowel.train import Plan, as_takes
 
 SETTINGS = CepstralSettings()
@@ -54,7 +55,7 @@ def read_paired(
     recipe = Recipe((SETTINGS,), COPIES, seed=plan.seed)
     cohort = read_recordings(manifest.path, recipe, elicitation=elicitation, origin=plan.labels)
     found, notes = usable_vowels(manifest.of_task("vowel"), copies=plan.copies, probed=probed, seed=plan.seed)
-    notes += cohort.notes
+    notes = [*label_cautions(manifest), *notes, *cohort.notes]
     found = [(each, vowel) for each, vowel in found if each.subject in cohort.subjects]
     if (
         np.bincount(list({each.subject: each.label for each, _ in found}.values()), minlength=2).min()

@@ -58,7 +58,7 @@ def evaluate(paired: Paired, plan: Plan) -> dict[str, Any]:
         columns[test] = outcome
     *parts, combined, thresholds = columns.T
     found = with_intervals(labels, combined, names, thresholds)
-    found["people"] = len(names)
+    found |= {"people": len(names), "notes": paired.notes}
     weights = resampled_weights(labels, names)
     for part, scores in zip(PARTS, parts, strict=True):
         alone = with_intervals(labels, scores, names)

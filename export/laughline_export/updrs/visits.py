@@ -11,7 +11,7 @@ from laughline_export.cohort.manifest import Manifest, one_spelling, read_manife
 from laughline_export.evaluation import Floats, Subjects
 from laughline_export.tables import MissingColumnsError, Table, read_table
 from laughline_export.vowel.recordings import usable_vowels
-from laughline_export.vowel.sources import has_column
+from laughline_export.vowel.sources import has_column, label_cautions
 
 # The table's `Jitter(%)` is plain `Jitter` once its punctuation is gone.
 TABLE_MEASURES = [
@@ -75,7 +75,7 @@ def _from_manifest(manifest: Manifest) -> Visits:
         times[rows],
         np.array([vowel.paper_measures for _, vowel in found]),
         {name: values[rows] for name, values in scores.items()},
-        notes,
+        [*label_cautions(manifest), *notes],
     )
 
 

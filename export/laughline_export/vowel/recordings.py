@@ -26,6 +26,7 @@ from laughline_export.cohort.manifest import Manifest, Recording, require_people
 from laughline_export.evaluation import Floats
 from laughline_export.tables import name_rows
 from laughline_export.vowel.runs import FEMALE, Runs
+from laughline_export.vowel.sources import label_cautions
 
 _PAUSE_SAMPLES = SAMPLE_RATE // 2
 _SHORTEST_CUT = 3 * SAMPLE_RATE // 2
@@ -105,7 +106,7 @@ def measured_runs(manifest: Manifest) -> Runs:
         np.array([FEMALE.get(each.sex or "", 0.5) for each in persons.values()]),
         np.array(values),
         from_audio=True,
-        notes=tuple(notes),
+        notes=(*label_cautions(manifest), *notes),
     )
 
 

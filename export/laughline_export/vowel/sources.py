@@ -4,6 +4,7 @@ from pathlib import Path
 
 from laughline.errors import InputError
 from laughline_export.cohort.manifest import ALIASES, Manifest, Recording, read_manifest, read_persons
+from laughline_export.laugh.recordings import weakest_origin
 from laughline_export.tables import MissingColumnsError, read_table
 from laughline_export.vowel.runs import Runs, read_runs
 
@@ -31,6 +32,12 @@ def has_column(path: Path, name: str) -> bool:
 
 def is_corpus(manifest: Manifest) -> bool:
     return manifest.path.name == CORPUS_WORKBOOK
+
+
+def label_cautions(manifest: Manifest) -> list[str]:
+    """Return what a study must say if the `label_origin` column marks any label as made up."""
+    origin = weakest_origin(manifest.table, "real").replace("_", "-")
+    return [] if origin == "real" else [f"With {origin} labels, nothing here is evidence about disease."]
 
 
 def _read_corpus(folder: Path) -> Manifest:

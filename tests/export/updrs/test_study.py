@@ -55,10 +55,11 @@ def test_a_manifest_is_ordered_by_its_dates_and_an_ambiguous_one_is_refused(tmp_
     rows = vowel_rows(tmp_path, people=6, takes=2)
     for n, row in enumerate(rows):  # the later visit is listed first, and is 4 points worse
         row += [10 * (n // 2) + 4, "2024-06-01"] if n % 2 == 0 else [10 * (n // 2), "2024/01/15"]
-    manifest = write_manifest(tmp_path, rows, "UPDRS", "Date")
+    manifest = write_manifest(tmp_path, [[*row, "stand-in"] for row in rows], "UPDRS", "Date", "label_origin")
     errors = run(study_updrs, manifest, "--out", tmp_path, "--jobs", 1)["total"]["errors"]
     assert (errors["first_visit"]["mae"], errors["mean"]["mae"]) == pytest.approx((4, 18))
     assert "carried forward" in (tmp_path / "report.html").read_text()
+    assert "With stand-in labels" in (tmp_path / "report.html").read_text()
     rows[0][-1] = "01/02/2024"
     with pytest.raises(InputError, match="row 2: `date` must be written year first"):
         read_visits(write_manifest(tmp_path, rows, "UPDRS", "Date"))
