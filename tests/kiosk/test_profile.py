@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 
 from laughline.cepstra.settings import BANKS
-from laughline.store.database import open_store
+from laughline.store.database import open_store, set_aside
 from laughline.store.people import add_checks, people
 from laughline.store.records import Check, StudyLaugh
 from laughline.store.study_export import read_export
@@ -70,6 +70,20 @@ def test_erasure_reaches_a_study_export_or_says_that_it_could_not(app, state_dir
     assert [laugh.pseudonym for laugh in read_export(path).laughs] == [luis.pseudonym]
     path.unlink()
     assert "researchers" in client.post("/profile/erase", data={"name": "Luis"}, follow_redirects=True).text
+
+
+@pytest.mark.parametrize("deed", ["erase", "leave-study"])
+def test_nothing_is_said_to_be_gone_while_a_damaged_copy_may_hold_it(app, state_dir, deed):
+    client = app().test_client()
+    add_person(state_dir, "Ana")
+    assert "gone" in client.post(f"/profile/{deed}", data={"name": "Ana"}, follow_redirects=True).text
+    add_person(state_dir, "Luis")
+    set_aside(state_dir)
+    assert "damaged file" in client.get("/profile/").text
+    add_person(state_dir, "Luis")
+    text = client.post(f"/profile/{deed}", data={"name": "Luis"}, follow_redirects=True).text
+    assert "damaged file" in text
+    assert "gone" not in text
 
 
 @pytest.mark.parametrize("path", ["/profile/", "/profile/export", "/profile/erase", "/profile/leave-study"])

@@ -92,6 +92,17 @@ def test_a_loud_room_gets_advice_and_another_try(tmp_path):
     assert visit.wait(3.5).stage == "vowel_ready"
 
 
+def test_a_room_too_noisy_for_the_listener_does_not_stop_a_person_who_carries_on(tmp_path):
+    rig = Rig(tmp_path)
+    rig.microphone.background = noise(10, -25)
+    rig.run(20)
+    assert rig.listener.condition.reason == "too_noisy"
+    visit = Visit(rig)
+    assert visit.wait(3.5).stage == "room_loud"
+    visit.act("accept_room")
+    assert visit.wait(11).stage == "vowel_ready"
+
+
 def test_lost_audio_costs_one_take_and_not_the_check(tmp_path):
     visit = Visit(rig := Rig(tmp_path))
     visit.wait(3.5)
@@ -192,6 +203,12 @@ def _go_silent(visit):
     visit.wait(4)
 
 
+def _go_faint(visit):
+    steps = np.random.default_rng(0).integers(-1, 2, 160_000)
+    visit.rig.microphone.background = (steps / 32_768).astype(np.float32)
+    visit.wait(11)
+
+
 def _unplug(visit):
     visit.rig.microphone.is_plugged = False
     visit.wait(1)
@@ -204,6 +221,7 @@ def _unplug(visit):
         (lambda visit: visit.rig.run(11), "closed"),
         (lambda visit: visit.rig.ask("mute"), "muted"),
         (_go_silent, "microphone_dead"),
+        (_go_faint, "microphone_dead"),
         (_unplug, "microphone_dead"),
         (lambda visit: visit.rig.ask("erase"), "erased"),
         (lambda visit: Visit(visit.rig), "lost"),

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from laughline.kiosk import names
 from laughline.kiosk.context import current_settings
 from laughline.kiosk.export import profile_csv
-from laughline.store.database import open_store
+from laughline.store.database import open_store, set_aside_copies
 from laughline.store.people import withdraw
 from laughline.store.records import Check, Person
 from laughline.store.study_export import erase_from_exports
@@ -22,6 +22,12 @@ screens = Blueprint("profile", __name__, url_prefix="/profile")
 def _only_in_a_home() -> None:
     if current_settings().kiosk.walk_up:  # anyone could enter another's code
         abort(404)
+
+
+@screens.context_processor
+def _damaged_copies() -> dict[str, bool]:
+    """Nobody can be picked out of a damaged database, and it may be the only record of the others."""
+    return {"damaged_copy_remains": bool(set_aside_copies(current_settings().state_path))}
 
 
 @screens.get("/")
