@@ -12,11 +12,18 @@ from tests.support.environment import program
 
 expect.set_options(timeout=30_000)
 
+# Chromium's address bar costs over a CPU-second for each window. This list replaces Playwright's own.
+UNUSED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,AimEnabled,LensOverlay,MediaRouter,"
+    "OptimizationHints,NetworkTimeServiceQuerying,PaintHolding,HttpsUpgrades,DestroyProfileOnBrowserClose"
+)
+
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu"])
+        options = ["--disable-gpu", f"--disable-features={UNUSED_FEATURES}"]
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=options)
         yield browser
         browser.close()
 

@@ -36,6 +36,20 @@ LAYOUT_FAULTS = """([target, mayScroll]) => {
   }
   return faults;
 }"""
+INSPECT = f"""(target) => [
+  document.documentElement.lang,
+  [...document.querySelectorAll("main *")].map((each) => [each.tagName, each.classList, each.open]) + "",
+  document.querySelector("main").outerHTML,
+  ({LAYOUT_FAULTS})([target, false]),
+]"""
+# All in one task, so that the browser lays each screen out and paints none.
+REFLOW = f"""([target, screens]) => Object.entries(screens).map(([name, html]) => {{
+  document.querySelector("main").outerHTML = html;
+  const dialog = document.querySelector("dialog[open]");
+  dialog?.close();
+  dialog?.showModal();
+  return [name, ({LAYOUT_FAULTS})([target, true])];
+}})"""
 AXE = """async () => (await axe.run({rules: {"target-size": {enabled: true}}})).violations
   .map((violation) => [violation.id, violation.nodes.map((node) => node.html)])"""
 
@@ -59,7 +73,7 @@ def tour(page, serve, listener, state_dir, language):
     """Show each screen in turn, and yield its name."""
 
     def show(path, **fields):
-        page.evaluate(OPEN, [f"{path}?lang={language}", fields or None])
+        page.evaluate(OPEN, [f"{path}{'&' if '?' in path else '?'}lang={language}", fields or None])
 
     page.goto(serve(study=True, profiles=["Ana", "Luis"]))
     show("/profile/")
@@ -79,6 +93,9 @@ def tour(page, serve, listener, state_dir, language):
     ]:
         show(path, **fields)
         yield name
+    (state_dir / "damaged-1").mkdir()
+    show("/profile/done/erase?copies=1")
+    yield "copies_remain"
     for name in [LONG_NAME, "Bo", "Carmen", "Dmitri", "Eve"]:
         consent(state_dir, name)
     show("/who")
@@ -134,26 +151,19 @@ def tour(page, serve, listener, state_dir, language):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_every_screen_fits_and_has_no_axe_violations(page, serve, listener, state_dir, language):
-    page.add_init_script(Axe().axe_script)
-    faults, audited = {}, set()
+def test_every_screen_fits_reflows_and_has_no_axe_violations(page, serve, listener, state_dir, language):
+    if is_audited := language == "en":
+        page.add_init_script(Axe().axe_script)
+    faults, screens, shapes = {}, {}, set()
     for name in tour(page, serve, listener, state_dir, language):
-        assert page.locator("html").get_attribute("lang") == language
-        faults[name] = page.evaluate(LAYOUT_FAULTS, [TARGET_PX, False])
-        # Screens that differ only in their words are audited once.
-        markup = page.evaluate(
-            "[...document.querySelectorAll('main *')].map((e) => [e.tagName, e.classList, e.open]) + ''"
-        )
-        if language == "en" and markup not in audited:
-            audited.add(markup)
+        spoken, shape, screens[name], faults[name] = page.evaluate(INSPECT, TARGET_PX)
+        assert spoken == language
+        if is_audited and shape not in shapes:  # screens that differ only in their words are audited once
+            shapes.add(shape)
             faults[name] += page.evaluate(AXE)
     assert len(faults) > 60
-    assert {name: found for name, found in faults.items() if found} == {}
     assert page.locator("main").get_attribute("data-screen") == "offline"
-
-
-def test_every_screen_reflows_when_zoomed_in(page, serve, listener, state_dir):
     page.set_viewport_size({"width": 320, "height": 256})
-    screens = tour(page, serve, listener, state_dir, "es")
-    faults = {name: page.evaluate(LAYOUT_FAULTS, [TARGET_PX, True]) for name in screens}
+    for name, found in page.evaluate(REFLOW, [TARGET_PX, screens]):
+        faults[f"{name}, zoomed in"] = found
     assert {name: found for name, found in faults.items() if found} == {}

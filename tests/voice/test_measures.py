@@ -106,10 +106,14 @@ def test_the_vowel_is_found_among_pauses_hum_and_a_louder_word():
     assert found["f0_hz"] == pytest.approx(150, rel=0.005)
 
 
-def test_the_real_recordings_agree_with_praat(shared):
+def test_the_real_recordings_agree_with_praat(shared, monkeypatch):
     pytest.importorskip("parselmouth")
     from tests.voice.praat import agreement, praat_measures
 
+    # Praat has no counterpart of these, and they are most of the cost.
+    monkeypatch.setattr("laughline.voice.measures.HNR_BANDS_HZ", {})
+    for name in ("cepstral_peak_prominence_db", "glottal_to_noise", "recurrence_entropy"):
+        monkeypatch.setattr(f"laughline.voice.measures.{name}", lambda _: np.float64("nan"))
     found = agreement(list(map(measures, corpus(shared))), list(map(praat_measures, corpus_files(shared))))
     _, pitch_ratios = found.pop("f0_hz")
     assert len(pitch_ratios) == 81

@@ -34,6 +34,7 @@ def test_the_shipped_model_is_small_credited_and_blind_to_age(model):
     assert "matched for age" in model.card.evaluation["summary"]
 
 
+@pytest.mark.usefixtures("no_plain_measures")
 def test_the_real_patients_are_scored_and_the_agent_computes_what_the_model_learnt(shared, model):
     patients = [score(read_file(path), model) for path in corpus_files(shared, "PD")]
     controls = [score(samples, model) for samples in corpus(shared)[:10]]
@@ -41,14 +42,16 @@ def test_the_real_patients_are_scored_and_the_agent_computes_what_the_model_lear
     assert np.median([*filter(None, patients)]) > 0.8 > 0.2 > np.median([*filter(None, controls)])
 
 
-@pytest.mark.parametrize(("rate", "gain"), [(44_100, 0.5), (48_000, 0.05)])
-def test_rate_gain_pauses_microphone_and_treble_barely_move_a_score(shared, model, tmp_path, rate, gain):
+@pytest.mark.usefixtures("no_plain_measures")
+def test_rate_gain_pauses_microphone_and_treble_barely_move_a_score(shared, model, tmp_path):
     moves = []
     for seed, samples in enumerate(corpus(shared)[5::16]):
         heard = colour(np.pad(samples, RATE // 3), np.random.default_rng(seed))
         treble = 0.02 * np.sin(2 * np.pi * 6000 * np.arange(len(heard)) / RATE) * heard**2
-        path = write_audio(tmp_path / "take.wav", soxr.resample(gain * (heard + treble), RATE, rate), rate)
-        moves.append(abs(score(read_file(path), model) - score(samples, model)))
+        as_recorded = score(samples, model)
+        for rate, gain in [(44_100, 0.5), (48_000, 0.05)]:
+            path = write_audio(tmp_path / "a.wav", soxr.resample(gain * (heard + treble), RATE, rate), rate)
+            moves.append(abs(score(read_file(path), model) - as_recorded))
     assert max(moves) < 0.08
 
 

@@ -82,12 +82,14 @@ def test_a_refused_take_keeps_the_measures_that_can_be_computed():
     assert measures["tremor_rate_hz"] is None
 
 
+@pytest.mark.usefixtures("no_plain_measures")
 def test_real_speech_is_refused_as_speech(shared):
     problems = heard(shared, "speech")
     assert None not in problems
     assert problems.count("speech") >= 0.75 * len(problems)
 
 
+@pytest.mark.usefixtures("no_plain_measures")
 def test_real_laughs_are_refused_and_most_are_named(shared):
     problems = heard(shared, "laugh")
     assert None not in problems
