@@ -46,6 +46,18 @@ def with_intervals(
     for name, count in trials.items():
         if found[name] == 1:  # no resample then holds an error, so take the exact binomial limit
             found[f"{name}_interval"][0] = 0.025 ** (1 / count)
+    worst = _at_lower_limits(labels, found["sensitivity_interval"][0], found["specificity_interval"][0])
+    for name in ("mcc", "ppv", "npv", "f1"):
+        if found[name] == 1:
+            found[f"{name}_interval"][0] = worst[name]
     for rate, name in [("false_negative_rate", "sensitivity"), ("false_positive_rate", "specificity")]:
         found[f"{rate}_interval"] = [1 - end for end in reversed(found[f"{name}_interval"])]
     return found
+
+
+def _at_lower_limits(labels: Labels, sensitivity: float, specificity: float) -> dict[str, float]:
+    """Return the metrics that these rows would have with that sensitivity and specificity."""
+    controls, patients = np.bincount(labels).tolist()
+    counts = np.repeat([patients, controls], 2) * [sensitivity, 1 - sensitivity, 1 - specificity, specificity]
+    found = weighted_metrics(np.array([1, 1, 0, 0]), np.array([1.0, 0.0, 1.0, 0.0]), counts)
+    return {name: float(value) for name, value in found.items()}

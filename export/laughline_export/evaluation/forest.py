@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 from laughline_export.evaluation import Floats, Labels
 
 TREES = 100
+_FEW_DRAWS = 400  # up to here, scikit-learn takes longer to check weights than to sort repeated rows
 
 
 class Forest:
@@ -23,7 +24,9 @@ class Forest:
 
     def fit(self, features: Floats, labels: Labels, weights: Floats | None = None) -> Self:
         """Each tree draws `draws` rows, or as many as there are, with chances in proportion to `weights`."""
-        rows, targets = np.asfortranarray(features, np.float32), labels.astype(np.float64)
+        draws = self._draws or len(labels)
+        repeat = draws <= _FEW_DRAWS  # the trees are the same either way
+        rows, targets = np.asarray(features, np.float32, "C" if repeat else "F"), labels.astype(np.float64)
         chances = np.ones(len(rows)) if weights is None else weights
         chances = chances / chances.sum()
         random = np.random.RandomState(self._seed)
@@ -31,8 +34,12 @@ class Forest:
         self._trees = []
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             for _ in range(self._count):
-                drawn = random.multinomial(self._draws or len(rows), chances).astype(np.float64)
-                self._trees.append(grower.fit(rows, targets, drawn, check_input=False).tree_)
+                drawn = random.multinomial(draws, chances)
+                if repeat:
+                    grower.fit(rows.repeat(drawn, axis=0), targets.repeat(drawn), check_input=False)
+                else:
+                    grower.fit(rows, targets, drawn.astype(np.float64), check_input=False)
+                self._trees.append(grower.tree_)
         return self
 
     def predict_proba(self, features: Floats) -> Floats:

@@ -39,7 +39,6 @@ def study_report(results: Results) -> Report:
 def _result(results: Results) -> Section:
     person, protocol = results["per_person"], results["protocol"]
     bank = protocol["bank"]
-    right = ppv_at(_PREVALENCE, sensitivity=person["sensitivity"], specificity=person["specificity"])
     rows = [[name, *paper_sections.cells(results[key])] for name, key in _UNITS.items()]
     blocks: list[Block] = [
         Headline(
@@ -56,7 +55,7 @@ def _result(results: Results) -> Section:
         "whole people. A person's score is the mean of their laughs, and 0.5 or more is positive. "
         "Ranges are 95% intervals from resampling people.",
         Table("The forest, on people held out", ["Judged", *paper_sections.COLUMNS], rows),
-        f"Where {_PREVALENCE:.0%} of people are ill, {right:.0%} of this test's positives would be right.",
+        worth_of_a_positive(person),
         Row(
             [
                 figures.roc_chart(
@@ -73,6 +72,20 @@ def _result(results: Results) -> Section:
             f"{updrs['rho']:.2f} (p = {updrs['p_value']:.3f})."
         )
     return Section("Result", blocks)
+
+
+def worth_of_a_positive(person: Results) -> str:
+    """A few controls say little about rare false alarms, so this is a range and never one figure."""
+    low, high = (
+        ppv_at(_PREVALENCE, sensitivity=sensitivity, specificity=specificity)
+        for sensitivity, specificity in zip(
+            person["sensitivity_interval"], person["specificity_interval"], strict=True
+        )
+    )
+    return (
+        f"Where {_PREVALENCE:.0%} of people are ill, between {low:.0%} and {high:.0%} of this test's "
+        "positives would be right, going by the ends of those intervals."
+    )
 
 
 def _chance(results: Results) -> Section:

@@ -74,9 +74,10 @@ def test_copies_of_a_persons_rows_do_not_narrow_an_interval():
 
 def test_no_errors_among_a_few_people_is_not_certainty():
     labels, _, subjects = cohort(0, people=10)
-    assert with_intervals(labels, labels * 1.0, subjects)["sensitivity_interval"] == pytest.approx(
-        [0.478, 1], abs=1e-3
-    )
+    found = with_intervals(labels, labels * 1.0, subjects)
+    for name in ("sensitivity", "specificity", "ppv", "npv", "f1"):
+        assert found[f"{name}_interval"] == pytest.approx([0.478, 1], abs=1e-3)
+    assert found["mcc_interval"] == pytest.approx([2 * 0.478 - 1, 1], abs=1e-3)
 
 
 def test_the_permutation_test_passes_an_effect_and_about_one_null_in_twenty():
@@ -134,3 +135,11 @@ def test_the_quick_forest_is_scikit_learns_forest():
         for forest in (Forest(300), *(RandomForestClassifier(300, random_state=seed) for seed in (1, 2)))
     )
     assert np.abs(ours - theirs).mean() < 1.3 * np.abs(theirs_again - theirs).mean()
+
+
+def test_repeated_rows_and_weighted_rows_grow_the_same_trees(monkeypatch):
+    rng = np.random.default_rng(0)
+    rows, labels = rng.normal(size=(80, 16)), np.arange(80) % 2
+    repeated = Forest(20).fit(rows, labels).predict_proba(-rows)
+    monkeypatch.setattr("laughline_export.evaluation.forest._FEW_DRAWS", 0)
+    np.testing.assert_array_equal(Forest(20).fit(rows, labels).predict_proba(-rows), repeated)
