@@ -114,3 +114,26 @@ def test_an_export_that_cannot_be_used_says_why(tmp_path, people):
     export.write_text('{"study_export_format": 2}')
     with pytest.raises(InputError, match="newer Laughline"):
         read_export(export)
+
+
+def test_a_person_may_rejoin_and_a_second_withdrawal_holds_too(tmp_path, people):
+    def laughs_in(*names):
+        return len(read_exports([tmp_path / f"{name}.json" for name in names], people, RECIPE).labels)
+
+    with open_store(tmp_path / "state") as connection:
+        pseudonym = find_person(connection, "Code 0").pseudonym
+        withdraw(connection, pseudonym, study_only=True, now=1e9)
+        record_consent(connection, "Code 0", study=True, now=2e9)
+        for seed, name in enumerate(["rejoined", "later"], 1):
+            do_check(connection, pseudonym, np.random.default_rng(seed))
+            write_export(tmp_path / f"{name}.json", study_export(connection))
+        withdraw(connection, pseudonym, study_only=True, now=3e9)
+        write_export(tmp_path / "left.json", study_export(connection))
+    assert laughs_in("first", "rejoined", "later") == 22 + 4
+    assert laughs_in("later", "left") == 22
+
+
+def test_training_finds_out_first_that_it_cannot_write(tmp_path, people, monkeypatch):
+    monkeypatch.setattr("laughline_export.cli.laugh.train_model", lambda *_: pytest.fail("trained"))
+    with pytest.raises(NotADirectoryError):
+        run("train", "laugh", tmp_path / "first.json", "--people", people, "--out", people / "model")

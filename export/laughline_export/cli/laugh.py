@@ -155,6 +155,7 @@ def train_laugh(
     cohort = source.read((settings,), copies=COPIES if augment else 0, seed=plan["seed"])
     for note in cohort.notes:
         click.echo(note, err=True)
+    out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the training
     model = train_model(cohort, settings, Plan(name or f"Laugh forest from {cohort.source}", **plan), out)
     if as_json:
         echo_json(

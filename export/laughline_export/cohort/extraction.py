@@ -39,11 +39,11 @@ def extract(
     module are unchanged. `depends_on` gives whatever else it was made from.
     """
     folder = cache_folder()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # features can identify a voice
+    _make_private(folder)
     run = joblib.Memory(folder, verbose=0).cache(_run, ignore=["extractor", "path", "arguments"])
     recipe = joblib.hash([extractor.__qualname__, _code_digest(inspect.getfile(extractor)), arguments])
     calls = [
-        (run, (recipe, each.digest, depends_on(each)), extractor, each.path.absolute(), arguments)
+        (folder, run, (recipe, each.digest, depends_on(each)), extractor, each.path.absolute(), arguments)
         for each in manifest.recordings
     ]
     outcomes = in_parallel(_attempt, calls, "features")
@@ -60,7 +60,14 @@ def seed_of(path: Path) -> int:
         return int.from_bytes(hashlib.file_digest(file, "sha256").digest()[:8])
 
 
-def _attempt(run: Callable[..., Any], *arguments: Any) -> Any:
+def _make_private(folder: Path) -> None:
+    """Features can identify a voice."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+
+
+def _attempt(folder: Path, run: Callable[..., Any], *arguments: Any) -> Any:
+    _make_private(folder)  # a Dask worker may have a disk of its own
     try:
         return run(*arguments)
     except InputError as error:

@@ -1,6 +1,6 @@
 """Reads a cohort from devices' study exports, and a table of who is a patient."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,17 +69,31 @@ def _distinct_laughs(
     found: dict[tuple[float, ...], tuple[StudyExport, ExportedLaugh]] = {}
     exports = {path: read_export(path) for path in paths}
     withdrawn = {pseudonym for export in exports.values() for pseudonym in export.withdrawn}
+    rejoined = {pseudonym for pseudonym in withdrawn if _has_rejoined(pseudonym, exports.values())}
     for path, export in exports.items():
         if export.settings.get(wanted.bank) != wanted:
             raise InputError(
                 f"{path}: its features have other settings, and it has no audio to compute these"
             )
-        withdrawn_since = withdrawn - set(export.withdrawn)
+        withdrawn_since = withdrawn - rejoined.intersection(export.withdrawn)
         for laugh in (laugh for laugh in export.laughs if laugh.pseudonym not in withdrawn_since):
             _, first = found.setdefault(tuple(laugh.features[wanted.bank]), (export, laugh))
             if first.pseudonym != laugh.pseudonym:
                 raise InputError(f"{path}: one laugh is under both {first.pseudonym} and {laugh.pseudonym}")
     return [found[key] for key in sorted(found, key=lambda key: (found[key][1].pseudonym, key))]
+
+
+def _has_rejoined(pseudonym: str, exports: Iterable[StudyExport]) -> bool:
+    """Whether every export made since a person's withdrawal shares one new laugh of theirs.
+
+    Exports have no date, so one that lacks it may follow a second withdrawal.
+    """
+    since = [
+        {repr(laugh.features) for laugh in export.laughs if laugh.pseudonym == pseudonym}
+        for export in exports
+        if pseudonym in export.withdrawn
+    ]
+    return bool(set.intersection(*since))
 
 
 def _laugh(export: StudyExport, laugh: ExportedLaugh, recipe: Recipe, rng: np.random.Generator) -> Laugh:

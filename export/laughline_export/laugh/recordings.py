@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
+import joblib
+
 from laughline.errors import InputError
 from laughline.scoring.card import CARD_FILE
 from laughline.scoring.card import Labels as Origin
@@ -25,8 +27,8 @@ def read_recordings(
 ) -> Cohort:
     manifest, elicitation = _of_one_elicitation(read_manifest(path).of_task("laugh"), elicitation)
     manifest.require_people()
+    manifest, notes = _without_repeats(manifest)
     found = list(zip(manifest.recordings, extract_laughs(manifest, recipe), strict=True))
-    notes = []
     if empty := [each.row for each, laughs in found if not laughs]:
         notes.append(
             f"No laugh was found in the long recordings of {name_rows(empty)}, which are left out. "
@@ -35,7 +37,7 @@ def read_recordings(
         try:
             require_people(path, [(each.row, each.subject, each.label) for each, laughs in found if laughs])
         except InputError as error:
-            raise InputError(f"{error}. {notes[0]}") from error
+            raise InputError(f"{error}. {notes[-1]}") from error
     rows = [(each.person, laugh) for each, laughs in found for laugh in laughs]
     origin = weakest_origin(manifest.table, origin)
     return Cohort(rows, source=path.name, origin=origin, elicitation=elicitation, notes=notes)
@@ -44,7 +46,7 @@ def read_recordings(
 def extract_laughs(manifest: Manifest, recipe: Recipe) -> list[list[Laugh]]:
     """Return each recording's laughs."""
     finders = [Path(clips.__file__), Path(tracks.__file__), *SHIPPED.glob(f"detector/{CARD_FILE}")]
-    finder = tuple(file.read_bytes() for file in finders)
+    finder = joblib.hash([file.read_bytes() for file in finders])
     return extract(manifest, laughs_in, recipe, depends_on=partial(_found_by, finder))
 
 
@@ -79,6 +81,21 @@ def _of_one_elicitation(
     return Manifest(table, [each for each in manifest.recordings if kinds[each.row] == wanted]), wanted
 
 
+def _without_repeats(manifest: Manifest) -> tuple[Manifest, list[str]]:
+    """A row pasted twice, or a copy of a file, would count its laughs twice."""
+    first: dict[Hashable, Recording] = {}
+    for each in manifest.recordings:
+        first.setdefault((each.digest, _found_by(None, each)), each)
+    kept = list(first.values())
+    repeats = {each.row for each in manifest.recordings} - {each.row for each in kept}
+    notes = (
+        [f"A recording listed twice counts once, which leaves out {name_rows(repeats)}."] if repeats else []
+    )
+    return Manifest(manifest.table, kept), notes
+
+
 def _found_by(finder: Hashable, recording: Recording) -> Hashable:
     track = tracks.track_of(recording.path)
-    return finder, track and track.read_bytes()
+    return finder, track and joblib.hash(
+        track.read_bytes()
+    )  # the cache saves its keys, and labels name people

@@ -10,8 +10,10 @@ Region = tuple[float, float]  # seconds
 
 _NUMBER = r"(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)"
 _LABEL = re.compile(rf"{_NUMBER}\s+{_NUMBER}(?:\s+(.*))?", re.IGNORECASE)
-_LAUGH = re.compile(r"laugh|giggl|chuckl|risa|carcajada|^\W*l?\d*\W*$", re.IGNORECASE)
-_NOT_THEIRS = re.compile(r"\b(no|not|non|other|crowd|audience|video|experimenter)(\b|_)", re.IGNORECASE)
+_LAUGH = re.compile(r"laugh|giggl|chuckl|\brisa|carcajada|^(l|no)? ?\d*$")
+_NOT_THEIRS = re.compile(
+    r"\b(no(?! \d)|not|non|others?|crowd|audience|video|tv|experimenter|interviewer)(\b|laugh)|laugh track"
+)
 
 
 def track_of(recording: Path) -> Path | None:
@@ -33,7 +35,7 @@ def read_track(path: Path) -> list[Region]:
         if not (label := _LABEL.fullmatch(line)):
             raise InputError(f"{path}, line {number}: not an Audacity label (start, end and name, with tabs)")
         start, end = (float(time.replace(",", ".")) for time in label.group(1, 2))
-        if not _LAUGH.search(name := label[3] or "") or _NOT_THEIRS.search(name):
+        if not _names_their_laugh(name := label[3] or ""):
             others.add(name)
         elif end <= start:
             raise InputError(f"{path}, line {number}: a laugh's label must be a region, from start to end")
@@ -42,3 +44,9 @@ def read_track(path: Path) -> list[Region]:
     if others and not regions:
         raise InputError(f"{path}: no region is named `laugh` or left unnamed (found {min(others)!r})")
     return sorted(regions)
+
+
+def _names_their_laugh(name: str) -> bool:
+    """`laugh_crowd` and `laughCrowd2` are read as words. The `no` of `laugh no. 2` denies nothing."""
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    return bool(_LAUGH.search(words)) and not _NOT_THEIRS.search(words)

@@ -73,6 +73,8 @@ def test_every_unreadable_recording_is_named(manifest_of, tmp_path):
 
 def test_the_cache_follows_a_files_content_and_is_private(manifest_of, tmp_path):
     log = tmp_path / "log"
+    cache_folder().mkdir(parents=True)
+    cache_folder().chmod(0o755)
     assert extract(manifest_of(["a.wav,1,pd", "b.wav,2,pd"]), logged_length, log) == [3200, 3200]
     shutil.move(tmp_path / "a.wav", tmp_path / "moved.wav")
     write_audio(tmp_path / "b.wav", noise(0.1, -20))

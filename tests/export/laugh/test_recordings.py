@@ -6,6 +6,7 @@ from laughline.cepstra.settings import CepstralSettings
 from laughline.episodes.detector import LaughDetector
 from laughline.errors import InputError
 from laughline.sample import SAMPLE_FILE
+from laughline_export.cohort.extraction import cache_folder
 from laughline_export.laugh.clips import clips_of
 from laughline_export.laugh.features import Recipe, laughs_in, pitch_statistics
 from laughline_export.laugh.recordings import read_recordings
@@ -106,3 +107,37 @@ def test_posed_and_spontaneous_recordings_are_never_pooled(tmp_path):
     with pytest.raises(InputError, match="choose one kind with --elicitation"):
         read_recordings(manifest, RECIPE)
     assert len(read_recordings(manifest, RECIPE, elicitation="posed").labels) == 10
+
+
+def test_a_labels_words_are_read_however_they_are_joined(tmp_path):
+    theirs = ["Laugh no. 2", "laugh_01", "#3", "L 4", "bigLaugh", "risa2", "nose laugh"]
+    others = [
+        "laugh_crowd",
+        "laughOther",
+        "others laughing",
+        "nonlaugh",
+        "no laugh",
+        "sonrisa",
+        "laugh-track",
+    ]
+    (path := tmp_path / "a.txt").write_text(
+        "".join(f"{start}\t{start + 1}\t{name}\n" for start, name in enumerate(theirs + others))
+    )
+    assert [start for start, _ in read_track(path)] == list(range(len(theirs)))
+
+
+def test_a_recording_listed_twice_counts_once(tmp_path):
+    manifest = synthetic_cohort(tmp_path, people=10, laughs=1)
+    manifest.write_text(manifest.read_text() + manifest.read_text().splitlines()[1])
+    cohort = read_recordings(manifest, RECIPE)
+    assert len(cohort.labels) == 10
+    assert "row 12" in cohort.notes[0]
+
+
+def test_the_cache_keeps_no_text_of_a_label_track(tmp_path):
+    manifest = synthetic_cohort(tmp_path, people=10, laughs=1)
+    (tmp_path / "simulated-001-1.txt").write_text("0\t0.8\tRosalind laughs\n")
+    read_recordings(manifest, RECIPE)
+    keys = [path.read_text() for path in cache_folder().rglob("metadata.json")]
+    assert keys
+    assert not any("Rosalind" in key for key in keys)
