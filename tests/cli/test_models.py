@@ -5,6 +5,10 @@ import pytest
 from laughline.errors import ModelError
 from laughline.sample import SAMPLE_FILE
 from laughline.scoring.screening import NO_MODEL
+from laughline.store.database import open_store
+from laughline.store.records import Day
+from laughline.store.summary import SCORE
+from laughline.store.tables import select
 from tests.support.commands import laughline
 from tests.support.in_process import run
 from tests.support.laugh_models import laugh_model
@@ -31,6 +35,11 @@ def test_the_listener_scores_with_an_installed_model_and_repeats_its_caveats(tmp
     model = laugh_model(tmp_path / "model", bank="hfcc", caveats=["No better than chance."])
     run("models", "install", model.directory, *state)
     assert "No better than chance." in laughline("listen", "--input", SAMPLE_FILE, *state).stdout
+    with open_store(tmp_path / "state") as connection:
+        assert select(connection, Day, "model = ? AND measure = ?", model.id, SCORE)
+    for form in ("text", "csv", "json"):
+        printed = run("scan", SAMPLE_FILE, "--model", model.directory, "--format", form)
+        assert all(warning in printed for warning in model.card.warnings)
 
 
 @pytest.mark.parametrize(

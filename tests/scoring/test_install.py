@@ -16,6 +16,7 @@ from tests.support.laugh_models import laugh_model
         ({}, "card.json", "not a valid model card"),
         ({"features": {"bank": "plp"}}, None, "cannot match its features"),
         ({"features": {"coefficients": 12}}, None, "not the features that its settings give"),
+        ({"classes": 3}, None, "must give two probabilities"),
     ],
 )
 def test_a_refused_model_leaves_the_old_one_in_use(tmp_path, changes, damage, message):

@@ -9,10 +9,11 @@ from laughline.scoring.card import FOREST_FILE, Card, Training
 from laughline_export.bundle import describe, to_onnx, write_model
 
 
-def laugh_model(directory, *, seed=0, bank="mfcc", **changes):
+def laugh_model(directory, *, seed=0, bank="mfcc", classes=2, **changes):
     """Write a model that scores high when the first feature is. `changes` go into its card."""
     settings, rows = CepstralSettings(bank), np.random.default_rng(seed).normal(size=(60, 156))
-    forest = RandomForestClassifier(3, max_features=None, random_state=seed).fit(rows, (rows[:, 0] > 0) * 1)
+    labels = np.digitize(rows[:, 0], np.arange(classes - 1))
+    forest = RandomForestClassifier(3, max_features=None, random_state=seed).fit(rows, labels)
     graph = to_onnx(forest, rows)
     card = Card(
         kind="laugh",

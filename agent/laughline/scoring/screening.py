@@ -60,6 +60,8 @@ class LaughScreener:
         self.settings = model.settings(CepstralSettings)
         if model.card.inputs != self.settings.names:
             raise ModelError(f"{model.directory}: its inputs are not the features that its settings give")
+        if model.probabilities(np.zeros(len(model.card.inputs))).shape != (2,):
+            raise ModelError(f"{model.directory}: it must give two probabilities, control and patient")
 
     def score(
         self, features: NDArray[np.floating], *, duration_s: float, level_db: float, clipped_share: float

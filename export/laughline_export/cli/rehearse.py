@@ -21,6 +21,7 @@ from laughline.service.ear import Ear
 from laughline.service.replay import replay
 from laughline.store.aggregates import save
 from laughline.store.database import open_store
+from laughline.store.erasure import erase
 from laughline.store.records import Abstention, Day
 from laughline.store.summary import MIN_LAUGHS, SCORE
 from laughline.store.tables import select
@@ -34,8 +35,8 @@ _LAUGHS_EACH = 2
 _HOME_LAUGHS = 12
 _PLAN = Plan(
     "Simulated laugh forest",
-    trees=60,
-    permutations=39,
+    trees=40,
+    permutations=19,
     credits=("Derived from the bundled sample's laughs: Scratch 1.4, MIT Media Lab, CC BY-SA 3.0",),
     terms="For rehearsal only.",
 )
@@ -75,6 +76,7 @@ def _rehearse(folder: Path) -> None:
     for name, affected in [("control", False), ("patient", True)]:
         home = folder / f"simulated-{name}-home"
         install(model.directory, home, LaughScreener)
+        erase(home)  # an earlier rehearsal's laughs would be counted again
         write_wav(recording := home.with_suffix(".wav"), _day_of_laughs(sources, affected))
         click.echo(f"   Simulated {name}: {_listen(recording, home, model)}")
 
