@@ -1,6 +1,7 @@
 """The paper's own test: vectors drawn from one Gaussian per label, in place of real laughs."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ def gaussian_protocol(
     drawn_pitch = draw(pitch, labels, count, rng)
     meaningless = draw(banks[protocol.bank], shuffled_labels(labels, subjects, rng), count, rng)
     drawn_labels = np.repeat([0, 1], count // 2)
-    folds = subject_folds(drawn_labels, np.arange(len(drawn_labels)).astype(str), seed=protocol.seed)
-    folds = folds if protocol.full else folds[:1]
+    deal = partial(subject_folds, drawn_labels, np.arange(len(drawn_labels)).astype(str), seed=protocol.seed)
+    folds = deal(folds=protocol.folds) if protocol.full else deal(folds=10)[:1]
 
     results: dict[str, Any] = {"vectors": len(drawn_labels), "folds": len(folds)}
     sources = {"forest": drawn[protocol.bank], "shuffled": meaningless}

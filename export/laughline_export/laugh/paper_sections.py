@@ -112,7 +112,8 @@ def _gaussian(results: Results) -> Section:
         "Gaussian protocol, shuffled labels": gaussian["shuffled"],
         "The paper's MFCC forest, on its own draws": _PUBLISHED,
     }
-    split = "in ten folds" if gaussian["folds"] > 1 else "with nine tenths to train and one to test"
+    folds = gaussian["folds"]
+    split = f"in {folds} folds" if folds > 1 else "with nine tenths to train and one to test"
     blocks: list[Block] = [
         f"The paper's figures come from vectors drawn from one Gaussian per label. "
         f"Here {gaussian['vectors']:,} were drawn, and used {split}. "

@@ -6,11 +6,13 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from laughline.cepstra.settings import BANKS, CepstralSettings
+from laughline_export.evaluation.bootstrap import with_intervals
 from laughline_export.evaluation.folds import subject_folds
 from laughline_export.laugh.experiments import Experiment, Protocol
 from laughline_export.laugh.future_work import linear_weights, nested_svm
 from laughline_export.laugh.gaussian import gaussian_protocol
 from laughline_export.laugh.learners import obstacle
+from laughline_export.laugh.sections import worth_of_a_positive
 from tests.support.cohorts import synthetic_cohort
 from tests.support.environment import program
 from tests.support.in_process import run
@@ -25,6 +27,7 @@ def test_one_command_gives_the_whole_paper_in_a_page_that_all_can_read(tmp_path)
     sizes = {"table_2": 36, "table_3": 36, "table_4": 12, "table_5": 18, "table_6": 3, "knn": 30, "pitch": 4}
     for tables in (results["tables"], results["gaussian_protocol"]["tables"]):
         assert {name: sum("mcc" in row for row in rows) for name, rows in tables.items()} == sizes
+    assert results["gaussian_protocol"]["folds"] == results["protocol"]["folds"] == 2
     papers_size = next(row for row in results["sweep"] if (row["filters"], row["coefficients"]) == (26, 13))
     assert results["per_laugh"]["auc"] == results["tables"]["table_6"][0]["auc"] == papers_size["auc"] > 0.7
     assert [point["laughs"] for point in results["by_laugh_count"]] == [1, 2]
@@ -80,3 +83,9 @@ def test_a_learner_that_cannot_be_fitted_says_why():
     assert "quarter" in obstacle("nu_linear", lopsided)
     assert "neighbours" in obstacle("knn_10", lopsided)
     assert obstacle("linear", lopsided) is None
+
+
+def test_twenty_cleared_controls_do_not_make_every_positive_right():
+    labels = np.arange(40) % 2
+    perfect = with_intervals(labels, labels * 1.0, np.arange(40).astype(str))
+    assert "between 5% and 100%" in worth_of_a_positive(perfect)
