@@ -74,7 +74,11 @@ def test_withdrawal_erases_the_features_from_the_device_and_its_exports(tmp_path
 
     laughline("consent", "withdraw", "code 0", *state, input="n\n", status=130)
     assert len(read_export(export).laughs) == 24
-    assert str(export) in run("consent", "withdraw", "code 0", "--yes", *state)
+    (damaged := tmp_path / "state/damaged-1").mkdir()
+    said = run("consent", "withdraw", "code 0", "--yes", *state)
+    assert str(export) in said
+    assert str(damaged) in said
+    damaged.rmdir()
     assert not any(trace in path.read_bytes() for path in [export, *(tmp_path / "state").iterdir()])
     assert len(read_export(export).laughs) == 22
     assert (

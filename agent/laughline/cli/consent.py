@@ -12,7 +12,7 @@ from laughline.cli.options import PATH, echo_json, json_option, settings_options
 from laughline.errors import InputError
 from laughline.settings import Settings
 from laughline.store import people
-from laughline.store.database import open_store
+from laughline.store.database import open_store, set_aside_copies
 from laughline.store.records import Person
 from laughline.store.study_export import erase_from_exports, remember_export, study_export, write_export
 
@@ -66,6 +66,8 @@ def withdraw(settings: Settings, name: str, study_only: bool, yes: bool) -> None
         click.echo(f"Erased them from {path} too." if reached else f"! The export {path} is out of reach.")
     if exports:
         click.echo("Replace every copy of an export with a new one, and train again any model that used it.")
+    for folder in set_aside_copies(settings.state_path):
+        click.echo(f"! The damaged database in {folder} may still hold their data; delete that folder.")
 
 
 @consent.command("list")
