@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from laughline.settings import KioskSettings, QuietHours
 from laughline.store.records import Day
+from tests.support.checks import Visit
 from tests.support.rig import ROOM_TONE, SAMPLE, Rig
 from tests.support.sounds import noise
 
@@ -210,3 +211,10 @@ def test_a_database_that_is_deleted_under_the_listener_is_made_again(rig):
         path.unlink()
     rig.play(SAMPLE)
     assert rig.laughs() == 4
+
+
+def test_a_walk_up_kiosk_does_not_listen_to_the_room_as_a_check_ends(tmp_path):
+    rig = Rig(tmp_path, kiosk=KioskSettings(walk_up=True))
+    Visit(rig).wait(3.5)
+    rig.run(14)
+    assert set(rig.seconds()) == {"guided_check", "ambient_off"}

@@ -121,7 +121,7 @@ class Listener:
 
     def _use(self, reading: Reading, now: Now, unheard_s: float) -> None:
         self._become(self._health.update(reading.raw, reading.seconds, self.ear.detector.floor_db))
-        if self.checks.is_active:
+        if self.checks.is_active or self.settings.kiosk.walk_up:  # which never listens to the room
             self._count(self.ear.flush(), now)
             self.checks.hear(reading.samples, self.condition)
             self._book(now, "guided_check", keep_s=unheard_s)
