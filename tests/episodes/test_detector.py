@@ -93,6 +93,7 @@ def test_endless_laughter_is_cut_at_the_length_limit_in_constant_memory():
     for _ in range(100):
         episodes += [(episode.start, episode.end) for episode in detector.push(LAUGH)]
         sizes.append(tracemalloc.get_traced_memory()[0])
+    assert tracemalloc.get_traced_memory()[1] < 4_000_000
     tracemalloc.stop()
     assert len(episodes) >= 5
     assert 14 < np.diff(episodes).max() <= 15.1
@@ -132,3 +133,10 @@ def test_a_dropout_does_not_become_the_floor():
     room[50_000:52_000] = 0
     glitched.push(room)
     assert glitched.floor_db == pytest.approx(steady.floor_db, abs=1)
+
+
+def test_a_reset_leaves_nothing_of_the_stream_before():
+    detector = LaughDetector()
+    detector.push(part(0, 11))
+    detector.reset()
+    assert detector.push(SAMPLE) + detector.flush() == FOUND

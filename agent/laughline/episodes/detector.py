@@ -91,12 +91,13 @@ class LaughDetector:
         self._crowd_share = self.model.settings(DetectorSettings).crowd_share
         self._sample_rate = sample_rate
         self._on_decision = on_decision
+        self._segmenter = Segmenter(self.model.sessions[NETWORK_FILE])
         self.reset()
 
     def reset(self) -> None:
         """Forget all audio, and start a new stream at time 0."""
         self._resampler = Resampler(self._sample_rate)
-        self._segmenter = Segmenter(self.model.sessions[NETWORK_FILE])
+        self._segmenter.reset()
 
     @property
     def floor_db(self) -> float:

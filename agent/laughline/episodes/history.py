@@ -13,6 +13,9 @@ class History:
     def __init__(self, capacity: int, *row_shape: int) -> None:
         self._rows = np.zeros((capacity, *row_shape), np.float32)
 
+    def clear(self) -> None:
+        self._rows.fill(0)
+
     def read(self, start: int, stop: int) -> NDArray[np.float32]:
         first = start % len(self._rows)
         rows = self._rows[first : first + stop - start]

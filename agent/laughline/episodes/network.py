@@ -27,6 +27,9 @@ class NetworkTrack:
         self._width = len(HEADS) + EMBEDDING_SIZE
         self._sums = History(capacity_steps, self._width + 1)  # the last column sums the weights
 
+    def clear(self) -> None:
+        self._sums.clear()
+
     def extend(self, start: int, stop: int) -> None:
         """Make room for new steps."""
         self._sums.write(start, np.zeros((stop - start, self._width + 1), np.float32))

@@ -11,6 +11,7 @@ from laughline.episodes import SLOT_SAMPLES
 _LAGS = np.arange(SAMPLE_RATE // 1100, SAMPLE_RATE // 75 + 1)
 _WINDOW = np.hanning(2 * SLOT_SAMPLES)
 _FFT_SIZE = 1024
+_BLOCK_SLOTS = 16  # so that a long laugh takes no more memory than a short one
 _VOICING_THRESHOLD = 0.5
 _RINGING_LAG = 80  # a formant rings in breath too, but has died away within these 5 ms
 _OCTAVE_COST = 0.04  # a periodic sound also repeats at twice its period
@@ -30,6 +31,11 @@ def pitch_track(samples: Samples) -> NDArray[np.float64]:
     if len(samples) < SLOT_SAMPLES:
         return np.empty(0)
     frames = sliding_window_view(np.pad(samples, SLOT_SAMPLES // 2), len(_WINDOW))[::SLOT_SAMPLES]
+    blocks = range(0, len(frames), _BLOCK_SLOTS)
+    return np.concatenate([_pitches(frames[start : start + _BLOCK_SLOTS]) for start in blocks])
+
+
+def _pitches(frames: Samples) -> NDArray[np.float64]:
     similarity = _autocorrelation((frames - frames.mean(axis=1, keepdims=True)) * _WINDOW)
     similarity /= _WINDOW_AUTOCORRELATION
     before, at, after = (similarity[:, _LAGS + offset] for offset in (-1, 0, 1))

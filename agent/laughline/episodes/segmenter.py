@@ -45,6 +45,15 @@ class Segmenter:
         self._active = History(_CAPACITY_STEPS * SLOTS_PER_STEP)
         self._spectrogram = Spectrogram(self._audio, _CAPACITY_STEPS * FRAMES_PER_STEP)
         self._network = NetworkTrack(network, self._spectrogram, _CAPACITY_STEPS)
+        self.reset()
+
+    def reset(self) -> None:
+        """Start a new stream.
+
+        The buffers are overwritten, and not replaced, so no sound lingers in freed memory.
+        """
+        for buffer in (self._audio, self._levels, self._active, self._spectrogram, self._network):
+            buffer.clear()
         self._activity = ActivityDetector()
         self.floor = NoiseFloor()
         self.samples_seen = 0

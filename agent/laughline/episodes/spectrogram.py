@@ -27,6 +27,11 @@ class Spectrogram:
         self._mel = History(capacity_frames, MEL_BANDS)
         self._computed = 0
 
+    def clear(self) -> None:
+        self._power.clear()
+        self._mel.clear()
+        self._computed = 0
+
     def power(self, start: int, stop: int) -> Spectra:
         self._compute(start, stop)
         return self._power.read(start, stop)
