@@ -92,7 +92,8 @@ def cost_rows(shared: Path) -> Iterator[Row]:
     corpus = shared / "data/laughs"
     speech = [read_file(s.path) for s in find_sources(corpus, "test") if "librispeech" in s.path.parts]
     quiet = [read_file(s.path) for s in find_sources(corpus) if s.label == "room_tone"]
-    scenes = {"continuous speech": _joined(speech), "a quiet room": _joined([min(quiet, key=np.std)])}
+    quiet = sorted(quiet, key=len)[-2:]  # the others are short noises, joined end to end
+    scenes = {"continuous speech": _joined(speech), "a quiet room": _joined(quiet)}
     with TemporaryDirectory() as temporary:
         folder, peaks = Path(temporary), []
 

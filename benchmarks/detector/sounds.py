@@ -17,7 +17,7 @@ from laughline_export.augment import active_rms, add_noise, reverberate
 from laughline_export.detector.corpus import Source, find_sources
 from laughline_export.detector.scenes import sounding_slots
 
-_TALK_S, _BREATH_S = 4, 0.1
+_LEAD_S, _TALK_S, _BREATH_S = 5, 4, 0.1
 
 
 class Sound(NamedTuple):
@@ -41,10 +41,14 @@ def sounds(shared: Path, sources: list[Source] | None = None) -> Iterator[Sound]
         elif source.role != "laugh":
             yield Sound("speech" if source.role == "speech" else "other", source, samples)
         else:
-            yield Sound("clean", source, samples)
-            yield Sound("quiet", source, np.round(samples * 10 ** (-30 / 20) * 32768) / 32768)
-            room = reverberate(np.pad(samples, SAMPLE_RATE), rng, rt60_s=0.6, direct_db=0)
-            yield Sound("room", source, add_noise(room, rng, snr_db=10))
+            # A stream's first seconds are not gated, so the laugh comes after them, as it would in a home.
+            late = np.pad(samples, (_LEAD_S * SAMPLE_RATE, SAMPLE_RATE))
+            clean = add_noise(late, rng, snr_db=50)
+            yield Sound("clean", source, clean)
+            yield Sound("quiet", source, np.round(clean * 10 ** (-30 / 20) * 32768) / 32768)
+            yield Sound(
+                "room", source, add_noise(reverberate(late, rng, rt60_s=0.6, direct_db=0), rng, snr_db=10)
+            )
             yield _in_talk(source, samples, read_file(talkers[rng.integers(len(talkers))].path), rng)
 
 
