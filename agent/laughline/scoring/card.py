@@ -19,7 +19,7 @@ GraphName = Annotated[str, Meta(pattern=r"^[a-z_]+\.onnx$")]
 
 
 class Graph(Struct, frozen=True):
-    """One ONNX file. `known_input`, repeated to fill `input_shape`, must give an output that starts as stated."""
+    """One ONNX file. `known_input`, repeated to fill `input_shape`, must give the stated first outputs."""
 
     sha256: str
     input_shape: list[int]
