@@ -38,7 +38,7 @@ def _without_dropouts(levels: Levels) -> Levels:
     silent = levels < SILENCE_DB + 3
     if not 0 < np.count_nonzero(silent) <= len(levels) // 4:
         return levels
-    return levels[np.convolve(silent, [1, 1, 1], "same") == 0]
+    return np.compress(np.convolve(silent, [1, 1, 1], "same") == 0, levels)
 
 
 class NoiseFloor:
