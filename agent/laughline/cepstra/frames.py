@@ -10,7 +10,9 @@ from laughline.cepstra.settings import Framing
 FRAME_SAMPLES = 400
 FFT_SIZE = 512
 BIN_HZ = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
-HANN = np.hanning(FRAME_SAMPLES).astype(np.float32)
+# numpy's unscaled FFT works in double precision, which takes five times as long. So the window
+# carries a gain, and `norm="forward"` takes it out again.
+_SCALED_HANN = (FFT_SIZE * np.hanning(FRAME_SAMPLES)).astype(np.float32)
 
 Spectra = NDArray[np.float32]
 
@@ -31,8 +33,8 @@ def power_spectra(samples: Samples, framing: Framing, *, previous: float = 0.0) 
     step = emphasised.itemsize
     frames = as_strided(emphasised, (count, FRAME_SAMPLES), (framing.hop_samples * step, step))
     padded = np.zeros((count, FFT_SIZE), np.float32)
-    np.multiply(frames, HANN, out=padded[:, :FRAME_SAMPLES])
-    parts = np.fft.rfft(padded).view(np.float32)
+    np.multiply(frames, _SCALED_HANN, out=padded[:, :FRAME_SAMPLES])
+    parts = np.fft.rfft(padded, norm="forward").view(np.float32)
     parts *= parts
     return parts[:, 0::2] + parts[:, 1::2]
 
