@@ -57,5 +57,5 @@ def measure_laugh(samples: Samples, floor_db: float) -> LaughMeasures:
         level_db=float(10 * np.log10(np.mean(10 ** (levels[sounding] / 10)))) - floor_db,
         voiced_share=len(voiced) / len(pitches),
         pitch_hz=float(np.median(voiced)) if len(voiced) >= 3 else None,
-        clipped_share=float(np.mean(np.abs(samples) >= _CLIPPED)),
+        clipped_share=float(np.mean((samples >= _CLIPPED) | (samples <= -_CLIPPED))),
     )

@@ -11,7 +11,7 @@ from laughline.episodes import SLOT_SAMPLES
 _LAGS = np.arange(SAMPLE_RATE // 1100, SAMPLE_RATE // 75 + 1)
 _WINDOW = np.hanning(2 * SLOT_SAMPLES)
 _FFT_SIZE = 1024
-_BLOCK_SLOTS = 16  # so that a long laugh takes no more memory than a short one
+_BLOCK_SAMPLES = 16 * SLOT_SAMPLES  # so that a long laugh takes no more memory than a short one
 _VOICING_THRESHOLD = 0.5
 _RINGING_LAG = 80  # a formant rings in breath too, but has died away within these 5 ms
 _OCTAVE_COST = 0.04  # a periodic sound also repeats at twice its period
@@ -28,11 +28,15 @@ _WINDOW_AUTOCORRELATION = _autocorrelation(_WINDOW)
 
 def pitch_track(samples: Samples) -> NDArray[np.float64]:
     """Return each whole slot's pitch in Hz, or NaN where it is unvoiced."""
-    if len(samples) < SLOT_SAMPLES:
-        return np.empty(0)
-    frames = sliding_window_view(np.pad(samples, SLOT_SAMPLES // 2), len(_WINDOW))[::SLOT_SAMPLES]
-    blocks = range(0, len(frames), _BLOCK_SLOTS)
-    return np.concatenate([_pitches(frames[start : start + _BLOCK_SLOTS]) for start in blocks])
+    blocks = range(0, len(samples) - SLOT_SAMPLES + 1, _BLOCK_SAMPLES)
+    return np.concatenate([np.empty(0), *(_pitches(_frames(samples, start)) for start in blocks)])
+
+
+def _frames(samples: Samples, start: int) -> Samples:
+    """Return a window around each whole slot of the block that begins at `start`."""
+    first, stop = start - SLOT_SAMPLES // 2, min(start + _BLOCK_SAMPLES, len(samples)) + SLOT_SAMPLES // 2
+    block = np.pad(samples[max(0, first) : stop], (max(0, -first), max(0, stop - len(samples))))
+    return sliding_window_view(block, len(_WINDOW))[::SLOT_SAMPLES]
 
 
 def _pitches(frames: Samples) -> NDArray[np.float64]:
