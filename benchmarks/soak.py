@@ -5,6 +5,7 @@ The clock and the microphone are simulated, so it runs over a thousand times fas
 
 import re
 import sqlite3
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ import click
 import numpy as np
 from tqdm import trange
 
+from laughline.audio import Samples
 from laughline.audio.files import read_file
 from laughline.store.records import HOUR_S
 from laughline_export.detector.corpus import find_sources
@@ -21,6 +23,7 @@ from tests.support.sounds import noise
 
 FAULTS = ("unplugged", "zeros", "clipping", "overflow", "starved", "database held", "muted", "clock jump")
 _FAULT_S = 120
+_WAKING_HOUR = ["laugh"] + ["speech"] * 12 + ["cough", "other", "other"]
 _ZEROS, _CLIPPING = np.zeros(16_000, np.float32), noise(5, 0).clip(-1, 1)
 
 
@@ -48,14 +51,25 @@ def counter(file: str, name: str) -> int:
     return int(re.search(rf"^{name}:\s+(\d+)", Path("/proc/self", file).read_text(), re.MULTILINE)[1])
 
 
+def decode_sounds(folder: Path) -> None:
+    sources = find_sources(shared_folder() / "data/laughs", "test")
+    for role in set(_WAKING_HOUR):
+        np.savez(
+            folder / role, *(read_file(source.path) for source in [s for s in sources if s.role == role][:30])
+        )
+
+
+def load_sounds() -> dict[str, list[Samples]]:
+    """Decode in a child: holes that decoding leaves in the heap would count as growth once reused."""
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as child:
+        child.submit(decode_sounds, Path(folder)).result()
+        return {path.stem: list(np.load(path).values()) for path in Path(folder).iterdir()}
+
+
 @click.command()
 @click.option("--days", default=7)
 def main(days: int) -> None:
-    rng, sources = np.random.default_rng(0), find_sources(shared_folder() / "data/laughs", "test")
-    sounds = {
-        role: [read_file(source.path) for source in sources if source.role == role][:30]
-        for role in ("laugh", "speech", "cough", "other")
-    }
+    rng, sounds = np.random.default_rng(0), load_sounds()
     # Beside the working directory: a /tmp in memory would count no disk writes.
     with TemporaryDirectory(dir=".") as folder:
         rig, database = (
@@ -66,7 +80,7 @@ def main(days: int) -> None:
         empty_bytes, written_before, memory_kib = database.stat().st_size, counter("io", "write_bytes"), []
         for hour in trange(24 * days, unit="h", disable=None):
             if hour % 24 < 16:
-                for role in rng.permutation(["laugh"] + ["speech"] * 12 + ["cough", "other", "other"]):
+                for role in rng.permutation(_WAKING_HOUR):
                     rig.play(sounds[role][rng.integers(len(sounds[role]))])
                 inject(rig, FAULTS[hour % len(FAULTS)])
             rig.run((hour + 1) * HOUR_S - rig.steady)

@@ -19,7 +19,6 @@ class Session:
     def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
         options.log_severity_level = _FATAL_ONLY
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         _release_free_memory()
