@@ -1,6 +1,6 @@
 """False flags and power of change detection, on seeded simulated years.
 
-    python benchmarks/change.py [--years 300] [--seed 2]
+    python -m benchmarks.change [--years 300] [--seed 2]
 
 Each year goes through the code that reports use, from daily sums and checks. A person has 17 measures: the
 room's rate and six laugh measures, and ten vowel measures. A shift is 1.5 of that measure's day-to-day SDs.
