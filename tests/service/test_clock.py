@@ -3,7 +3,7 @@
 import pytest
 
 from laughline.store.records import Day, Hour
-from tests.support.rig import SAMPLE, Rig, utc
+from tests.support.rig import FOUR_LAUGHS, Rig, utc
 
 
 def listening_by_hour(rig):
@@ -14,7 +14,7 @@ def listening_by_hour(rig):
 
 def test_laughs_fall_on_the_local_day_either_side_of_midnight(tmp_path):
     rig = Rig(tmp_path, "2026-03-10T18:29:45", time_zone="Asia/Kolkata")
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     assert {day.day: day.n for day in rig.stored(Day) if day.measure == "bursts"} == {
         "2026-03-10": 2,
         "2026-03-11": 2,
@@ -42,7 +42,7 @@ def test_a_jump_back_neither_overfills_an_hour_nor_loses_time(tmp_path):
     rig.run(3590)
     rig.wall -= 100
     rig.run(40)
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.run(100)
     assert list(listening_by_hour(rig).values()) == [100, 3600, 59]
     assert [hour.clock_trusted for hour in rig.ledger()] == [False, False, True]
@@ -79,7 +79,7 @@ def test_a_timed_mute_does_not_run_out_on_an_untrusted_clock(tmp_path):
 @pytest.mark.parametrize(("synchronised", "kept"), [(True, 0), (False, 4)])
 def test_retention_erases_old_days_but_not_on_the_word_of_a_wrong_clock(tmp_path, synchronised, kept):
     rig = Rig(tmp_path, retention_days=3)
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.listener.stop()
     rig.wall, rig.synchronised = rig.wall + 5 * 86_400, synchronised
     rig.boot()
@@ -99,7 +99,7 @@ def test_retention_holds_on_a_clock_that_is_never_trusted(tmp_path):
 
 def test_retention_spares_what_was_just_heard_on_a_stale_clock(tmp_path):
     rig = Rig(tmp_path, synchronised=False, retention_days=30)
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.listener.stop()
     rig.wall, rig.synchronised = rig.wall + 40 * 86_400, True
     rig.boot()
@@ -108,7 +108,7 @@ def test_retention_spares_what_was_just_heard_on_a_stale_clock(tmp_path):
 
 def test_a_trusted_clock_that_leaps_ten_years_does_not_wipe_the_store(tmp_path):
     rig = Rig(tmp_path)
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.listener.stop()
     rig.wall += 3650 * 86_400
     rig.boot()

@@ -9,7 +9,7 @@ import pytest
 from laughline.service.ear import Ear
 from laughline.store.database import check_integrity, open_store, set_aside_copies
 from tests.support.commands import laughline
-from tests.support.rig import SAMPLE, Rig
+from tests.support.rig import FOUR_LAUGHS, Rig
 
 
 def listen_until_killed(state, start_s, ear, progress):
@@ -56,7 +56,7 @@ def test_kill_9_at_200_seeded_moments_loses_at_most_a_minute(tmp_path):
 def test_a_damaged_database_is_set_aside_whole_and_reported(tmp_path, offset):
     for copy in (1, 2):
         rig = Rig(tmp_path)
-        rig.play(SAMPLE)
+        rig.play(FOUR_LAUGHS)
         rig.listener.stop()
         with (tmp_path / "laughline.db").open("r+b") as file:
             file.seek(offset)
@@ -64,7 +64,7 @@ def test_a_damaged_database_is_set_aside_whole_and_reported(tmp_path, offset):
         damaged = (tmp_path / "laughline.db").read_bytes()
         assert "damaged" in laughline("status", "--state-dir", tmp_path, status=1).stderr
         rig.boot()
-        rig.play(SAMPLE)
+        rig.play(FOUR_LAUGHS)
         assert rig.laughs() == 4
         rig.listener.stop()
         assert (tmp_path / f"damaged-{copy}/laughline.db").read_bytes() == damaged
@@ -76,9 +76,9 @@ def test_a_damaged_database_is_set_aside_whole_and_reported(tmp_path, offset):
 )
 def test_damage_that_sqlite_cannot_see_is_set_aside_too(tmp_path, damage):
     rig, database = Rig(tmp_path), tmp_path / "laughline.db"
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.listener.stop()
     database.write_bytes(damage(database.read_bytes()))
     rig.boot()
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     assert (rig.laughs(), len(set_aside_copies(tmp_path))) == (4, 1)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from laughline.settings import KioskSettings, QuietHours
 from laughline.store.records import Day
 from tests.support.checks import Visit
-from tests.support.rig import ROOM_TONE, SAMPLE, Rig
+from tests.support.rig import FOUR_LAUGHS, ROOM_TONE, Rig
 from tests.support.sounds import noise
 
 
@@ -23,7 +23,7 @@ def rig(tmp_path):
 
 
 def test_laughs_become_hourly_counts_and_daily_statistics(rig):
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     assert rig.laughs() == 4
     assert rig.seconds() == {"listening": 39}
     length = next(day for day in rig.stored(Day) if day.measure == "duration_s")
@@ -34,8 +34,8 @@ def test_laughs_become_hourly_counts_and_daily_statistics(rig):
 def test_muted_time_is_not_counted_as_listening(rig):
     rig.ask("mute")
     assert not rig.microphone.is_open
-    rig.play(SAMPLE[:160_000])
-    rig.microphone.queued = SAMPLE[:0]
+    rig.play(FOUR_LAUGHS[:160_000])
+    rig.microphone.queued = FOUR_LAUGHS[:0]
     rig.ask("unmute")
     rig.run(5)
     assert (rig.seconds(), rig.laughs()) == ({"listening": 15, "muted": 11}, 0)
@@ -63,7 +63,7 @@ def test_quiet_hours_follow_local_time(tmp_path):
 
 def test_a_walk_up_kiosk_keeps_its_microphone_closed(tmp_path):
     rig = Rig(tmp_path, kiosk=KioskSettings(walk_up=True))
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     assert (rig.seconds(), rig.laughs()) == ({"ambient_off": 29}, 0)
 
 
@@ -101,7 +101,7 @@ def test_an_unplugged_microphone_is_dead_until_it_is_back(rig):
 
 
 def test_no_episode_spans_an_overrun(rig):
-    rig.microphone.queued = SAMPLE[8 * 16_000 : 13 * 16_000]  # one laugh of 2.9 s
+    rig.microphone.queued = FOUR_LAUGHS[8 * 16_000 : 13 * 16_000]  # one laugh of 2.9 s
     rig.run(2)
     rig.microphone.overflows = True
     rig.run(5)
@@ -122,7 +122,7 @@ def test_nothing_is_lost_while_another_program_holds_the_database(rig, statement
     other = sqlite3.connect(rig.settings.state_path / "laughline.db", isolation_level=None)
     other.execute(statement)
     other.execute("SELECT * FROM hours").fetchall()
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.run(61)
     state = rig.ask("state")
     assert state["reason"] == "listening"
@@ -136,13 +136,13 @@ def test_nothing_is_lost_while_another_program_holds_the_database(rig, statement
 
 
 def test_the_write_ahead_log_keeps_no_earlier_state_of_a_day(rig):
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.ask("write")
     assert (rig.settings.state_path / "laughline.db-wal").stat().st_size == 0
 
 
 def test_erase_also_forgets_what_was_not_yet_written(rig):
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.ask("erase")
     rig.run(5)
     assert (rig.seconds(), rig.laughs(), rig.stored(Day)) == ({"listening": 5}, 0, [])
@@ -188,14 +188,14 @@ def test_a_steady_loss_that_the_driver_does_not_report_is_not_listening(rig):
 
 
 def test_the_files_do_not_date_the_last_laugh(rig):
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     rig.run(600)
     main_file = sqlite3.connect(f"file:{rig.settings.state_path}/laughline.db?immutable=1", uri=True)
     assert rig.wall - main_file.execute("SELECT last_heard FROM device").fetchone()[0] <= 51
 
 
 def test_a_brief_lock_at_the_moment_of_stopping_loses_nothing(rig):
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     other = sqlite3.connect(
         rig.settings.state_path / "laughline.db", isolation_level=None, check_same_thread=False
     )
@@ -209,7 +209,7 @@ def test_a_brief_lock_at_the_moment_of_stopping_loses_nothing(rig):
 def test_a_database_that_is_deleted_under_the_listener_is_made_again(rig):
     for path in rig.settings.state_path.glob("laughline.db*"):
         path.unlink()
-    rig.play(SAMPLE)
+    rig.play(FOUR_LAUGHS)
     assert rig.laughs() == 4
 
 

@@ -20,10 +20,8 @@ from tests.support.commands import LAUGHLINE, laughline, wait_for
 from tests.support.environment import ROOT, missing, program
 from tests.support.listening import listening
 from tests.support.microphone import VirtualMicrophone
-from tests.support.rig import SAMPLE
+from tests.support.rig import FOUR_LAUGHS, ONE_LAUGH
 from tests.support.sounds import noise
-
-ONE_LAUGH = SAMPLE[3 * 16_000 : 6 * 16_000]
 
 
 @pytest.fixture
@@ -36,7 +34,7 @@ def listener(microphone, tmp_path):
 
 def test_laughs_amid_speech_are_counted_and_nothing_else_is_kept(listener, microphone, shared):
     speech = read_file(shared / "data/laughs/test/librispeech/4088.opus")[:128_000]
-    microphone.play(np.concatenate([speech, SAMPLE])).wait()
+    microphone.play(np.concatenate([speech, FOUR_LAUGHS])).wait()
     wait_for(lambda: listener.status().laughs >= 4)
     listener.stop()
 

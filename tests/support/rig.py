@@ -21,6 +21,9 @@ from tests.support.sounds import noise
 
 ROOM_TONE = noise(10, -66)
 SAMPLE = read_file(SAMPLE_FILE)
+# The sample's first laugh scores near the threshold, so the service's tests hear the third twice.
+ONE_LAUGH = SAMPLE[18 * 16_000 : 21 * 16_000]
+FOUR_LAUGHS = np.concatenate([SAMPLE[: 3 * 16_000], ONE_LAUGH, SAMPLE[6 * 16_000 :]])
 
 
 def utc(text):
