@@ -79,7 +79,7 @@ def draw(both: list[tuple[Results, float]], path: Path) -> None:
         for axes, false in ((speech, per_hour), (others, per_cent)):
             (line,) = axes.plot(false[:-1], recall[:-1], label=name)
             axes.plot(false[-1], recall[-1], "o", color=line.get_color(), clip_on=False)
-            axes.set(xlim=(0, 10), ylim=(0, 100))
+            axes.set(xlim=(0, 12), ylim=(0, 100))
             axes.grid(alpha=0.3)
     speech.set(xlabel="false episodes per hour of speech", ylabel="laugh clips with an episode (%)")
     others.set(xlabel="other clips with an episode (%)")

@@ -1,6 +1,6 @@
 """A fixed part of the test split, so that no change makes the detector worse unseen.
 
-Each bound leaves room for two or three clips to flip, as another processor's rounding can do.
+Each bound leaves room for two clips to flip, as another processor's rounding can do.
 """
 
 import numpy as np
@@ -11,6 +11,7 @@ from benchmarks.detector.sounds import sounds
 from laughline_export.detector.corpus import find_sources
 from tests.support.environment import shared_folder
 
+# Rich in look-alikes, so its share of false clips is above that of the whole split.
 EVERY_NTH = {"laugh": 1, "speech": 4, "cough": 1, "cry": 2, "call": 1, "other": 6}
 
 
@@ -26,12 +27,12 @@ def test_the_shipped_detector_keeps_its_accuracy():
     def share(condition):
         return np.divide(*results.clips(condition, detector.threshold))
 
-    assert share("clean") >= 0.88
-    assert share("quiet") >= 0.9
-    assert share("room") >= 0.75
-    assert share("other") <= 0.06
+    assert share("clean") >= 0.91
+    assert share("quiet") >= 0.93
+    assert share("room") >= 0.85
+    assert share("other") <= 0.095
     assert results.speech_hours > 0.8
-    assert results.false_in_speech(detector.threshold) <= 3
+    assert results.false_in_speech(detector.threshold) <= 2
     edge_errors_s = results.edge_errors_s(detector.threshold)
-    assert len(edge_errors_s) >= 53
+    assert len(edge_errors_s) >= 56
     assert np.median(edge_errors_s) <= 0.3

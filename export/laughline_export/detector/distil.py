@@ -31,7 +31,7 @@ def distil(lessons: Lessons, rng: Generator, *, updates: int) -> Student:
     )
     kernels = [weight for weight in student.parameters() if weight.ndim == 4]
     others = [*(weight for weight in student.parameters() if weight.ndim != 4), *imitator.parameters()]
-    muon, adam = Muon(kernels, weight_decay=0.05), torch.optim.AdamW(others, betas=(0.9, 0.98))
+    muon, adam = Muon(kernels, weight_decay=0.15), torch.optim.AdamW(others, betas=(0.9, 0.98))
 
     frames, labels, teacher = map(torch.from_numpy, (lessons.log_mel, lessons.labels, lessons.teacher))
     hiss = 10 ** torch.from_numpy(log_mel(rng.standard_normal(60 * SAMPLE_RATE, np.float32)))
@@ -45,7 +45,7 @@ def distil(lessons: Lessons, rng: Generator, *, updates: int) -> Student:
         scenes = torch.from_numpy(
             np.r_[rng.integers(len(teacher), size=_TAUGHT_PER_BATCH), len(teacher) + mined]
         )
-        window, steps = crop(frames[scenes, torch.randint(2, scenes.shape)])
+        window, steps = crop(frames[scenes, torch.randint(frames.shape[1], scenes.shape)])
         mel, heard = degrade(window, hiss[torch.randint(len(hiss), scenes.shape)])
         logits, embedding = student(mel).split([len(HEADS), EMBEDDING_SIZE], 2)
 

@@ -17,7 +17,7 @@ from laughline.episodes import HOP_SAMPLES, SLOTS_PER_STEP, STEP_SAMPLES
 from laughline.episodes.network import FRAMES_PER_STEP, HEADS
 from laughline.episodes.spectrogram import FRAMING, LOOK_BACK_FRAMES, MEL_BANDS, MEL_BANK
 from laughline_export.detector.corpus import Clip
-from laughline_export.detector.scenes import Scene, Stage, Subject, in_a_room
+from laughline_export.detector.scenes import Scene, Stage, Subject, far_away, in_a_room
 from laughline_export.detector.teacher import Teacher
 
 SCENE_STEPS = 32
@@ -38,7 +38,7 @@ class Lessons:
     The rest hold no laughter, and need only labels.
     """
 
-    log_mel: NDArray[np.float16]  # (scenes, 2, frames, bands): close up, and in a room
+    log_mel: NDArray[np.float16]  # (scenes, 3, frames, bands): close up, in a room, and far away
     labels: NDArray[np.float32]  # (scenes, steps, heads)
     teacher: NDArray[np.float16]  # (taught scenes, steps, components + 1)
     subjects: NDArray[np.str_]
@@ -55,12 +55,13 @@ def prepare(clips: Sequence[Clip], rng: Generator, *, taught: int, untaught: int
     stage, teacher = Stage(clips, rng), Teacher()
     staged = [subject for subject in _SHARES if stage.can_stage(subject)]
     subjects = _draw(staged, taught, rng) + _draw([s for s in staged if s not in _LAUGHTER], untaught, rng)
-    frames = np.empty((len(subjects), 2, SCENE_STEPS * FRAMES_PER_STEP, MEL_BANDS), np.float16)
+    frames = np.empty((len(subjects), 3, SCENE_STEPS * FRAMES_PER_STEP, MEL_BANDS), np.float16)
     labels = np.empty((len(subjects), SCENE_STEPS, len(HEADS)), np.float32)
     views, waiting = [], []
     for index, subject in enumerate(tqdm(subjects, "Staging scenes", unit="scene", disable=None)):
         scene = stage.scene(subject, SCENE_STEPS * STEP_SAMPLES / SAMPLE_RATE)
-        frames[index] = log_mel(scene.samples), log_mel(in_a_room(scene.samples, rng))
+        heard = scene.samples, in_a_room(scene.samples, rng), far_away(scene.samples, rng)
+        frames[index] = [log_mel(samples) for samples in heard]
         labels[index] = _labels(scene)
         if index < taught:
             waiting.append(scene.samples)

@@ -45,6 +45,12 @@ def in_a_room(samples: Samples, rng: Generator) -> Samples:
     return add_noise(colour(reverberate(samples, rng), rng), rng, snr_db=rng.uniform(6, 35))
 
 
+def far_away(samples: Samples, rng: Generator) -> Samples:
+    """Across a live, noisy room, where the echo is as loud as the sound."""
+    echoing = reverberate(samples, rng, rt60_s=rng.uniform(0.4, 0.9), direct_db=rng.uniform(-5, 4))
+    return add_noise(colour(echoing, rng), rng, snr_db=rng.uniform(4, 16))
+
+
 class Stage:
     """Draws scenes from a set of clips. A group's share grows only with the root of its length."""
 

@@ -20,7 +20,7 @@ from laughline_export.detector.evaluation import CROWD_SHARE, Outcome
 from laughline_export.detector.forest import fit_forest, out_of_fold, rows_of
 from laughline_export.detector.trials import run_trials
 
-_TAUGHT_SCENES, _UNTAUGHT_SCENES, _UPDATES = 12_000, 24_000, 10_000
+_TAUGHT_SCENES, _UNTAUGHT_SCENES, _UPDATES = 12_000, 20_000, 8000
 _TEACHER_CREDIT = "The network imitates the encoder of openai/whisper-base: Radford et al. 2022 (Apache-2.0)"
 _TERMS = (
     "The weights hold no audio. Their training sounds are under the terms given with each credit, "
