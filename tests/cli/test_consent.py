@@ -37,7 +37,8 @@ def people(tmp_path):
     with open_store(tmp_path / "state") as connection:
         for number in range(12):
             pseudonym = record_consent(connection, f"Code {number}", study=True, now=1e9).pseudonym
-            do_check(connection, pseudonym, rng, shift=number % 2)
+            # Pseudonyms are random, and so the folds are: the effect must be plain in any of them.
+            do_check(connection, pseudonym, rng, shift=4 * (number % 2))
             rows.append([pseudonym.upper(), "pd" if number % 2 else "control"])
         write_export(tmp_path / "first.json", study_export(connection))
     return write_table(tmp_path / "people.csv", rows)
