@@ -6,6 +6,7 @@ The clock and the microphone are simulated, so it runs over a thousand times fas
 import re
 import sqlite3
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -61,7 +62,7 @@ def decode_sounds(folder: Path) -> None:
 
 def load_sounds() -> dict[str, list[Samples]]:
     """Decode in a child: holes that decoding leaves in the heap would count as growth once reused."""
-    with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as child:
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as child:
         child.submit(decode_sounds, Path(folder)).result()
         return {path.stem: list(np.load(path).values()) for path in Path(folder).iterdir()}
 
