@@ -1,3 +1,4 @@
+import gc
 import tracemalloc
 
 import numpy as np
@@ -90,15 +91,16 @@ def test_a_fan_becomes_the_floor_and_a_laugh_is_heard_over_it():
 def test_endless_laughter_is_cut_at_the_length_limit_in_constant_memory():
     detector, episodes, sizes = LaughDetector(cepstral=[CepstralSettings()]), [], []
     tracemalloc.start()
-    for _ in range(100):
-        episodes += [(episode.start, episode.end) for episode in detector.push(LAUGH)]
+    for repeats in (31, 69):
+        episodes += [(found.start, found.end) for _ in range(repeats) for found in detector.push(LAUGH)]
+        gc.collect()  # also empties Python's free lists, which fill to 100 kB and would count as growth
         sizes.append(tracemalloc.get_traced_memory()[0])
     assert tracemalloc.get_traced_memory()[1] < 4_000_000
     tracemalloc.stop()
     assert len(episodes) >= 5
     assert 14 < np.diff(episodes).max() <= 15.1
     assert (np.diff(np.ravel(episodes)) >= 0).all()
-    assert sizes[-1] - sizes[30] < 200_000  # Python's own caches fill; each push holds 90 kB of sound
+    assert sizes[1] - sizes[0] < 50_000
 
 
 @pytest.mark.parametrize("cepstral", [CepstralSettings("hfcc"), CepstralSettings(framing=Framing(240, 0.95))])
@@ -108,10 +110,11 @@ def test_an_episodes_features_are_those_of_its_samples(cepstral):
         np.testing.assert_allclose(episode.features[cepstral], expected, atol=0.01)
 
 
-def test_a_cut_laugh_is_trimmed_as_the_device_trims_it():
-    kept, _ = trim(part(18.6, 21.2))
-    assert (kept.start / 16_000 + 18.6, kept.stop / 16_000 + 18.6) == pytest.approx(
-        (FOUND[2].start, FOUND[2].end), abs=0.1
+@pytest.mark.parametrize(("laugh", "start", "end"), [(0, 3.6, 6.2), (2, 18.6, 21.2)])
+def test_a_cut_laugh_is_trimmed_as_the_device_trims_it(laugh, start, end):
+    kept, _ = trim(part(start, end))
+    assert (kept.start / 16_000 + start, kept.stop / 16_000 + start) == pytest.approx(
+        (FOUND[laugh].start, FOUND[laugh].end), abs=0.1
     )
 
 
