@@ -20,7 +20,7 @@ SETTINGS_VARIABLE = "LAUGHLINE_SETTINGS"
 # In the state folder: a clinic's database, where no other is named, and the account that `join` keeps.
 CLINIC_FILE, LINK_FOLDER = "clinic.db", "link"
 ACCOUNT_FILE, LINK_FILES = "account.json", {"password_file": "password", "ca_file": "broker.crt"}
-WEB_PORT = 8481
+LOOPBACK, WEB_PORT = "127.0.0.1", 8481
 
 Address = Annotated[str, Meta(pattern=r"\A[^\s,]+@[^\s,]+\Z")]
 ClockTime = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?$")]

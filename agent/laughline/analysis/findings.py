@@ -12,6 +12,7 @@ from laughline.analysis.pools import Pool
 from laughline.analysis.scores import Scores, pooled_scores
 from laughline.analysis.trends import Trend, ambient_series, check_series, follow_all
 from laughline.data.period import ALL_TIME, MAX_DAYS, Period, local_day, midnight
+from laughline.data.records import split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.errors import InputError
@@ -123,8 +124,8 @@ class Findings:
         by_hour: dict[int, list[tuple[str, str, str]]] = {}
         for row in self.history.hours:
             if row.reason == "listening":
-                detector, _, prints = row.detector.partition("+")
-                by_hour.setdefault(row.hour, []).append((row.microphone, detector, prints))
+                detector, voice_model, prints = split_detector(row.detector)
+                by_hour.setdefault(row.hour, []).append((row.microphone, detector, voice_model + prints))
         breaks: dict[Break, None] = {}
         hours, current = sorted(by_hour), None
         for hour, next_hour in zip(hours, [*hours[1:], 0], strict=False):

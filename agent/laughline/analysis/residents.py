@@ -12,7 +12,7 @@ from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import Findings
 from laughline.data.flags import Flag
 from laughline.data.period import Period
-from laughline.data.records import HOUR_S, EventCount
+from laughline.data.records import HOUR_S, EventCount, split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.voices import MISMATCH
 from laughline.wording import day_name
@@ -50,8 +50,8 @@ def residents(found: Findings, period: Period | None = None) -> dict[str, Reside
 
 def voice_models(found: Findings) -> list[ModelEvidence]:
     """Return those that decided whose the period's sounds were."""
-    names = {name for row in found.within.events if row.subject for name in row.detector.split("+")}
-    return [model for name, model in found.models.items() if name in names and model.kind == "voice"]
+    names = {split_detector(row.detector).voice_model for row in found.within.events if row.subject}
+    return [model for name, model in found.models.items() if name in names]
 
 
 def voice_mismatches(found: Findings) -> Iterator[Flag]:

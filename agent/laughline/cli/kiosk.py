@@ -9,9 +9,8 @@ from laughline.kiosk import read_aloud
 from laughline.kiosk.app import create_app
 from laughline.kiosk.videos import find_videos
 from laughline.logs import log, start_logging
-from laughline.settings import Settings
+from laughline.settings import LOOPBACK, Settings
 
-_LOOPBACK = "127.0.0.1"
 _MAX_BODY_BYTES = 16_384
 
 
@@ -27,9 +26,9 @@ def kiosk(port: int, settings: Settings) -> None:
         log.warning("the screen cannot speak; run `sudo apt-get install %s`", read_aloud.PROGRAM)
     try:
         server = create_server(
-            create_app(settings), host=_LOOPBACK, port=port, max_request_body_size=_MAX_BODY_BYTES
+            create_app(settings), host=LOOPBACK, port=port, max_request_body_size=_MAX_BODY_BYTES
         )
     except OSError as error:
         raise LaughlineError(f"port {port}: {error.strerror}; choose another with --port") from error
-    click.echo(f"The kiosk is at http://{_LOOPBACK}:{server.effective_port}/")  # type: ignore[union-attr]
+    click.echo(f"The kiosk is at http://{LOOPBACK}:{server.effective_port}/")  # type: ignore[union-attr]
     server.run()

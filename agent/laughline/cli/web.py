@@ -16,16 +16,14 @@ from laughline.clinic.overviews import refresh
 from laughline.clinic.reviews import queue
 from laughline.data.period import today
 from laughline.logs import start_logging
-from laughline.settings import WEB_PORT, Settings
+from laughline.settings import LOOPBACK, WEB_PORT, Settings
 from laughline.wording import printable
-
-_LOOPBACK = "127.0.0.1"
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65_535), default=WEB_PORT, show_default=True, metavar="N")
 @click.option(
-    "--host", default=_LOOPBACK, show_default=True, help="Any other address needs TLS in front of it."
+    "--host", default=LOOPBACK, show_default=True, help="Any other address needs TLS in front of it."
 )
 @database_option
 @settings_options
@@ -97,7 +95,7 @@ def mail(database: str | None, settings: Settings) -> None:
         refresh(engine, time.time())
         with engine.connect() as connection:
             queued = queue(connection, today())
-    send_counts(settings.mail, settings.clinic.url or f"http://{_LOOPBACK}:{WEB_PORT}/", queued)
+    send_counts(settings.mail, settings.clinic.url or f"http://{LOOPBACK}:{WEB_PORT}/", queued)
 
 
 WEB_COMMANDS = serve, add_user, remove_user, users, mail
@@ -120,4 +118,4 @@ def demo_clinic(out: Path, port: int) -> None:
             click.echo(f"Log in as {' or '.join(accounts.ROLES)}, with this run's password: {password}")
             click.echo(f"To explore it: laughline clinic flags --database {click.format_filename(path)}")
 
-        server.serve(engine, _LOOPBACK, port, behind_tls=False, announce=announce)
+        server.serve(engine, LOOPBACK, port, behind_tls=False, announce=announce)

@@ -16,7 +16,7 @@ from laughline.clinic import schema
 from laughline.clinic.placement import Part, Store, held_stores, place, read_assignments
 from laughline.clinic.schema import REPORTED_TABLES, checks, stores
 from laughline.data.patients import Assignment
-from laughline.data.period import ALL_TIME, local_day, zone_named
+from laughline.data.period import ALL_TIME, UNNAMED_ZONE, local_day, zone_named
 from laughline.data.records import Withdrawal
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat, joined
 from laughline.data.tables import from_rows
@@ -109,7 +109,7 @@ class Archive:
 
     def assignment(self, name: str, now: float, last: date | None = None) -> Assignment:
         """Return the one in force on the device's own today, or on `last` if that is earlier."""
-        zone = zone_named(self.heartbeat(name).time_zone if name in self.stores else "local")
+        zone = zone_named(self.heartbeat(name).time_zone if name in self.stores else UNNAMED_ZONE)
         day = min(local_day(now, zone), last or date.max)
         return next(each for each in self.assignments(name) if day <= each.period.last)
 

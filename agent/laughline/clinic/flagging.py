@@ -9,7 +9,7 @@ from laughline.analysis.overview import Overview, overview
 from laughline.clinic.archive import Archive
 from laughline.data.flags import Flag
 from laughline.data.patients import Assignment
-from laughline.data.period import ALL_TIME, local_day, zone_named
+from laughline.data.period import ALL_TIME, UNNAMED_ZONE, local_day, zone_named
 from laughline.wording import count, day_name, listed
 
 _SETUP_DAYS = 3  # from an assignment to a new device's first word
@@ -55,7 +55,7 @@ def judge_device(archive: Archive, name: str, request: Request) -> Verdict:
 
 def _never_heard(assignment: Assignment, now: float) -> Iterator[Flag]:
     first = assignment.period.first
-    if (waited := (local_day(now, zone_named("local")) - first).days) >= _SETUP_DAYS:
+    if (waited := (local_day(now, zone_named(UNNAMED_ZONE)) - first).days) >= _SETUP_DAYS:
         reason = f"No word from it in the {count(waited, 'day')} since it was assigned, on {day_name(first)}."
         yield Flag(kind="silent", onset=first, reason=reason)
 

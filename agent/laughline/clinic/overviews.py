@@ -17,7 +17,7 @@ from laughline.clinic.parallel import in_parallel
 from laughline.clinic.reviews import save_flags
 from laughline.clinic.schema import overviews
 from laughline.clinic.staleness import PATIENT
-from laughline.data.period import local_day, zone_named
+from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
 from laughline.wording import count
 
 _MAX_AGE_S = 6 * 3600  # the hours of a day that is still under way are taken in this often
@@ -39,7 +39,7 @@ def refresh(
             return True
         if name.startswith(PATIENT):  # time passes for them through their device
             return False
-        zone = zone_named(archive.heartbeat(name).time_zone if name in archive.stores else "local")
+        zone = zone_named(archive.heartbeat(name).time_zone if name in archive.stores else UNNAMED_ZONE)
         return not 0 <= now - row.at < _MAX_AGE_S or local_day(row.at, zone) != local_day(now, zone)
 
     def judge(name: str) -> dict[str, Verdict]:
@@ -75,7 +75,7 @@ def _save(connection: Connection, verdicts: dict[str, Verdict], seen: dict[str, 
         connection.execute(
             statement.on_conflict_do_update(index_elements=["name"], set_=dict(statement.excluded)), rows
         )
-        save_flags(connection, verdicts, local_day(now, zone_named("local")))
+        save_flags(connection, verdicts, local_day(now, zone_named(UNNAMED_ZONE)))
 
 
 def kept_overviews(connection: Connection, names: Iterable[str]) -> dict[str, Overview]:

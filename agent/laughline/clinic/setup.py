@@ -19,7 +19,7 @@ from laughline.clinic.database import open_clinic
 from laughline.clinic.logins import BROKER_FOLDER, COLLECTOR, CONFIGURATION_FILE
 from laughline.errors import InputError, LaughlineError
 from laughline.files import PRIVATE_MODE, replacing
-from laughline.settings import CLINIC_FILE, SYSTEM_SETTINGS, FleetSettings, Settings, load_settings
+from laughline.settings import CLINIC_FILE, LOOPBACK, SYSTEM_SETTINGS, FleetSettings, Settings, load_settings
 from laughline.store.database import make_state_dir
 from laughline.system import installation
 from laughline.system.installation import under
@@ -29,7 +29,7 @@ CERTIFICATE_FILE = Path(BROKER_FOLDER, "broker.crt")
 _SIGNING_KEY_FILE, _PASSWORD_FILE = "signing.key", "collector-password"
 _SYSTEM_PID_FILE = Path("/run/laughline-broker/pid")
 _TEMPLATE_FOLDER = "/etc/mosquitto/laughline"  # where the example configuration keeps its files
-_LOOPBACK, _PUBLIC_MODE = "127.0.0.1", 0o644
+_PUBLIC_MODE = 0o644
 _HOST_NAME = r"([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?"
 
 
@@ -105,7 +105,7 @@ def _write_files(root: Path, folder: Path, state_dir: Path, wishes: Wishes, extr
             each.mkdir(parents=True)
             each.chmod(0o700 if each == state_dir else 0o755)
     if not certificate.exists():
-        public, private = make_certificate(host, _LOOPBACK)
+        public, private = make_certificate(host, LOOPBACK)
         _write(certificate.with_suffix(".key"), private, PRIVATE_MODE)
         _write(certificate, public, _PUBLIC_MODE)
     if not (here / _SIGNING_KEY_FILE).exists():
@@ -117,7 +117,7 @@ def _write_files(root: Path, folder: Path, state_dir: Path, wishes: Wishes, extr
             _write(here / _PASSWORD_FILE, password, PRIVATE_MODE)
     if not settings_file.exists():
         # The clinic's own public name may not lead back to it from inside its network.
-        broker = _LOOPBACK if is_named(certificate.read_bytes(), _LOOPBACK) else host
+        broker = LOOPBACK if is_named(certificate.read_bytes(), LOOPBACK) else host
         fleet = {"broker": broker, "port": port, "username": COLLECTOR}
         fleet |= {"password_file": str(folder / _PASSWORD_FILE), "ca_file": str(folder / CERTIFICATE_FILE)}
         clinic = {"host": host, "setup_dir": str(folder), **({"database": database} if database else {})}
@@ -161,7 +161,7 @@ def _checked_host(host: str) -> str:
 
 def _configure_broker(here: Path, folder: Path, host: str, port: int, extra: list[str]) -> None:
     templates = installation.templates() / "mosquitto"
-    listener = f"listener {port} {_LOOPBACK}" if host in ("localhost", _LOOPBACK) else f"listener {port}"
+    listener = f"listener {port} {LOOPBACK}" if host in ("localhost", LOOPBACK) else f"listener {port}"
     text = (templates / "laughline.conf").read_text().replace(_TEMPLATE_FOLDER, str(folder))
     lines = ["# `laughline clinic setup` writes this file afresh each time.", *extra]
     _write(

@@ -1,7 +1,9 @@
 """The limits on what a record may hold. They are checked whenever one is decoded from a message or a file."""
 
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta
 
 _NO_NUL = r"\A[^\x00]*\Z"  # PostgreSQL's text cannot hold one
@@ -18,3 +20,13 @@ Value = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Moment = Annotated[float, Meta(ge=0, lt=_END_OF_TIME)]  # Unix seconds
 WholeMoment = Annotated[int, Meta(ge=0, lt=_END_OF_TIME)]
 HourStart = Annotated[int, Meta(ge=0, lt=_END_OF_TIME, multiple_of=3600)]
+
+
+def stated_format(document: bytes | str, field: str = "format") -> int:
+    """Read a JSON document's format number alone, since the rest of a newer format may not decode."""
+    return int(_format_decoder(field).decode(document).number)
+
+
+@cache
+def _format_decoder(field: str) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(msgspec.defstruct("Versioned", [("number", int)], rename={"number": field}))

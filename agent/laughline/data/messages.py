@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from laughline.data.fields import DEVICE_NAME
+from laughline.data.fields import DEVICE_NAME, stated_format
 from laughline.data.period import ALL_TIME
 from laughline.data.records import Withdrawal
 from laughline.data.rollouts import PartRequest, SignedPlan
@@ -60,10 +60,6 @@ class RefusedError(Exception):
         self.fault = fault
 
 
-class _Versioned(Struct):
-    format: int
-
-
 def digest(payload: bytes) -> str:
     return hashlib.sha256(payload).hexdigest()
 
@@ -77,7 +73,7 @@ def read_message(sender: str, payload: bytes) -> DeviceSnapshot:
     if len(payload) > MAX_MESSAGE_BYTES:
         raise RefusedError("oversized", f"{len(payload):,} bytes, and the limit is {MAX_MESSAGE_BYTES:,}")
     try:
-        if msgspec.json.decode(payload, type=_Versioned).format > FORMAT:
+        if stated_format(payload) > FORMAT:
             raise RefusedError("newer_format", "upgrade Laughline at the clinic")
         snapshot = msgspec.json.decode(payload, type=DeviceSnapshot)
     except DECODE_ERRORS as error:

@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_right
 from datetime import date
-from typing import Annotated, Literal, Self
+from functools import lru_cache
+from typing import Annotated, Literal, NamedTuple, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -81,6 +82,19 @@ class Replay(Struct, frozen=True):
     def merge(self, other: Self) -> Self:
         files, laughs = self.files + other.files, self.laughs + other.laughs
         return replace(self, files=files, seconds=self.seconds + other.seconds, laughs=laughs)
+
+
+class DetectorName(NamedTuple):
+    """The parts of a row's `detector`. Those after the first are empty where no voice print took part."""
+
+    model: str
+    voice_model: str = ""
+    prints: str = ""  # on the room's rows, a code for the people whose laughs were taken out
+
+
+@lru_cache(256)
+def split_detector(detector: str) -> DetectorName:
+    return DetectorName(*detector.split("+", 2))
 
 
 class SeriesKey(Struct, frozen=True, kw_only=True):

@@ -10,7 +10,16 @@ from msgspec.structs import replace
 
 from laughline.data.fields import Count, DeviceName, Moment, Name
 from laughline.data.period import Period, local_day, zone_named
-from laughline.data.records import Abstention, Coverage, DailyStats, EventCount, Reason, Replay, Withdrawal
+from laughline.data.records import (
+    Abstention,
+    Coverage,
+    DailyStats,
+    EventCount,
+    Reason,
+    Replay,
+    Withdrawal,
+    split_detector,
+)
 from laughline.data.rollouts import Progress
 from laughline.data.scores import TELEPHONE_MODEL, UNVALIDATED, ModelEvidence
 from laughline.data.study import StudyEvent
@@ -83,7 +92,7 @@ class DeviceSnapshot(Struct, frozen=True, kw_only=True):
 
     def voice_evidence(self, detector: str) -> str:
         """Say how often the voice model that is named in a series' `detector` errs, if one is."""
-        named = (model for model in self.models if model.kind == "voice" and model.id in detector.split("+"))
+        named = (model for model in self.models if model.id == split_detector(detector).voice_model)
         return next((str(model.evaluation.get("summary", "")) for model in named), "")
 
     def rows(self) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from laughline.data.fields import Share
+from laughline.data.fields import Share, stated_format
 from laughline.data.scores import FAILED_HERE, TELEPHONE_MODEL, UNVALIDATED, CutoffScope, Standing
 from laughline.data.scores import Labels as Labels
 from laughline.errors import ModelError
@@ -113,15 +113,11 @@ class Card(Struct, frozen=True, kw_only=True):
         return [*invented, *unvalidated, *self.caveats]
 
 
-class _Versioned(Struct):
-    format: int
-
-
 def read_card(directory: Path) -> Card:
     path = directory / CARD_FILE
     try:
         text = path.read_bytes()
-        if msgspec.json.decode(text, type=_Versioned).format > CARD_FORMAT:
+        if stated_format(text) > CARD_FORMAT:
             raise ModelError(f"{path}: written by a newer Laughline; upgrade to use this model")
         card = msgspec.json.decode(text, type=Card)
     except OSError as error:

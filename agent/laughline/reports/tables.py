@@ -10,7 +10,7 @@ from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import Findings
 from laughline.data.patients import Patient, Rating
 from laughline.data.period import Period, local_day, local_time
-from laughline.data.records import HOUR_S, DailyStats, EventCount
+from laughline.data.records import HOUR_S, DailyStats, EventCount, split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import LAUGH, SCORE, SPEECH, TASKS
@@ -51,28 +51,26 @@ def day_rows(patient: Patient, found: Findings, period: Period) -> Iterator[Row]
             totals[:] = totals[0] + hour.seconds, totals[1] + hour.laughs
     events: dict[tuple[object, ...], EventCount] = {}
     for event in found.within.events:
-        key = found.day_of(event.hour), *_setup(event), event.kind
+        key = found.day_of(event.hour), *_setup(event.microphone, event.detector), event.kind
         events[key] = events[key].merge(event) if key in events else event
     statistics = defaultdict(list)
     for each in found.within.days:
         if each.source == "microphone":
-            statistics[each.day, *_setup(each)].append(each)
+            statistics[each.day, *_setup(each.microphone, each.detector)].append(each)
     visits = Counter(found.day_of(visit.at) for visit in visits_of(found.within.checks))
     for day in sorted(filter(period.holds, {*found.days, *visits})):
         row = _of_patient(patient, day) | {
             "day": day,
             "simulated": found.heartbeat.simulated,
             "visits": visits[day],
-        }
-        row |= {
             "clock_trusted": not (day in found.days and found.days[day].untrusted_hours),
             "listening_hours": 0,
         }
         if setups := heard.get(day):
-            setup, (seconds, laughs) = max(setups.items(), key=lambda each: each[1])
-            row |= {"microphone": setup[0], "detector": setup[1], "listening_hours": seconds / HOUR_S}
+            (microphone, detector), (seconds, laughs) = max(setups.items(), key=lambda each: each[1])
+            row |= {"microphone": microphone, "detector": detector, "listening_hours": seconds / HOUR_S}
             row |= _laughs("room", laughs, seconds)
-            room, setup = setup[1], (setup[0], setup[1].partition("+")[0])
+            setup = _setup(microphone, detector)
             if own := events.get((day, *setup, "laugh")):
                 row |= _laughs("own", own.n, own.seconds)
             for kind, column, unit_s in (
@@ -82,7 +80,7 @@ def day_rows(patient: Patient, found: Findings, period: Period) -> Iterator[Row]
                 if counted := events.get((day, *setup, kind)):
                     row[column] = counted.seconds / unit_s
             row |= _means(
-                (each for each in statistics[day, *setup] if each.subject or each.detector == room),
+                (each for each in statistics[day, *setup] if each.subject or each.detector == detector),
                 found.models,
             )
         yield row
@@ -111,9 +109,9 @@ def visit_rows(
         yield row
 
 
-def _setup(row: DailyStats | EventCount) -> tuple[str, str]:
+def _setup(microphone: str, detector: str) -> tuple[str, str]:
     """With voice prints, a `detector` also names them, and differently for the room and a resident."""
-    return row.microphone, row.detector.partition("+")[0]
+    return microphone, split_detector(detector).model
 
 
 def _of_patient(patient: Patient, day: date) -> Row:

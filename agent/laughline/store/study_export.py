@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from laughline.data.fields import stated_format
 from laughline.data.records import Withdrawal
 from laughline.data.sounds import LAUGH
 from laughline.data.visits import StudyFeatures, TaskResult
@@ -39,10 +40,6 @@ class StudyExport(Struct, frozen=True, kw_only=True):
     withdrawn: list[str] = []  # pseudonyms whose laughs in earlier exports must not be used
 
 
-class _Versioned(Struct):
-    study_export_format: int
-
-
 def study_export(connection: Connection) -> StudyExport:
     checks = {check.id: check for check in select(connection, TaskResult)}
     laughs = [
@@ -67,7 +64,7 @@ def study_export(connection: Connection) -> StudyExport:
 def read_export(path: Path) -> StudyExport:
     try:
         text = path.read_bytes()
-        if msgspec.json.decode(text, type=_Versioned).study_export_format > EXPORT_FORMAT:
+        if stated_format(text, "study_export_format") > EXPORT_FORMAT:
             raise InputError(f"{path}: written by a newer Laughline; upgrade to read it")
         export = msgspec.json.decode(text, type=StudyExport)
     except OSError as error:

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from laughline.data.fields import DeviceName
+from laughline.data.fields import DeviceName, stated_format
 from laughline.data.messages import DECODE_ERRORS
 from laughline.data.records import HOUR_S
 from laughline.errors import InputError
@@ -42,16 +42,12 @@ class JoinFile(Struct, frozen=True, kw_only=True):
     clinic_key: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 
 
-class _Versioned(Struct):
-    join_format: int
-
-
 def read_join_file(path: Path) -> JoinFile:
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES)
     try:
         text = data.decode("utf-8-sig")
-        if msgspec.json.decode(text, type=_Versioned).join_format > JOIN_FORMAT:
+        if stated_format(text, "join_format") > JOIN_FORMAT:
             raise InputError(f"{path}: written by a newer Laughline; upgrade this device")
         found = msgspec.json.decode(text, type=JoinFile)
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=found.certificate)
