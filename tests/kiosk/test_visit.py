@@ -114,7 +114,7 @@ def test_a_frozen_listener_is_named_as_the_cause_and_a_saved_check_is_not_said_t
         assert "has not been kept" in client.get(f"/check/{visit.id}").text
         visit.add("vowel", [])
         save_visit(state_dir, visit)
-        assert "was recorded" in client.get(f"/check/{visit.id}").text
+        assert "was saved" in client.get(f"/check/{visit.id}").text
     assert "finished parts were kept" in client.get(f"/check/{visit.id}").text
 
 

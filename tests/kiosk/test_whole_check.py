@@ -138,7 +138,7 @@ def test_a_newcomer_does_a_whole_check_at_a_walk_up_kiosk(
         microphone.play(np.tile(real_laughs(shared), 2))
         tap(page, "Yes, it’s me")
         expect(page.locator(".status")).to_have_text(
-            "Code 1002 Thank you Your check was recorded for your clinician.", use_inner_text=True
+            "Code 1002 Thank you Your check was saved for your clinician.", use_inner_text=True
         )
 
         vowel, reading, laugh = stored(state_dir, TaskResult)
