@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from operator import attrgetter
 
-from laughline.data.period import DAY_S, MAX_DAYS, Period, local_day
+from laughline.data.period import DAY_S, MAX_DAYS, Period, local_day, local_days
 from laughline.data.records import HOUR_S, Coverage
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.wording import NO_WORD
@@ -45,9 +46,10 @@ def with_gaps(hours: list[Coverage], start: float, end: float) -> list[Coverage]
     gaps = [
         Coverage(hour, "not_running", "", "", missing, clock_trusted=hour not in untrusted)
         for hour in range(int(start // HOUR_S) * HOUR_S, int(-(-end // HOUR_S)) * HOUR_S, HOUR_S)
-        if (missing := float(min(end, hour + HOUR_S) - max(start, hour) - booked[hour])) > _ROUNDING_S
+        if booked[hour] < HOUR_S
+        and (missing := float(min(end, hour + HOUR_S) - max(start, hour) - booked[hour])) > _ROUNDING_S
     ]
-    return sorted(hours + gaps, key=lambda row: row.hour)
+    return sorted(hours + gaps, key=attrgetter("hour"))
 
 
 def ledger(snapshot: DeviceSnapshot, period: Period) -> list[Coverage]:
@@ -66,14 +68,15 @@ def covered_days(snapshot: DeviceSnapshot, period: Period, *, now: float) -> dic
     zone, beat = snapshot.zone, snapshot.heartbeat
     days: dict[date, Covered] = defaultdict(Covered)
     untrusted = set()
-    for row in ledger(snapshot, period):
-        day = days[local_day(row.hour, zone)]
+    hours = ledger(snapshot, period)
+    for when, row in zip(local_days([row.hour for row in hours], zone), hours, strict=True):
+        day = days[when]
         day.seconds[row.reason] += row.seconds
         day.laughs += row.laughs
         if not row.clock_trusted:
             untrusted.add(row.hour)
-    for when, hours in Counter(local_day(hour, zone) for hour in untrusted).items():
-        days[when].untrusted_hours = hours
+    for when, count in Counter(local_days(sorted(untrusted), zone)).items():
+        days[when].untrusted_hours = count
     for event in snapshot.events:
         if event.kind == "broadcast" and period.holds(when := local_day(event.hour, zone)):
             days[when].broadcast_seconds += event.seconds

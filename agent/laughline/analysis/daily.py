@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from laughline.analysis.change import BASELINE_DAYS, Floats, Ordinals
 from laughline.analysis.pools import Pool
-from laughline.data.period import local_day
+from laughline.data.period import local_day, local_days
 from laughline.data.records import HOUR_S, DailyStats
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.visits import TaskResult
@@ -38,7 +39,8 @@ def daily_rates(snapshot: DeviceSnapshot) -> dict[Pool, Daily]:
             counts[row.subject, row.microphone, row.detector].append((row.hour, row.seconds, row.n))
     rates = {}
     for (subject, microphone, detector), rows in counts.items():
-        days, sums = _by_day([local_day(row[0], zone).toordinal() for row in rows], np.array(rows)[:, 1:])
+        hours, *amounts = zip(*rows, strict=True)
+        days, sums = _by_day(list(map(date.toordinal, local_days(hours, zone))), np.transpose(amounts))
         pool = Pool(subject=subject, source="microphone", microphone=microphone, detector=detector)
         rates[pool] = rates_of(days, sums[:, 0], sums[:, 1])
     return rates

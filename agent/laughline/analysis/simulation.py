@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from laughline.data.period import DAY_S, local_day
+from laughline.data.period import DAY_S, local_day, local_days
 from laughline.data.records import HOUR_S, MIN_EVENTS, Coverage, DailyStats, EventCount, Reason
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
@@ -101,8 +101,8 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
     start = int(now - story.days * DAY_S) // HOUR_S * HOUR_S
     hours = list(_hours(story, rng, range(start, int(end), HOUR_S), now, end))
     laughs: dict[tuple[date, str], tuple[int, float]] = {}
-    for hour in hours:
-        key = local_day(hour.hour, zone), hour.microphone
+    for when, hour in zip(local_days((hour.hour for hour in hours), zone), hours, strict=True):
+        key = when, hour.microphone
         laughs[key] = laughs.get(key, (0, 0))[0] + hour.laughs, (now - hour.hour) / DAY_S
     days = [day for key, (n, ago) in laughs.items() if n for day in _day(story, rng, *key, n, ago)]
     heartbeat = Heartbeat(

@@ -1,8 +1,7 @@
 """The home's local days. An hour of UTC belongs, whole, to the local day on which it starts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -26,6 +25,10 @@ class Period(NamedTuple):
     def days(self) -> Iterator[date]:
         return (self.first + timedelta(offset) for offset in range(self.length))
 
+    def month_starts(self) -> list[date]:
+        years = range(self.first.year, self.last.year + 1)
+        return [day for year in years for month in range(1, 13) if self.holds(day := date(year, month, 1))]
+
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
 
@@ -45,9 +48,18 @@ def zone_named(name: str) -> ZoneInfo:
     return tzlocal.get_localzone()
 
 
-@lru_cache(2**16)  # homes share their hours, and each is asked for several times
 def local_day(at: float, zone: ZoneInfo) -> date:
     return datetime.fromtimestamp(at, zone).date()
+
+
+def local_days(times: Iterable[float], zone: ZoneInfo) -> Iterator[date]:
+    """Yield the `local_day` of each, many times faster if neighbours share a day."""
+    day, start, end = date.min, 0, 0
+    for at in times:
+        if not start <= at < end:
+            day = local_day(at, zone)
+            start, end = Period(day, day).span(zone)
+        yield day
 
 
 def today() -> date:

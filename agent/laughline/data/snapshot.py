@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from laughline.data.fields import Count, DeviceName, Moment, Name
-from laughline.data.period import Period, local_day, zone_named
+from laughline.data.period import Period, local_days, zone_named
 from laughline.data.records import (
     Abstention,
     Coverage,
@@ -120,8 +120,8 @@ class DeviceSnapshot(Struct, frozen=True, kw_only=True):
         return self.keeping(lambda row: owner(row) in ("", *pseudonyms))
 
     def days_with_data(self) -> set[date]:
-        zone, times = self.zone, {row.hour for row in self.hours} | {row.at for row in self.checks}
-        return {local_day(at, zone) for at in times} | {row.day for row in self.replays}
+        times = [row.hour for row in self.hours] + [row.at for row in self.checks]
+        return {*local_days(times, self.zone), *(row.day for row in self.replays)}
 
 
 def owner(row: Struct) -> str | None:

@@ -129,8 +129,8 @@ def _axes(frame: _Frame) -> Iterator[str]:
     if period.length <= 62:
         marks = [(day, 0.5, f"{day.day} {day:%b}") for day in period.days()]
     else:
-        firsts = [day for day in period.days() if day.day == 1]
-        marks = [(day, 0, f"{day:%b ’%y}" if period.length > 366 else f"{day:%b}") for day in firsts]
+        pattern = "%b ’%y" if period.length > 366 else "%b"
+        marks = [(day, 0, day.strftime(pattern)) for day in period.month_starts()]
     marks = marks[:: -(-len(marks) // room)]
     for i, (day, offset, label) in enumerate(marks):
         x = frame.x(day.toordinal() + offset)

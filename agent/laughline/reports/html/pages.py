@@ -37,6 +37,7 @@ def templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # folding constants takes longer than the one rendering that it would speed
     )
     environment.globals |= PAGE_GLOBALS
     return environment
