@@ -2,21 +2,25 @@
 
 import hashlib
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Never, TypeVar
+from typing import TYPE_CHECKING, Never, TypeVar
 
 import click
-from tqdm import tqdm
 
 from laughline.cli.workers import OnProgress as OnProgress
 from laughline.cli.workers import started
 from laughline.errors import InputError
 
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
 ResultT = TypeVar("ResultT")
 
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
 _SUFFIXES = {
     *("3gp", "aac", "aif", "aifc", "aiff", "amr", "au", "caf", "flac", "m4a", "mka", "mkv", "mov", "mp3"),
     *("mp4", "oga", "ogg", "opus", "w64", "wav", "webm", "wma"),
@@ -31,15 +35,11 @@ def each_file(
     With `parallel`, `work` may run in copies of this process, so its result is all that comes of it.
     """
     failed = False
-    pace_s = 1 if sys.stderr.isatty() else 10  # a log gets few lines, and short work gets none
     with started(paths, work, parallel=parallel) as jobs:
         for number, (path, finish) in enumerate(zip(paths, jobs, strict=True), 1):
-            name = f"{click.format_filename(path.name)} ({number}/{len(paths)})"
             try:
-                with tqdm(
-                    desc=name, total=1, bar_format=_BAR, leave=False, delay=pace_s, mininterval=pace_s / 2
-                ) as bar:
-                    result = finish(lambda share: _advance(bar, share))
+                with _progress(f"{click.format_filename(path.name)} ({number}/{len(paths)})") as show:
+                    result = finish(show)
             except InputError as error:
                 click.echo(f"laughline: {error}", err=True)
                 failed = True
@@ -84,5 +84,24 @@ def _digest(path: Path) -> bytes | Path:
     return path
 
 
-def _advance(bar: "tqdm[Never]", share: float) -> None:
-    bar.update(max(0, min(share, 1) - bar.n))
+@contextmanager
+def _progress(name: str) -> Iterator[OnProgress]:
+    """A log gets few lines, and short work gets none, nor the wait for tqdm to load."""
+    pace_s, began, done = 1 if sys.stderr.isatty() else 10, time.monotonic(), 0.0
+
+    @cache
+    def bar() -> "tqdm[Never]":
+        from tqdm import tqdm
+
+        return shown.enter_context(
+            tqdm(desc=name, total=1, initial=done, bar_format=_BAR, leave=False, mininterval=pace_s / 2)
+        )
+
+    def show(share: float) -> None:
+        nonlocal done
+        done = max(done, min(share, 1))
+        if time.monotonic() - began > pace_s:
+            bar().update(done - bar().n)
+
+    with ExitStack() as shown:
+        yield show
