@@ -1,9 +1,11 @@
+import gc
 import json
 
 import numpy as np
 import pytest
 
 import laughline
+from laughline.detect.segmenter import Segmenter
 from laughline.sample import SAMPLE_FILE
 from tests.support import commands
 from tests.support.laugh_models import laugh_model
@@ -41,3 +43,14 @@ def test_laughs_are_scored_by_a_named_model(tmp_path):
 def test_samples_of_another_form_are_refused(samples):
     with pytest.raises(laughline.InputError, match="one channel of finite floats"):
         laughline.measure_speech(samples)
+
+
+def test_nothing_of_a_recording_waits_for_the_garbage_collector():
+    gc.collect()
+    before = sum(isinstance(each, Segmenter) for each in gc.get_objects())
+    gc.disable()
+    try:
+        assert laughline.measure_laughs(SAMPLE_FILE)
+        assert sum(isinstance(each, Segmenter) for each in gc.get_objects()) == before
+    finally:
+        gc.enable()

@@ -1,5 +1,6 @@
 """Chunks in, scored observations out: the one path for `listen`, `scan`, guided checks and training."""
 
+import weakref
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
@@ -64,7 +65,7 @@ class Pipeline:
     @property
     def detector(self) -> LaughDetector:
         if self._detector is None:  # the installed one was refused
-            self._detector = LaughDetector(on_decision=self._note_decision)
+            self._detector = self._new_detector()
         return self._detector
 
     @property
@@ -175,6 +176,11 @@ class Pipeline:
             raise ModelError("the voice model is missing from this installation; install Laughline again")
         return model
 
+    def _new_detector(self, model: Model | None = None) -> LaughDetector:
+        """With no cycle of references, a pipeline and its sound are freed as soon as it is dropped."""
+        weak = weakref.WeakMethod(self._note_decision)
+        return LaughDetector(model, on_decision=lambda decision: note(decision) if (note := weak()) else None)
+
     def _note_decision(self, decision: Decision) -> None:
         if self.residents and decision.verdict == "laugh":
             self._subjects[decision.start] = self.residents.whose_laugh(decision.span)
@@ -186,7 +192,7 @@ class Pipeline:
 
     def _use(self, model: Model, *, named: bool) -> None:
         if model.card.kind == "detector":
-            self._detector = LaughDetector(model, on_decision=self._note_decision)
+            self._detector = self._new_detector(model)
         elif model.card.kind == "voice":
             self._named_voice = model
         else:
