@@ -36,7 +36,7 @@ _OPTIONS = {"protocol_whitelist": "none"}
 _WAV_OPTIONS = {
     "ignore_length": "1",  # WavStream finds the end
     "max_probe_packets": "1",  # or FFmpeg searches megabytes of a WAV for surround-sound streams
-    "max_size": str(2 * _CHUNK_FRAMES),  # bytes in a packet
+    "max_size": "32768",  # bytes in a packet; larger ones slow that search, and smaller ones the reading
 }
 # Before PyAV 19, a tag that is not UTF-8 is an error unless this is said.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
