@@ -17,6 +17,7 @@ from laughline.models.runtime import Session
 
 # Float32 sums differ by about 1e-5 between processors; a wrong runtime is off by far more.
 _KNOWN_OUTPUT_TOLERANCE = 1e-3
+_QUANTISED_TOLERANCE = 0.25  # in a network of 8-bit layers, such a difference can tip a rounding
 
 SettingsT = TypeVar("SettingsT")
 
@@ -87,8 +88,9 @@ def _open(path: Path, graph: Graph) -> Session:
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise ModelError(f"{path}: onnxruntime cannot run it ({str(error).splitlines()[0]})") from error
     expected = graph.known_output
+    tolerance = _QUANTISED_TOLERANCE if b"QLinearConv" in data else _KNOWN_OUTPUT_TOLERANCE
     if not 0 < len(expected) <= len(output) or not np.allclose(
-        output[: len(expected)], expected, atol=_KNOWN_OUTPUT_TOLERANCE
+        output[: len(expected)], expected, atol=tolerance
     ):
         raise ModelError(f"{path}: its known input gives a wrong answer; check the onnxruntime version")
     return session
