@@ -137,6 +137,7 @@ def main(days: int) -> None:
         print(f"store growth: {(database.stat().st_size - empty_bytes) / days * 365 / 1e6:.1f} MB a year")
         for name, held, total in zip(("listener", "sync"), memory, written, strict=True):
             print(f"{name}, memory growth after the first hour: {(held[1:].max() - held[1]) / 2**20:.2f} MiB")
+            print(f"{name}, at the end of each day: {np.round((held[24::24] - held[1]) / 2**20, 2)} MiB")
             print(f"{name}, disk writes: {(total[-1] - total[0]) / days / 1e6:.1f} MB a day")
 
 

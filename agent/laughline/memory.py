@@ -1,4 +1,4 @@
-"""Audio lives only in memory, so that memory must never reach a disk."""
+"""The process's memory. Audio lives only there, so it must never reach a disk."""
 
 import ctypes
 import os
@@ -20,3 +20,9 @@ def keep_memory_off_disk() -> None:
     )
     if sys.platform == "linux" and is_unlimited:
         ctypes.CDLL(None).mlockall(_LOCK_ALL_ON_USE)
+
+
+def release_free_memory() -> None:
+    """glibc would otherwise keep, for good, the most that was ever needed."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -32,8 +32,8 @@ def test_a_kill_at_200_seeded_moments_loses_at_most_a_minute(tmp_path):
     progress = memoryview(mmap.mmap(-1, 8)).cast("d")
     for run in range(200):
         progress[0] = 0
-        # Most kills land near a write, which comes every 50 s; the first land as the database is made.
-        moment_s = 0 if run < 20 else rng.choice([0, 49, 50, 100, 101, rng.randint(1, 150)])
+        # Most kills land near a write, which comes every 55 s; the first land as the database is made.
+        moment_s = 0 if run < 20 else rng.choice([0, 54, 55, 110, 111, rng.randint(1, 150)])
         delay_s = rng.uniform(1e-5, 0.002 if moment_s else 0.01)
         if (child := os.fork()) == 0:
             try:

@@ -46,7 +46,7 @@ def voice_of(*sounds):
 
 
 def made_up(seed=0, *, model="voice-1", laugh=True):
-    vector = np.random.default_rng(seed).standard_normal(128)
+    vector = np.random.default_rng(seed).standard_normal(192)  # as long as the shipped model's
     vector = tuple((vector / np.linalg.norm(vector)).tolist())
     return Voice(
         model=model, speech=vector, laugh=vector[::-1] * laugh, speech_threshold=0.5, laugh_threshold=0.3

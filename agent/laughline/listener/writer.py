@@ -27,7 +27,7 @@ from laughline.store.tables import select
 from laughline.store.tally import Tally
 
 # A crash loses under a minute, and an SD card takes under 50 MB a day.
-_WRITE_EVERY_S = 50.0
+_WRITE_EVERY_S = 55.0
 _RETRY_EVERY_S = 10.0
 _PRUNE_EVERY_S = 3600.0
 _LOCK_WAIT_S = 0.1

@@ -1,10 +1,11 @@
 """The one place that imports onnxruntime. Import it from here, or it sends telemetry."""
 
-import ctypes
 import os
 
 import numpy as np
 from numpy.typing import NDArray
+
+from laughline.memory import release_free_memory
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import; no API call has the same effect
 
@@ -23,7 +24,7 @@ class Session:
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._session.disable_fallback()
         self._session._model_bytes = None  # megabytes, kept only to fall back on another provider
-        _release_free_memory()
+        release_free_memory()  # parsing a forest takes ten times its size
         self._input = self._session.get_inputs()[0].name
         self._outputs = [self._session.get_outputs()[-1].name]
 
@@ -34,9 +35,3 @@ class Session:
             raise ValueError("a model's input must be finite")
         output: NDArray[np.float32] = self._session.run(self._outputs, {self._input: batch})[0]
         return output
-
-
-def _release_free_memory() -> None:
-    """Parsing a forest takes ten times its size, and glibc would keep that for good."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)

@@ -18,6 +18,9 @@ from laughline.store import consent_file
 from laughline.store.schema import FORMAT_VERSION, migrate
 
 DATABASE_FILE = "laughline.db"
+# Half the default, so that a write's log takes two of the disk's blocks and not four.
+# A voice print must still fit in one page, or it could not be found in a damaged file.
+_PAGE_BYTES = 2048
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 _BEFORE_A_DATABASE = {
     "mute.json",
@@ -108,6 +111,7 @@ def _create(path: Path) -> None:
     with NamedTemporaryFile(dir=path.parent, prefix=".new-") as new:
         os.fchmod(new.fileno(), FILE_MODE)  # SQLite gives its log files the same mode
         with closing(sqlite3.connect(new.name)) as connection:
+            connection.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
             connection.execute("PRAGMA journal_mode = WAL")
         with suppress(FileExistsError):
             os.link(new.name, path)
