@@ -52,6 +52,11 @@ def test_a_flag_is_acknowledged_with_a_note_and_leaves_the_queue(tab):
     expect(tab.get_by_role("region", name="Flags")).to_contain_text(f"clinician acknowledged it. {MARKUP}")
 
 
+def test_a_silent_device_is_not_listed_as_merely_listening(tab):
+    tab.goto("/devices")
+    expect(tab.get_by_role("row").filter(has_text="Silent")).to_contain_text("home-02")
+
+
 def test_a_spreadsheet_is_imported_and_its_patient_found_and_given_a_device(tab):
     tab.goto("/patients")
     tab.get_by_text("Import a spreadsheet").click()
@@ -65,10 +70,12 @@ def test_a_spreadsheet_is_imported_and_its_patient_found_and_given_a_device(tab)
     tab.keyboard.press("Enter")
     expect(tab.get_by_role("row")).to_have_count(2)
     tab.get_by_role("link", name="A/1 é").click()
-    tab.get_by_text("Assign a device", exact=True).click()
-    tab.get_by_label("Device's name").fill("home-08")
-    tab.get_by_role("button", name="Assign").click()
-    expect(tab.get_by_role("link", name="home-08")).to_be_visible()
+    for name, is_unheard in ("home08", True), ("home-08", False):
+        tab.get_by_text("Assign a device", exact=True).click()
+        tab.get_by_label("Device's name").fill(name)
+        tab.get_by_role("button", name="Assign").click()
+        expect(tab.get_by_role("link", name=name)).to_be_visible()
+        assert ("misspelt" in tab.get_by_role("status").inner_text()) == is_unheard
     tab.get_by_role("link", name="Download their data").click()
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download").click()

@@ -18,10 +18,10 @@ from laughline.web.patients import asked_for
 
 FILES = {
     "days.csv": "A row for each patient and day",
-    "visits.csv": "A row for each visit",
+    "visits.csv": "A row for each guided check",
     "values.csv": "Every stored value, one in each row",
-    "dictionary.csv": "What the columns of every stored value mean",
-    "fhir.ndjson": "FHIR R4 bundles, one in each line",
+    "dictionary.csv": "What the measures, their units and the columns mean",
+    "fhir.ndjson": "FHIR R4, for a hospital's record system",
 }
 
 pages = Blueprint("downloads", __name__)

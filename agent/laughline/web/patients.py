@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from laughline.analysis.findings import Request
 from laughline.clinic import reviews
-from laughline.clinic.archive import Archive, devices_of
+from laughline.clinic.archive import Archive, devices_of, is_simulated
 from laughline.clinic.importing import import_patients
 from laughline.clinic.overviews import kept_overviews, refresh
 from laughline.clinic.placement import read_assignments
@@ -54,9 +54,10 @@ def index() -> ResponseReturnValue:
 
         page = paged(list(filter(matches, list_patients(connection))))
         lines = kept_overviews(connection, [PATIENT + each.code for each in page.rows])
+        simulated = is_simulated(connection)
     saw("the register")
     lines = {name.removeprefix(PATIENT): line for name, line in lines.items()}
-    return render_template("patients.html", page=page, devices=devices, lines=lines)
+    return render_template("patients.html", page=page, devices=devices, lines=lines, simulated=simulated)
 
 
 @pages.get("/patient")
@@ -140,14 +141,19 @@ def rate() -> ResponseReturnValue:
 @pages.post("/patient/assign")
 def assign() -> ResponseReturnValue:
     code, device, first = asked_for().code, request.form["device"].strip(), required_day("first")
+    cautions = ""
     with register() as changes:
         if "cancel" in request.form:
             changes.cancel(device, first)
+        elif "end" in request.form:
+            changes.assign(device, None, first)
         else:
-            changes.assign(device, None if "end" in request.form else code, first)
-        others = changes.also_has(code, device, first)
+            changes.assign(device, code, first)
+            if device not in Archive(changes.connection, device).stores:
+                cautions = f" Nothing has arrived from {device} yet. If its name is misspelt, cancel this."
+            cautions += changes.also_has(code, device, first)
     refresh(database(), time.time(), only=[device, PATIENT + code])
-    return _back(code, "Saved." + others * request.form.keys().isdisjoint({"cancel", "end"}))
+    return _back(code, "Saved." + cautions)
 
 
 @pages.post("/patient/withdraw")

@@ -12,9 +12,9 @@ from waitress.server import create_server
 from laughline.clinic.overviews import refresh
 from laughline.errors import LaughlineError
 from laughline.logs import log
+from laughline.settings import LOOPBACK
 from laughline.web.app import MAX_UPLOAD_BYTES, create_app
 
-LOOPBACK = "127.0.0.1"
 _REFRESH_S, _REFRESH_AT_ONCE = 30, 5
 
 
