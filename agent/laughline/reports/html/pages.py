@@ -1,9 +1,11 @@
 """Renders the pages. Each is one file that loads nothing from anywhere."""
 
+import re
 from functools import cache, reduce
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from laughline import wording
 from laughline.analysis.findings import Findings
@@ -18,12 +20,18 @@ from laughline.reports.html.guided import guided_parts, is_crowd
 from laughline.reports.html.panels import ambient_panels, replay_chart, score_panels
 from laughline.reports.summary import SIMULATED, summarise
 
+
+def with_code(sentence: str) -> Markup:
+    """Set in code type what a sentence for the terminal has between backticks."""
+    return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(sentence))))
+
+
 PAGE_GLOBALS: dict[str, Any] = {
     "words": wording,
     "evidence": evidence,
     "sparkline": sparkline,
     "NO_CAUSE": wording.NO_CAUSE,
-    "NO_MODEL": NO_LAUGH_MODEL,
+    "NO_MODEL": with_code(NO_LAUGH_MODEL),
     "SIMULATED": SIMULATED,
     "MIN_LAUGHS": MIN_EVENTS,
 }

@@ -54,7 +54,8 @@ def measure_panel(
     flags = [
         f"{'▲' if shift.after > shift.before else '▼'} {amount(shift.after, measure)}, "
         f"flagged {day_name(shift.flagged)}"
-        for change in changes(trends)
+        + (f", {dose} a dose" if (dose := change.trend.pool.dose) else "")
+        for change in sorted(changes(trends), key=lambda change: change.trend.track is latest.track)
         if (shift := change.shift).is_open
     ]
     size, include = (WIDE, [0]) if measure == RATE.name else (SMALL, [])
