@@ -12,9 +12,9 @@ from laughline.clinic.refiling import refile
 from laughline.clinic.register import changing, list_patients, ratings_of
 from laughline.clinic.withdrawal import discard_visit, withdraw_patient
 from laughline.data.patients import Patient
-from laughline.data.period import DAY_S, local_day
-from laughline.data.records import Withdrawal
-from laughline.data.snapshot import DeviceSnapshot, joined
+from laughline.data.period import DAY_S, Period, local_day
+from laughline.data.records import EventCount, Withdrawal
+from laughline.data.snapshot import DeviceSnapshot, gather, joined
 from laughline.errors import InputError
 from tests.support.clinics import TODAY, ago, assign, flags, send
 from tests.support.homes import NOW, REAL, check, home
@@ -229,6 +229,55 @@ def test_a_withdrawal_spares_a_home_that_waits_and_reaches_a_copied_card(clinic)
         refile(register, "home-1", other.heartbeat.store, "home-2")
     assert Archive(clinic).snapshots("home-2")[0].hours == other.hours
     assert Archive(clinic).snapshots("home-3")[0].checks == []
+
+
+def copied_card(clinic):
+    """Return a home's card, and a copy of it that has been in another home for three days."""
+    whole, other = home(10, check_every=0), home(10, check_every=0, seed=1).within(Period(ago(3), TODAY))
+    other.hours[0] = replace(other.hours[0], seconds=600)  # it was plugged in during that hour
+    heard = [EventCount(row.hour, "laugh", "ann", "mic", "det", 1, 60) for row in whole.hours]
+    whole = replace(whole, events=heard)
+    copy = gather(whole.heartbeat, whole.within(Period(ago(20), ago(4))).rows() + other.rows())
+    copy.events.extend(whole.within(Period(ago(3), TODAY)).events)  # someone else now uses the profile
+    send(clinic, whole, machine="one")
+    assign(clinic, "home-1", "A", ago(20))
+    return whole, copy
+
+
+def days_held(clinic, name, table="hours"):
+    (stored,) = Archive(clinic).snapshots(name)
+    return {getattr(row, "day", None) or local_day(row.hour, stored.zone) for row in getattr(stored, table)}
+
+
+@pytest.mark.parametrize("is_assigned", [False, True])
+def test_a_withdrawal_deletes_and_refuses_the_days_that_a_copied_card_repeats(clinic, is_assigned):
+    _, copy = copied_card(clinic)
+    send(clinic, copy, machine="two", name="home-3")
+    if is_assigned:
+        assign(clinic, "home-3", "B", ago(3))
+    with changing(clinic, "test") as register:
+        assert "home-3" in withdraw_patient(register, "A", NOW).to_visit
+    for _ in ("deleted", "refused"):
+        assert [min(days_held(clinic, "home-3", table)) for table in ("hours", "events")] == [ago(3)] * 2
+        assert min(days_held(clinic, "home-3", "days")) >= ago(3)
+        send(clinic, copy, machine="two", name="home-3")
+
+
+def test_a_copied_card_that_first_reports_after_a_withdrawal_brings_only_its_own_patients_days(clinic):
+    _, copy = copied_card(clinic)
+    assign(clinic, "home-3", "B", ago(3))
+    with changing(clinic, "test") as register:
+        withdraw_patient(register, "A", NOW)
+    send(clinic, copy, machine="two", name="home-3")
+    assert Archive(clinic).snapshots("home-3")[0].hours == copy.within(Period(ago(3), TODAY)).hours
+
+
+def test_a_withdrawal_on_a_device_reaches_the_persons_own_laughs_on_a_copied_card(clinic):
+    whole, copy = copied_card(clinic)
+    send(clinic, copy, machine="two", name="home-3")
+    gone = DeviceSnapshot(heartbeat=whole.heartbeat, withdrawals=[Withdrawal("ann", "all", int(NOW))])
+    send(clinic, gone, machine="one")
+    assert min(days_held(clinic, "home-3", "events")) == ago(3) > min(days_held(clinic, "home-3"))
 
 
 def test_a_patient_with_no_device_of_their_own_is_not_silent_but_can_be_overdue(clinic):

@@ -85,17 +85,17 @@ class Archive:
     def held(self, name: str) -> dict[int, str]:
         return held_stores(self.stores.get(name, []))
 
-    def _accepted(self, name: str) -> list[Store]:
+    def accepted(self, name: str) -> list[Store]:
         if name not in self.stores:
             raise InputError(f"the clinic's database has no device {name!r}; see `laughline clinic devices`")
         held = self.held(name)
         return [store for store in self.stores[name] if store.id not in held]
 
     def heartbeat(self, name: str) -> Heartbeat:
-        return max((store.heartbeat for store in self._accepted(name)), key=lambda beat: beat.at)
+        return max((store.heartbeat for store in self.accepted(name)), key=lambda beat: beat.at)
 
     def by_file(self, name: str) -> bool:
-        return all(store.by_file for store in self._accepted(name))
+        return all(store.by_file for store in self.accepted(name))
 
     def refused_from_strangers(self) -> int:
         return sum(n for name, n in self.refused.items() if name not in self.stores)
@@ -121,7 +121,7 @@ class Archive:
         """Return one for each store that a device has had, but for those that are held."""
         snapshots = []
         with self._connect() as connection:
-            for store in self._accepted(name):
+            for store in self.accepted(name):
                 snapshots.append(snapshot := DeviceSnapshot(heartbeat=store.heartbeat))
                 for record, table in REPORTED_TABLES.items():
                     query = select(*table.c[record.__struct_fields__]).where(table.c.store == store.id)

@@ -1,6 +1,5 @@
 """Stores what devices send. Storing it twice, or in another order, gives the same database."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, Engine, Table, case, or_, select, tuple_
 
 from laughline.clinic import schema
+from laughline.clinic.admission import Admission
 from laughline.clinic.bulk import upsert_many
 from laughline.clinic.database import upsert, writing
 from laughline.clinic.filing import Filed, known_stores, save_stores, store_of
@@ -15,10 +15,10 @@ from laughline.clinic.kiosks import link_codes
 from laughline.clinic.schema import DEVICE_TABLES, checks, stores, withdrawals
 from laughline.clinic.staleness import mark_changed
 from laughline.clinic.study import erase_withdrawn_features
-from laughline.clinic.withdrawal import refusing, withdraw_person
+from laughline.clinic.withdrawal import withdraw_person
 from laughline.data.messages import Fault
 from laughline.data.period import local_day
-from laughline.data.snapshot import DeviceSnapshot, Heartbeat, owner
+from laughline.data.snapshot import DeviceSnapshot, Heartbeat
 from laughline.data.tables import to_row
 
 # The columns that grow. A row with any of them larger is the later of two states.
@@ -36,33 +36,29 @@ def store(engine: Engine, snapshots: Sequence[DeviceSnapshot], *, by_file: bool,
     """Store all the snapshots or none, and return the device that each was filed under."""
     with writing(engine) as connection:
         known = known_stores(connection, (snapshot.heartbeat for snapshot in snapshots))
-        filed = [(store_of(connection, known, each, by_file=by_file), each) for each in snapshots]
-        changed = {held.device for held, snapshot in filed if by_file or _is_news(held, snapshot)}
+        arrivals = [(store_of(connection, known, each, by_file=by_file), each) for each in snapshots]
+        changed = {filed.device for filed, snapshot in arrivals if by_file or _is_news(filed, snapshot)}
         patients = set[str]()
-        for held, snapshot in filed:
-            _follow_heartbeat(held, snapshot.heartbeat, by_file=by_file, now=now)
-            patients |= link_codes(connection, held.device, snapshot, now)
-            changed |= _withdraw(connection, held, snapshot, by_file=by_file, now=now)
-        barred, without_withdrawn = _barred(connection), refusing(connection)
-        filed = [(held, without_withdrawn(held, snapshot)) for held, snapshot in filed]
+        for filed, snapshot in arrivals:
+            _follow_heartbeat(filed, snapshot.heartbeat, by_file=by_file, now=now)
+            patients |= link_codes(connection, filed.device, snapshot, now)
+            changed |= _withdraw(connection, filed, snapshot, by_file=by_file, now=now)
+        admission = Admission(connection)
+        arrivals = [(filed, admission.admitted(filed, snapshot)) for filed, snapshot in arrivals]
         for table in DEVICE_TABLES.values():
             rows = [
-                {"store": held.id, **to_row(row)}
+                {"store": filed.id, **to_row(row)}
                 | ({"stated_at": _sent_at(snapshot.heartbeat, by_file, now)} if table is schema.hours else {})
-                for held, snapshot in filed
+                for filed, snapshot in arrivals
                 for row in getattr(snapshot, table.name)
-                if not barred
-                or not any(
-                    device in (None, held.device) or held.is_unnamed for device in barred.get(owner(row), ())
-                )
             ]
             if rows:
                 upsert_many(connection, merging(connection, table), rows)
         if any(snapshot.study_events or snapshot.withdrawals for snapshot in snapshots):
             erase_withdrawn_features(connection)
         mark_changed(connection, changed, patients)
-        save_stores(connection, (held for held, _ in filed))
-    return [held.device for held, _ in filed]
+        save_stores(connection, (filed for filed, _ in arrivals))
+    return [filed.device for filed, _ in arrivals]
 
 
 def count_refusals(engine: Engine, refused: Sequence[tuple[str, Fault]], *, now: float) -> None:
@@ -76,9 +72,9 @@ def count_refusals(engine: Engine, refused: Sequence[tuple[str, Fault]], *, now:
         )
 
 
-def _is_news(held: Filed, snapshot: DeviceSnapshot) -> bool:
+def _is_news(filed: Filed, snapshot: DeviceSnapshot) -> bool:
     """Whether a verdict could turn on a message. Most hold only the latest hours of an ordinary day."""
-    before, beat, zone = held.heartbeat, snapshot.heartbeat, snapshot.zone
+    before, beat, zone = filed.heartbeat, snapshot.heartbeat, snapshot.zone
     days = {local_day(at, zone) for at in (before.at, beat.at, *(row.hour for row in snapshot.hours))}
     is_same = replace(before, at=beat.at, reason=beat.reason) == beat
     return len(days) > 1 or not is_same or bool(snapshot.checks or snapshot.days or snapshot.models)
@@ -89,15 +85,15 @@ def _sent_at(beat: Heartbeat, by_file: bool, now: float) -> float:
     return min(beat.at, now) if beat.clock_trusted or by_file else now
 
 
-def _follow_heartbeat(held: Filed, beat: Heartbeat, *, by_file: bool, now: float) -> None:
+def _follow_heartbeat(filed: Filed, beat: Heartbeat, *, by_file: bool, now: float) -> None:
     at = _sent_at(beat, by_file, now)
-    if (at, -beat.backlog) >= (held.heartbeat.at, -held.heartbeat.backlog):
-        held.heartbeat = replace(beat, at=at)
-    held.by_file &= by_file
+    if (at, -beat.backlog) >= (filed.heartbeat.at, -filed.heartbeat.backlog):
+        filed.heartbeat = replace(beat, at=at)
+    filed.by_file &= by_file
 
 
 def _withdraw(
-    connection: Connection, held: Filed, snapshot: DeviceSnapshot, *, by_file: bool, now: float
+    connection: Connection, filed: Filed, snapshot: DeviceSnapshot, *, by_file: bool, now: float
 ) -> set[str]:
     """Carry out each withdrawal that is new, and return the devices that it reached.
 
@@ -106,10 +102,10 @@ def _withdraw(
     """
     reach = select(stores.c.id, stores.c.device)
     if not by_file:
-        reach = reach.where(or_(stores.c.device == held.device, stores.c.device == stores.c.store_id))
+        reach = reach.where(or_(stores.c.device == filed.device, stores.c.device == stores.c.store_id))
     devices = set()
     for withdrawal in snapshot.withdrawals:
-        values = {**asdict(withdrawal), "device": held.device, "by_file": by_file}
+        values = {**asdict(withdrawal), "device": filed.device, "by_file": by_file}
         if not connection.execute(merging(connection, withdrawals).returning(withdrawals.c.at), values).all():
             continue
         reached = {row.id: row.device for row in connection.execute(reach)}
@@ -117,16 +113,6 @@ def _withdraw(
         if withdrawal.scope == "all" and withdrawal.pseudonym:
             withdraw_person(connection, withdrawal.pseudonym, reached, now)
     return devices
-
-
-def _barred(connection: Connection) -> dict[str | None, list[str | None]]:
-    """Return, for each person who withdrew, the devices whose rows of them are dropped. None means all."""
-    barred: dict[str | None, list[str | None]] = defaultdict(list)
-    for row in connection.execute(
-        select(withdrawals).where(withdrawals.c.scope == "all", withdrawals.c.pseudonym != "")
-    ):
-        barred[row.pseudonym].append(None if row.by_file else row.device)
-    return barred
 
 
 def merging(connection: Connection, table: Table) -> Any:

@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection, insert, select
 
-from laughline.clinic.database import put
 from laughline.clinic.register import Register
-from laughline.clinic.schema import links, patients, withdrawals
+from laughline.clinic.schema import links, patients
+from laughline.clinic.withdrawal import record_withdrawal
 from laughline.data.codes import is_issued
 from laughline.data.snapshot import DeviceSnapshot, owner
 
@@ -22,15 +22,7 @@ def link_codes(connection: Connection, device: str, snapshot: DeviceSnapshot, no
             linked[who] = code
             connection.execute(insert(links).values(device=device, pseudonym=who, patient=code))
             if connection.scalar(select(patients.c.withdrawn_at).filter_by(code=code)):
-                put(
-                    connection,
-                    withdrawals,
-                    pseudonym=who,
-                    scope="all",
-                    device=device,
-                    by_file=False,
-                    at=int(now),
-                )
+                record_withdrawal(connection, device, who, now)
             else:
                 Register(connection, f"the kiosk {device}").enrol(code)
     return set(linked.values())
