@@ -5,6 +5,7 @@ from datetime import time as clock_time
 import msgspec
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec.structs import replace
 from sqlalchemy import select, update
 
 from laughline.clinic import schema
@@ -14,7 +15,7 @@ from laughline.data.rollouts import Change, Plan, SignedPlan
 from laughline.data.scores import ModelEvidence
 from laughline.data.tables import from_rows
 from laughline.errors import InputError, ModelError
-from laughline.models.card import read_card
+from laughline.models.card import CARD_FILE, read_card
 from laughline.models.registry import SHIPPED, models_in_use
 from laughline.settings import QuietHours, load_settings
 from laughline.store.rollouts import Rollouts, in_force, read_rollouts, write_rollouts
@@ -104,6 +105,28 @@ def test_a_cut_off_that_is_rolled_out_and_back_leaves_the_others_at_the_clinic(p
     assert after_sync() == [0.5, 0.8]
     pilot.clinic("roll-back", number)
     assert after_sync() == [0.5, None]
+
+
+@pytest.mark.parametrize("other", ["own", "sent"])
+def test_a_cut_off_is_taken_back_though_a_model_of_another_id_returns(pilot, tmp_path, other):
+    cutoffs.store_evidence(state := pilot.add(other), cutoffs.SHIPPED)
+    cutoffs.with_cutoffs(folder := tmp_path / "other")
+    (folder / CARD_FILE).write_bytes(msgspec.json.encode(replace(cutoffs.SHIPPED.card, threshold=0.6)))
+    if other == "own":
+        pilot.on(other, "models", "install", folder)
+    else:
+        roll_out(pilot, "--model", folder, "--device", other)
+        pilot.sync(other)
+    english = cutoffs.with_cutoffs(tmp_path / "en", ("en", 0.8))
+    number = roll_out(pilot, "--model", english.directory, "--device", other)
+    pilot.sync(other)
+    assert cutoffs.stored_cutoffs(state) == [0.5, 0.8]
+    pilot.clinic("roll-back", number)
+    pilot.sync(other)
+    assert (models_in_use(state)["speech"], cutoffs.stored_cutoffs(state)) == (
+        read_card(folder).id,
+        [0.5, None],
+    )
 
 
 def test_a_model_installed_by_hand_is_shown_and_outlasts_a_rollback(pilot, models):

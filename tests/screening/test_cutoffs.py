@@ -1,15 +1,6 @@
-from laughline.data.scores import ModelEvidence
 from laughline.reports.evidence import figures, meaning_of_a_positive
-from laughline.store.database import open_store
-from laughline.store.tables import select
-from tests.support.cutoffs import SHIPPED, store_evidence, with_cutoffs
+from tests.support.cutoffs import SHIPPED, store_evidence, stored_cutoffs, with_cutoffs
 from tests.support.in_process import run
-
-
-def stored_cutoffs(state):
-    with open_store(state) as connection:
-        (evidence,) = select(connection, ModelEvidence)
-    return [evidence.cutoff("reading", code) for code in ("it", "en")]
 
 
 def test_a_cut_off_replaces_only_that_of_its_own_language_and_task(tmp_path):

@@ -3,11 +3,13 @@ import shutil
 import msgspec
 from msgspec.structs import replace
 
-from laughline.data.scores import CutoffScope
+from laughline.data.scores import CutoffScope, ModelEvidence
 from laughline.data.visits import Visit
 from laughline.models.card import CARD_FILE, Validation
 from laughline.models.model import Model
 from laughline.models.registry import find_model
+from laughline.store.database import open_store
+from laughline.store.tables import select
 from laughline.store.visits import save_visit
 
 SHIPPED = find_model("speech")
@@ -32,3 +34,9 @@ def store_evidence(state, model):
     save_visit(
         state, Visit(pseudonym=None, at=1, clock_trusted=True, microphone="m", models=[model.evidence])
     )
+
+
+def stored_cutoffs(state):
+    with open_store(state) as connection:
+        (evidence,) = select(connection, ModelEvidence)
+    return [evidence.cutoff("reading", code) for code in ("it", "en")]

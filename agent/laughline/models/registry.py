@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import laughline_models
 from laughline.data.scores import ModelEvidence
@@ -34,12 +34,18 @@ def models_in_use(state_dir: Path) -> dict[str, str]:
     return ids
 
 
-def evidence_in_use(kind: Kind, state_dir: Path) -> ModelEvidence | None:
+def evidence_in_use(kind: Kind, state_dir: Path | None) -> ModelEvidence | None:
     """Return the evidence of the model in use, if there is one whose card can be read."""
     with suppress(ModelError):
         if (directory := model_directory(kind, state_dir)) is not None:
             return evidence_of(read_card(directory))
     return None
+
+
+def current_evidence(evidence: ModelEvidence, state_dir: Path) -> ModelEvidence:
+    """Copies of a model share its id and may differ in their cut-offs. Those of the copy in use hold."""
+    in_use = evidence_in_use(cast(Kind, evidence.kind), state_dir)
+    return in_use if in_use and in_use.id == evidence.id else evidence
 
 
 def find_model(kind: Kind, state_dir: Path | None = None) -> "Model | None":

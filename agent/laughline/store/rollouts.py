@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from laughline.data.rollouts import Change, Progress
+from laughline.data.scores import ModelEvidence
 from laughline.errors import InputError
 from laughline.files import FILE_MODE, replacing
 from laughline.settings import Settings, with_joined_account
@@ -31,6 +32,7 @@ MIN_RETENTION_DAYS = 30  # what retention erases does not come back with a rollb
 class SentModel(Struct):
     ids: list[str] = []  # of each that the clinic has sent, to tell them from the device's own
     change: Change | None = None  # the latest to be installed
+    replaced: dict[int, ModelEvidence] = {}  # by rollout: what was known of its model's id before it came
 
 
 class Rollouts(Struct):

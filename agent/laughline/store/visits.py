@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
 from laughline.data.records import Person
-from laughline.data.scores import ModelEvidence
 from laughline.data.visits import StudyFeatures, Visit
 from laughline.errors import InputError
-from laughline.models.card import Kind
-from laughline.models.registry import evidence_in_use
+from laughline.models.registry import current_evidence
 from laughline.store.combination import add_combined_scores
 from laughline.store.database import open_store, transaction
 from laughline.store.erasure import scrub
@@ -25,16 +22,10 @@ def save_visit(
         if visit.pseudonym is not None and not found:
             raise InputError("a check needs a person whose consent is recorded")
         in_study = any(person.study_consented is not None for person in found)
-        models = [_in_force(each, state_dir) for each in visit.models]
+        models = [current_evidence(each, state_dir) for each in visit.models]
         for record in (*models, *visit.results, *(study if in_study else ())):
             put(connection, record)
         add_combined_scores(connection, state_dir, visit.id)
-
-
-def _in_force(evidence: ModelEvidence, state_dir: Path) -> ModelEvidence:
-    """A copy that was only named shares its id with the model in use, and must not change its cut-offs."""
-    in_use = evidence_in_use(cast(Kind, evidence.kind), state_dir)
-    return in_use if in_use and in_use.id == evidence.id else evidence
 
 
 def discard_visit(state_dir: Path, visit_id: str) -> None:

@@ -78,6 +78,8 @@ def _follow(plan: Plan, state: Rollouts, settings: Settings, fetch: Fetch) -> No
 
 
 def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> None:
+    from laughline.store.models import known_evidence
+
     kind, sent = cast(Kind, change.name), state.models.get(change.name, SentModel())
     if sent.change == change:
         return
@@ -88,9 +90,12 @@ def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> 
         if models_in_use(state_dir).get(kind) not in sent.ids:
             _keep_own(kind, state_dir)
         # Noted first, so that after a power cut the clinic's model is not taken for the device's own.
-        state.models[kind] = sent = SentModel(sorted({*sent.ids, model.id}))
+        state.models[kind] = sent = SentModel(sorted({*sent.ids, model.id}), replaced=sent.replaced)
+        if known := known_evidence(model, state_dir):
+            sent.replaced.setdefault(change.rollout, known)
         write_rollouts(state_dir, state)
         _switch(model, state_dir)
+    _restore_evidence(sent, state_dir, after=change.rollout)
     sent.change = change
     write_rollouts(state_dir, state)
 
@@ -117,9 +122,17 @@ def _restore_own(kind: Kind, state: Rollouts, state_dir: Path) -> None:
                 _switch(model, state_dir)
         except (FileNotFoundError, ModelError):
             remove_model(kind, state_dir)
-    del state.models[kind]
+    _restore_evidence(state.models.pop(kind), state_dir)
     write_rollouts(state_dir, state)
     own.unlink(missing_ok=True)
+
+
+def _restore_evidence(sent: SentModel, state_dir: Path, *, after: int = 0) -> None:
+    """A rollout's cut-offs are taken back with it, even where a model of another id is now in use."""
+    from laughline.store.models import restate_evidence
+
+    for rollout in sorted((each for each in sent.replaced if each > after), reverse=True):
+        restate_evidence(sent.replaced.pop(rollout), state_dir)
 
 
 @contextmanager
