@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from laughline import InputError, LaughDetector
 from laughline.audio.files import read_file
+from laughline.data.problems import MIN_LEVEL_DB
 from laughline.detect.history import History
 from laughline.detect.trim import trim
 from laughline.features.cepstra import cepstral_features
 from laughline.features.settings import CepstralSettings, Framing
 from laughline.sample import LAUGHS
-from laughline.screening.laugh import MIN_LEVEL_DB
 from laughline_export.detector.voices import revoiced
 from tests.support.rig import FOUR_LAUGHS, SAMPLE
 from tests.support.sounds import noise

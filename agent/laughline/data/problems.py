@@ -40,3 +40,16 @@ LAUGH_REASONS = {
     "noisy": "the laugh was too faint against the room's noise",
     "unfamiliar": "the laugh was unlike those that the model was trained on",
 }
+
+MIN_DURATION_S = 0.4  # two notes of a laugh; skewness and kurtosis of fewer frames are mostly chance
+MIN_LEVEL_DB = 15.0  # nearer the floor than this, most filters hold the room's noise and not the voice
+MAX_CLIPPED_SHARE = 0.01  # clipping adds harmonics across the whole bank
+
+
+def laugh_problem(duration_s: float, level_db: float, clipped_share: float) -> str | None:
+    """Return the code of what makes a laugh unfit to score or to learn from, if anything does."""
+    if not duration_s >= MIN_DURATION_S:
+        return "short"
+    if not clipped_share <= MAX_CLIPPED_SHARE:
+        return "clipped"
+    return None if level_db >= MIN_LEVEL_DB else "noisy"

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from laughline.data.fields import stated_format
+from laughline.data.problems import laugh_problem
 from laughline.data.records import Withdrawal
 from laughline.data.sounds import LAUGH
 from laughline.data.visits import StudyFeatures, TaskResult
@@ -51,7 +52,7 @@ def study_export(connection: Connection) -> StudyExport:
             laugh.measures.get("voiced_share") or 0.0,
         )
         for laugh in select(connection, StudyFeatures)
-        if checks[laugh.check_id].sound is LAUGH
+        if checks[laugh.check_id].sound is LAUGH and _is_fit(laugh)
     ]
     return StudyExport(
         device=device(connection).id,
@@ -59,6 +60,12 @@ def study_export(connection: Connection) -> StudyExport:
         laughs=laughs,
         withdrawn=sorted({each.pseudonym for each in select(connection, Withdrawal)}),
     )
+
+
+def _is_fit(laugh: StudyFeatures) -> bool:
+    """Release 0.1.0 stored the unfit too, and an export lacks the measures by which to tell them."""
+    duration_s, level_db, clipped = map(laugh.measures.get, ("duration_s", "level_db", "clipped_share"))
+    return duration_s is None or level_db is None or laugh_problem(duration_s, level_db, clipped or 0) is None
 
 
 def read_export(path: Path) -> StudyExport:
