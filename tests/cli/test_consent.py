@@ -54,6 +54,17 @@ def test_features_are_kept_only_after_study_consent(tmp_path):
         assert listed["laughs"] == {"posed": kept, "spontaneous": 0}
 
 
+def test_an_export_leaves_out_the_unfit_laughs_that_the_first_release_stored(tmp_path):
+    pseudonym = record_consent(tmp_path, "Ana", study=True, now=0).pseudonym
+    visit = Visit(pseudonym=pseudonym, at=0, clock_trusted=True, microphone="")
+    result, fit = visit.add("posed_laugh", []), {"duration_s": 1, "level_db": 30, "clipped_share": 0}
+    changes = [{"pitch_hz": 222}, {"duration_s": 0.3}, {"level_db": 12}, {"clipped_share": 0.02}]
+    features = dict.fromkeys(BANKS, [0.5] * 156)
+    save_visit(tmp_path, visit, [StudyFeatures(result.id, fit | each, features) for each in changes])
+    run("consent", "export", "--out", tmp_path / "a.json", "--state-dir", tmp_path)
+    assert [laugh.pitch_hz for laugh in read_export(tmp_path / "a.json").laughs] == [222]
+
+
 def test_training_and_the_study_read_an_export(tmp_path, people):
     run("consent", "export", "--out", export := tmp_path / "a.json", "--state-dir", tmp_path / "state")
     assert "Code" not in export.read_text()
@@ -75,11 +86,11 @@ def test_withdrawal_erases_the_features_from_the_device_and_its_exports(tmp_path
 
     laughline("consent", "withdraw", "code 0", *state, input="n\n", status=130)
     assert len(read_export(export).laughs) == 24
-    (damaged := tmp_path / "state/damaged-1").mkdir()
+    (damaged := tmp_path / "state/damaged-1").symlink_to("a disk that has gone")
     said = run("consent", "withdraw", "code 0", "--yes", *state)
     assert str(export) in said
     assert str(damaged) in said
-    damaged.rmdir()
+    damaged.unlink()
     assert not any(trace in path.read_bytes() for path in [export, *(tmp_path / "state").iterdir()])
     assert len(read_export(export).laughs) == 22
     assert (

@@ -12,6 +12,7 @@ from laughline.data.voices import Voice
 from laughline.listener.snapshot import read_snapshot
 from laughline.settings import load_settings
 from laughline.store import voices
+from laughline.store.database import set_aside
 from laughline.store.people import record_consent
 from laughline.store.visits import save_visit
 from laughline.sync import sender
@@ -67,6 +68,13 @@ def test_a_device_with_nothing_to_send_erases_that_person_whole_and_no_other(pil
     assert found_in(state, theirs) == theirs
     assert "confirmed 1 row" in pilot.on("quiet", "sync", "--once")  # the withdrawal itself
     assert (found_in(state, theirs), found_in(state, spouses)) == ([], spouses)
+
+
+def test_it_erases_them_from_a_database_that_was_set_aside_too(pilot):
+    state, theirs, spouses = withdrawn_home(pilot, "damaged")
+    set_aside(state)
+    pilot.sync("damaged")
+    assert (found_in(state, theirs), len(found_in(state, spouses))) == ([], len(spouses) - 1)  # but the print
 
 
 def test_it_does_so_even_when_the_clinic_refuses_its_messages(pilot, monkeypatch):

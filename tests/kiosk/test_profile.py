@@ -92,6 +92,9 @@ def test_nothing_is_said_to_be_gone_while_a_damaged_copy_may_hold_it(app, state_
     set_aside(state_dir)
     assert "damaged file" in client.get("/profile/").text
     add_person(state_dir, "Luis")
+    assert "gone" in client.post(f"/profile/{deed}", data={"name": "Luis"}, follow_redirects=True).text
+    (state_dir / "damaged-2").symlink_to("a disk that has gone")
+    add_person(state_dir, "Luis", at=1)
     text = client.post(f"/profile/{deed}", data={"name": "Luis"}, follow_redirects=True).text
     assert "damaged file" in text
     assert "gone" not in text

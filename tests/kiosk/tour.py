@@ -161,8 +161,7 @@ class Tour:
         erase(self._state_dir)
         yield self._show("unknown_name", "/profile/", name="Zoe")
         yield self._show("withdraw", "/profile/", name="Ana")
-        (self._state_dir / "damaged-1").mkdir()
-        yield self._show("copies_remain", "/profile/withdrawn/all?copies=1")
+        yield self._show("copies_remain", "/profile/withdrawn/all?copies=1&damaged=1")
 
     def _walk_up(self):
         videos = write_video(self._state_dir.with_name("videos") / "cat.webm").parent

@@ -12,13 +12,15 @@ from laughline.data.records import Withdrawal
 from laughline.data.scores import Observation
 from laughline.data.sounds import LAUGH
 from laughline.data.visits import StudyFeatures, TaskResult, Visit
+from laughline.listener.ambient import read_ambient, write_ambient
 from laughline.store import people, tally
-from laughline.store.database import StoreError, connect, open_store
+from laughline.store.database import DATABASE_FILE, StoreError, connect, open_store, set_aside
 from laughline.store.erasure import erase, scrub
 from laughline.store.tables import select
 from laughline.store.visits import save_visit
 from tests.support.commands import laughline
-from tests.support.homes import day
+from tests.support.homes import day, hour, save
+from tests.support.in_process import run
 
 SECRET = 0.123456789
 
@@ -120,3 +122,34 @@ def test_erase_leaves_alone_what_is_not_its_own(tmp_path):
     connect(tmp_path).close()
     erase(tmp_path)
     assert (tmp_path / "damaged-photos").exists()
+
+
+@pytest.mark.parametrize("damage", ["a page", "the header", "the end"])
+def test_a_withdrawal_reaches_a_damaged_database_and_keeps_what_can_be_read_of_others(tmp_path, damage):
+    add_person(tmp_path, "Ana Quiroga", study=True)
+    add_person(tmp_path, "Benito", study=False)
+    save(tmp_path, *(hour(n * 3600) for n in range(500)))
+    with (tmp_path / DATABASE_FILE).open("r+b") as file:
+        if damage == "the end":
+            file.truncate(file.seek(-4096, 2))
+        else:
+            file.seek(2 * 4096 * (damage == "a page"))
+            file.write(b"\xff" * 100)
+    folder = set_aside(tmp_path)
+    before, dated = on_disk(folder), folder.stat().st_mtime
+    stranger, again = (add_person(tmp_path, name, study=False) for name in ("Carla", "Ana Quiroga"))
+    people.withdraw(tmp_path, [Withdrawal(stranger.pseudonym, "all", 5)])
+    assert on_disk(folder) == before
+    assert people.withdraw(tmp_path, [Withdrawal(again.pseudonym, "all", 5)]).unreached == []
+    found = [trace.encode() in on_disk(tmp_path) for trace in ("Quiroga", str(SECRET), "Benito")]
+    assert (found, folder.stat().st_mtime) == (
+        [False, False, damage != "the header"],
+        pytest.approx(dated, abs=1e-3),
+    )
+
+
+@pytest.mark.parametrize(("answer", "after"), [(True, None), (False, False)])
+def test_after_an_erasure_a_yes_to_listening_is_asked_again(tmp_path, answer, after):
+    write_ambient(save(tmp_path), is_allowed=answer)
+    run("erase", "--yes", "--state-dir", tmp_path)
+    assert read_ambient(tmp_path) is after

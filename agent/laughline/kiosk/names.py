@@ -48,12 +48,12 @@ def profile_names() -> list[str]:
     return list(dict.fromkeys([*listed, *stored])) or [say("who.only_profile")]
 
 
-def name_chooser(template: str, names: list[str]) -> str:
+def name_chooser(template: str, names: list[str], **context: object) -> str:
     """Render one screenful of names, since a longer list would have to be dragged."""
     first = max(0, request.args.get("first", 0, type=int))
     stop = first + _NAMES_PER_SCREEN
     following = None if len(names) <= _NAMES_PER_SCREEN else stop if stop < len(names) else 0
-    return render_template(template, names=names[first:stop], following=following)
+    return render_template(template, names=names[first:stop], following=following, **context)
 
 
 def name_keys(*, endpoint: str, back: str, fault: str | None = None) -> str:

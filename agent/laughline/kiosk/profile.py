@@ -26,17 +26,14 @@ def only_in_a_home() -> None:
         abort(404)
 
 
-@screens.context_processor
-def _damaged_copies() -> dict[str, bool]:
-    """Nobody can be picked out of a damaged database, and it may be the only record of the others."""
-    return {"damaged_copy_remains": bool(set_aside_copies(state_dir()))}
-
-
 @screens.get("/")
 def who() -> str:
     """Someone whose data was erased is listed if the screen still knows their name, so they can withdraw."""
     erased = [name for name in names.profile_names() if every_pseudonym(state_dir(), name)]
-    return names.name_chooser("whose_data.html", list(dict.fromkeys([*names.consenting_names(), *erased])))
+    listed = list(dict.fromkeys([*names.consenting_names(), *erased]))
+    return names.name_chooser(
+        "whose_data.html", listed, damaged_copy_remains=bool(set_aside_copies(state_dir()))
+    )
 
 
 @screens.get("/unlisted")
@@ -116,7 +113,8 @@ def withdrawn(scope: str) -> ResponseReturnValue:
         clinic = "waiting" if receipts.has_unconfirmed_withdrawal(state_dir()) else "confirmed"
     if request.args.get("key") == clinic:
         return {}
-    return render_template("withdrawn.html", scope=scope, clinic=clinic, copies=request.args.get("copies"))
+    unreached = {"copies": request.args.get("copies"), "damaged_copy_remains": request.args.get("damaged")}
+    return render_template("withdrawn.html", scope=scope, clinic=clinic, **unreached)
 
 
 def chosen_person() -> Person:
@@ -126,9 +124,12 @@ def chosen_person() -> Person:
 def _withdraw(scope: Literal["all", "study"]) -> ResponseReturnValue:
     if not (pseudonyms := every_pseudonym(state_dir(), names.chosen_name())):
         return redirect(url_for("profile.who"), 303)
-    exports = withdraw(state_dir(), [Withdrawal(each, scope, int(time.time())) for each in pseudonyms])
+    exports, damaged = withdraw(
+        state_dir(), [Withdrawal(each, scope, int(time.time())) for each in pseudonyms]
+    )
+    copies = None if all(exports.values()) else 1
     return redirect(
-        url_for("profile.withdrawn", scope=scope, copies=None if all(exports.values()) else 1), 303
+        url_for("profile.withdrawn", scope=scope, copies=copies, damaged=len(damaged) or None), 303
     )
 
 

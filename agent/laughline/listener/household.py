@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from laughline.clock import Clock
 from laughline.errors import LaughlineError
-from laughline.listener.ambient import write_ambient
+from laughline.listener.ambient import AMBIENT_FILE, read_ambient, write_ambient
 from laughline.listener.control import NotRunningError, ask
 from laughline.listener.lock import sole_listener
 from laughline.listener.mute import Mute, write_mute
@@ -36,11 +36,14 @@ def allow_ambient(settings: Settings, *, is_allowed: bool) -> None:
 
 
 def erase(settings: Settings) -> None:
+    """The next household must say its own yes to listening. A no stands."""
     try:
         ask(settings.state_path, "erase", timeout_s=120)
     except NotRunningError:
         with sole_listener(settings.state_path):
             erasure.erase(settings.state_path)
+    if read_ambient(settings.state_path):
+        (settings.state_path / AMBIENT_FILE).unlink()
 
 
 def _switch(settings: Settings, mute: Mute | None, command: str, **arguments: object) -> Live:

@@ -49,6 +49,12 @@ def pseudonyms_of(state_dir: Path, name: str) -> list[str]:
     ]
 
 
+def aliases(state_dir: Path, pseudonym: str) -> set[str]:
+    """Return each pseudonym of this one's name. A person gets a new one with each new database."""
+    names = read(state_dir).names
+    return {pseudonym, *(other for other, hashed in names.items() if hashed == names.get(pseudonym))} - {""}
+
+
 def remember(state_dir: Path, people: Iterable[Person] = (), withdrawals: Iterable[Withdrawal] = ()) -> None:
     """Add to the file. The caller holds the database's write lock."""
     known = read(state_dir).names

@@ -39,7 +39,7 @@ def erase(state_dir: Path) -> None:
     for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER):
         shred(folder)
     if (ledger := state_dir / LEDGER_FILE).exists():
-        _shred_file(ledger)
+        shred_file(ledger)
     try:
         with open_store(state_dir, create=False) as connection:
             check_integrity(connection, state_dir)
@@ -64,7 +64,7 @@ def _start_afresh(state_dir: Path) -> None:
     (state_dir / f"{DATABASE_FILE}-shm").unlink(missing_ok=True)  # an index, with no data in it
     for path in (state_dir / f"{DATABASE_FILE}-wal", state_dir / DATABASE_FILE):
         if path.exists():
-            _shred_file(path)
+            shred_file(path)
 
 
 def scrub(connection: Connection) -> None:
@@ -81,12 +81,12 @@ def shred(folder: Path) -> None:
     if not folder.is_dir():
         return
     for path in [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]:
-        _shred_file(path)
+        shred_file(path)
     if not folder.is_symlink():
         shutil.rmtree(folder)
 
 
-def _shred_file(path: Path) -> None:
+def shred_file(path: Path) -> None:
     with path.open("r+b") as file:
         file.write(bytes(path.stat().st_size))
         file.flush()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,10 +14,22 @@ from laughline.store import consent_file
 from laughline.store.consent_file import name_key
 from laughline.store.database import open_store, transaction
 from laughline.store.erasure import scrub
+from laughline.store.salvage import erase_from_set_aside
 from laughline.store.study_export import erase_from_exports
-from laughline.store.tables import put, select
+from laughline.store.tables import put, select, stored_like
 
 MAX_NAME_LENGTH = 60
+
+
+class OtherCopies(NamedTuple):
+    """What became of a withdrawn person's data outside the database."""
+
+    exports: dict[Path, bool]  # the study exports that held it, and whether each was reached
+    damaged: set[Path]  # the folders of damaged databases that could not be reached
+
+    @property
+    def unreached(self) -> list[Path]:
+        return [*(path for path, is_reached in self.exports.items() if not is_reached), *sorted(self.damaged)]
 
 
 def people(connection: Connection) -> list[Person]:
@@ -51,19 +64,19 @@ def every_pseudonym(state_dir: Path, name: str) -> list[str]:
     return list(dict.fromkeys([*([person.pseudonym] if person else []), *earlier]))
 
 
-def withdraw(state_dir: Path, withdrawals: Iterable[Withdrawal]) -> dict[Path, bool]:
-    """Erase what each covers. Return the study exports that held it, and whether each was reached."""
-    exports: dict[Path, bool] = {}
+def withdraw(state_dir: Path, withdrawals: Iterable[Withdrawal]) -> OtherCopies:
+    """Erase what each covers, in the database and in every other copy that this device knows of."""
+    copies = OtherCopies({}, set())
     with open_store(state_dir) as connection:
         for withdrawal in withdrawals:
+            # First, since nothing carries a withdrawal out again once it is recorded.
+            copies.damaged.update(erase_from_set_aside(state_dir, withdrawal))
             with transaction(connection):
                 # Someone may rejoin a study and leave again on a clock that has gone back.
-                earlier = select(connection, Withdrawal, "pseudonym = ?", withdrawal.pseudonym)
-                at = max(
-                    [withdrawal.at, *(each.at + 1 for each in earlier if each.scope == withdrawal.scope)]
-                )
-                consent_file.remember(state_dir, withdrawals=[replace(withdrawal, at=at)])
-                consent_file.carry_out(connection, replace(withdrawal, at=at))
-            exports |= erase_from_exports(state_dir, withdrawal.pseudonym)
+                earlier = stored_like(connection, withdrawal)
+                latest = replace(withdrawal, at=max([withdrawal.at, *(each.at + 1 for each in earlier)]))
+                consent_file.remember(state_dir, withdrawals=[latest])
+                consent_file.carry_out(connection, latest)
+            copies.exports.update(erase_from_exports(state_dir, withdrawal.pseudonym))
         scrub(connection)
-    return exports
+    return copies

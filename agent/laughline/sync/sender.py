@@ -32,7 +32,7 @@ from laughline.logs import log
 from laughline.settings import Settings
 from laughline.store import receipts
 from laughline.store.aggregates import device
-from laughline.store.database import open_store, read_store, set_aside_copies
+from laughline.store.database import open_store, read_store
 from laughline.store.people import withdraw
 from laughline.store.study_events import filled, outlines
 from laughline.store.tables import select
@@ -181,10 +181,9 @@ def _obey_withdrawals(receipt: Receipt, snapshot: DeviceSnapshot, settings: Sett
     known = {(each.pseudonym, each.scope): each.at for each in snapshot.withdrawals}
     new = [each for each in receipt.withdrawals if each.at > known.get((each.pseudonym, each.scope), -1)]
     if new:
-        exports = withdraw(settings.state_path, sorted(new, key=lambda each: each.at))
+        copies = withdraw(settings.state_path, sorted(new, key=lambda each: each.at))
         log.info("carried out %s from the clinic", count(len(new), "withdrawal"))
-        unreached = [path for path, is_reached in exports.items() if not is_reached]
-        for path in unreached + set_aside_copies(settings.state_path):
+        for path in copies.unreached:
             log.warning("%s may still hold the data of someone who withdrew; delete it", path)
     return bool(new)
 
