@@ -13,13 +13,35 @@ from tests.support.homes import REAL, day, days_ago, hour, save
 from tests.support.in_process import run
 
 
-@pytest.mark.parametrize("command", ["report", "export"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("report", "export", "status", "doctor", "monitor", "unmute", "scan a.wav", "models list"),
+        *(
+            "consent list",
+            "consent export --out a.json",
+            "consent withdraw Ana",
+            "voice list",
+            "models show speech",
+        ),
+    ],
+)
 def test_a_mistyped_state_folder_is_refused(tmp_path, command):
     state = save(tmp_path / "state", hour(time.time()))
     with pytest.raises(InputError, match="no such state folder"):
-        run(command, "--state-dir", tmp_path / "stat")
+        run(*command.split(), "--state-dir", tmp_path / "stat")
     with pytest.raises(InputError, match="not a state folder"):
-        run(command, "--state-dir", state.parent)
+        run(*command.split(), "--state-dir", state.parent)
+    assert not (tmp_path / "stat").exists()
+
+
+def test_a_new_device_has_a_status(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "absent"))
+    assert "0 laughs" in run("status")
+    assert "0 laughs" in run("status", "--state-dir", tmp_path)
+    (tmp_path / "notes.txt").touch()
+    run("mute", "--state-dir", tmp_path)
+    assert "muted" in run("status", "--state-dir", tmp_path)
 
 
 @pytest.mark.parametrize(

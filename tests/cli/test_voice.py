@@ -67,11 +67,15 @@ def test_a_recording_with_no_voice_is_refused(tmp_path):
         run("voice", "enrol", "Ana", path, "--yes", "--state-dir", tmp_path / "state")
 
 
-def test_enrolling_one_voice_under_two_names_is_pointed_out(tmp_path):
-    said = [
-        run("voice", "enrol", name, elders()[0][1], "-y", "--state-dir", tmp_path) for name in ("Al", "Bo")
-    ]
-    assert ["much like Al's" in each for each in said] == [False, True]
+@pytest.mark.parametrize("heard", ["speech", "laugh"])
+def test_one_voice_is_not_enrolled_under_two_names_unless_they_are_said_to_be_two(tmp_path, laugh, heard):
+    options = elders()[0][1] if heard == "speech" else laugh, "-y", "--state-dir", tmp_path
+    for name in ("Al", "al"):
+        assert "much like" not in run("voice", "enrol", name, *options)
+    with pytest.raises(InputError, match="sounds like Al"):
+        run("voice", "enrol", "Bo", *options)
+    assert "Bo" not in run("consent", "list", "--state-dir", tmp_path)
+    assert "much like Al's" in run("voice", "enrol", "Bo", *options, "--sounds-alike")
 
 
 def test_a_sound_that_fits_two_prints_is_the_rooms(tmp_path, laugh):

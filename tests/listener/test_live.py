@@ -273,12 +273,13 @@ def test_monitor_and_doctor_see_through_the_running_listener(listener, microphon
 
 
 def test_doctor_names_each_failure_and_stores_nothing(microphone, tmp_path):
+    (tmp_path / "state").mkdir()
     report = laughline(
         "doctor", "--state-dir", tmp_path / "state", env=microphone.environment, status=1
     ).stdout
     assert re.search(r"failed +service +not running; run", report)
     assert re.search(r"failed +microphone +the microphone gives only zeros; check", report)
-    assert not (tmp_path / "state").exists()
+    assert not any((tmp_path / "state").iterdir())
     assert "default" in laughline("devices", env=microphone.environment).stdout
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
 from laughline.data.records import Person, Withdrawal
 from laughline.errors import InputError, LaughlineError
 from laughline.settings import Settings
 from laughline.store import people
-from laughline.store.database import open_store, set_aside_copies
+from laughline.store.database import open_store
 from laughline.store.study_export import remember_export, study_export, write_export
 
 
@@ -27,7 +27,7 @@ def consent() -> None:
 @click.option(
     "--study", is_flag=True, help="They also agree that the features of their checks are kept for a study."
 )
-@settings_options
+@new_settings_options
 @json_option
 def record(settings: Settings, name: str, study: bool, as_json: bool) -> None:
     """Record that a person, by NAME or participant code, consents to guided checks."""
@@ -65,14 +65,14 @@ def withdraw(settings: Settings, name: str, study_only: bool, yes: bool) -> None
     withdrawals = [
         Withdrawal(each, "study" if study_only else "all", int(time.time())) for each in pseudonyms
     ]
-    exports = people.withdraw(settings.state_path, withdrawals)
+    exports, damaged = people.withdraw(settings.state_path, withdrawals)
     click.echo(f"Erased {what} of {name} from this device. Their pseudonym was {' and '.join(pseudonyms)}.")
     click.echo(_tell_clinic(settings))
     for path, reached in exports.items():
         click.echo(f"Erased them from {path} too." if reached else f"! The export {path} is out of reach.")
     if exports:
         click.echo("Replace every copy of an export with a new one, and train again any model that used it.")
-    for folder in set_aside_copies(settings.state_path):
+    for folder in sorted(damaged):
         click.echo(f"! The damaged database in {folder} may still hold their data; delete that folder.")
 
 

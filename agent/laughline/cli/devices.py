@@ -12,7 +12,14 @@ from sqlalchemy import Connection
 
 from laughline.cli.clinic_options import first_option, operator
 from laughline.cli.days import parse_day
-from laughline.cli.options import PATH, database_option, echo_json, json_option, root_option, settings_options
+from laughline.cli.options import (
+    PATH,
+    database_option,
+    echo_json,
+    json_option,
+    new_settings_options,
+    root_option,
+)
 from laughline.clinic import audit
 from laughline.clinic.database import open_clinic, writing
 from laughline.clinic.logins import BROKER_FOLDER, CONFIGURATION_FILE, mosquitto_program
@@ -26,7 +33,7 @@ _MAX_NAMED = 5  # devices in one line
 
 
 def _clinic_options(command: Callable[..., None]) -> Callable[..., None]:
-    return database_option(settings_options(command))
+    return database_option(new_settings_options(command))
 
 
 @contextmanager

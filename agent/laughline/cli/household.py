@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from laughline.cli.options import settings_options
+from laughline.cli.options import new_settings_options, settings_options
 from laughline.cli.status import describe_state
 from laughline.listener import household
 from laughline.listener.mute import MAX_MUTE_S
@@ -13,6 +13,7 @@ from laughline.settings import Settings
 from laughline.store.database import holds_state
 from laughline.store.study_export import remembered_exports
 
+_MUTE_SETTINGS = ("state_dir", "trust_clock", "time_zone")  # a typo in another must not block a mute
 _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _PART = re.compile(
     r"(\d+(?:[.,]\d{1,2})?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?) *"
@@ -30,11 +31,14 @@ def parse_duration(text: str) -> float:
 @click.command()
 @click.argument("duration", required=False)
 @click.option("--for", "option", metavar="DURATION", help="Such as 30m or 2h. Without it, until `unmute`.")
-@partial(settings_options, only=("state_dir", "trust_clock", "time_zone"))  # a typo must not block a mute
+@partial(new_settings_options, only=_MUTE_SETTINGS)
 def mute(duration: str | None, option: str | None, settings: Settings) -> None:
     """Close the microphone. The mute survives a reboot."""
     text = duration if option is None else option
+    is_new = settings.state_dir is not None and not settings.state_path.is_dir()
     listener = household.mute(settings, None if text is None else parse_duration(text))
+    if is_new:
+        click.echo(f"! No device has used {settings.state_path} yet. Check --state-dir.", err=True)
     click.echo("\n".join([f"The device is {describe_state(listener, settings)}.", *listener.problems]))
 
 
@@ -50,7 +54,7 @@ def unmute(settings: Settings) -> None:
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@settings_options
+@new_settings_options
 def erase(yes: bool, settings: Settings) -> None:
     """Erase everything that the device has heard, and all profiles, checks and study features."""
     if not holds_state(settings.state_path):

@@ -6,7 +6,7 @@ from typing import Any
 import click
 import msgspec
 
-from laughline.cli.options import PATH, echo_json, json_option, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.errors import ModelError
 from laughline.models.card import KINDS, Kind
@@ -67,7 +67,7 @@ def show(settings: Settings, which: str, as_json: bool) -> None:
 
 @models.command("install")
 @click.argument("directory", type=PATH, metavar="DIR")
-@settings_options
+@new_settings_options
 @json_option
 def install_model(settings: Settings, directory: Path, as_json: bool) -> None:
     """Verify a model and switch to it. A running listener follows; a refused model changes nothing."""

@@ -1,7 +1,8 @@
 """Options and output that several commands share."""
 
 from collections.abc import Callable, Collection
-from functools import wraps
+from contextlib import suppress
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ import msgspec
 
 from laughline.settings import load_settings
 
+Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 
 database_option = click.option(
     "--database",
     metavar="FILE|URL",
     envvar="LAUGHLINE_DATABASE",
-    help="A clinic's SQLite file or postgresql:// URL. By default, clinic.db in the state folder.",
+    help="A clinic's SQLite file or postgresql:// URL. By default, the one in the settings.",
 )
 root_option = click.option(
     "--root", type=PATH, default="/", metavar="DIR", help="Change a mounted image instead."
@@ -33,17 +35,30 @@ model_option = click.option(
 
 
 def settings_options(
-    command: Callable[..., None], only: Collection[str] | None = None
-) -> Callable[..., None]:
-    """Add --settings and --state-dir, and pass the command their result as `settings`."""
+    command: Command, *, only: Collection[str] | None = None, may_be_new: bool = False
+) -> Command:
+    """Add --settings and --state-dir, and pass the command their result as `settings`.
+
+    A --state-dir that is no device's folder is refused, unless it `may_be_new`.
+    """
 
     @click.option("--settings", "settings_path", type=PATH, metavar="FILE", help="The TOML file of settings.")
     @click.option("--state-dir", type=PATH, metavar="DIR", help="The folder of stored state.")
     @wraps(command)
     def with_settings(settings_path: Path | None, state_dir: Path | None, **options: Any) -> None:
-        command(settings=load_settings(settings_path, only=only, state_dir=state_dir), **options)
+        settings = load_settings(settings_path, only=only, state_dir=state_dir)
+        if state_dir is not None and not may_be_new:
+            from laughline.store.database import require_state  # most work on files needs no database
+
+            with suppress(PermissionError):  # each command has its own advice for that
+                require_state(settings.state_path)
+        command(settings=settings, **options)
 
     return with_settings
+
+
+# For a command that may be the first to store something, or that checks the folder itself.
+new_settings_options = partial(settings_options, may_be_new=True)
 
 
 def echo_json(value: object) -> None:

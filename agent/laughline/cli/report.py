@@ -15,7 +15,13 @@ from laughline.analysis.findings import DEFAULT_PREVALENCE, Findings, Request
 from laughline.analysis.overview import overview
 from laughline.cli.days import parse_day
 from laughline.cli.main import missing_extra
-from laughline.cli.options import PATH, database_option, echo_json, json_option, settings_options
+from laughline.cli.options import (
+    PATH,
+    database_option,
+    echo_json,
+    json_option,
+    new_settings_options,
+)
 from laughline.data.period import ALL_TIME, Period
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.snapshot import DeviceSnapshot, joined
@@ -80,7 +86,7 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
     ):
         command = option(command)
-    return settings_options(command)
+    return new_settings_options(command)
 
 
 @click.command()

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
 from laughline.data.records import Person
 from laughline.data.voices import VoicePrint
 from laughline.errors import InputError
@@ -41,14 +41,18 @@ def voice() -> None:
     default=None,
     help="Whether they also agree that their talk is measured. --yes alone does not answer this.",
 )
+@click.option(
+    "--sounds-alike", is_flag=True, help="They are another person, who sounds like one with a print."
+)
 @click.option("--yes", "-y", is_flag=True, help="They have agreed to a voice print, so do not ask.")
-@settings_options
+@new_settings_options
 @json_option
 def enrol(
     settings: Settings,
     name: str,
     files: tuple[Path, ...],
     everyday_speech: bool | None,
+    sounds_alike: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
@@ -83,6 +87,11 @@ def enrol(
             f"no laugh and under {MIN_SPEECH_S} s of speech were heard, so nothing was stored; "
             "record about a minute of reading and a few laughs"
         )
+    if (other := voices.soundalike(settings.state_path, name, heard)) and not sounds_alike:
+        raise InputError(
+            f"this sounds like {other.name}, who has a voice print, so nothing was stored. If it is the same "
+            f"person, enrol them as {other.name}. If not, add --sounds-alike"
+        )
     if everyday_speech is None and heard.speech and not yes:
         everyday_speech = _agrees(_SPEECH_QUESTION.format(name))
     stored = voices.enrol(settings.state_path, name, heard, everyday_speech=everyday_speech, now=time.time())
@@ -92,9 +101,8 @@ def enrol(
         return
     click.echo(f"Heard {enroller.speech_s:.0f} s of speech and {count(len(enroller.laughs), 'laugh')}.")
     click.echo(_describe(entry))
-    for person, other in voices.enrolled(settings.state_path):
-        if other.pseudonym != stored.pseudonym and heard.fits(other):
-            click.echo(f"! This voice is much like {person.name}'s. A sound that fits both stays the room's.")
+    if other:
+        click.echo(f"! This voice is much like {other.name}'s. A sound that fits both stays the room's.")
     if not stored.laugh:
         click.echo("Their laughs stay the room's until you enrol a recording of them laughing.")
 

@@ -30,6 +30,14 @@ class Voice(Struct, frozen=True, kw_only=True):
         needed = self.speech_threshold * math.hypot(*self.speech) * math.hypot(*theirs)
         return stored.model == self.model and likeness(self.speech, theirs) > needed
 
+    def resembles(self, stored: "VoicePrint") -> bool:
+        """Speech decides where both have some. Laughs say less, so they count only without it."""
+        if self.speech and stored.speech:
+            return self.fits(stored)
+        return (
+            stored.model == self.model and likeness(self.laugh, unpack(stored.laugh)) > self.laugh_threshold
+        )
+
     def __repr__(self) -> str:
         return "Voice(...)"
 

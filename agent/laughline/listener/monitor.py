@@ -22,11 +22,9 @@ from laughline.store.rollouts import in_force
 READING_S = 0.25
 
 
-def readings(
-    settings: Settings, device: str | None = None, *, own: bool = False
-) -> Generator[MonitorReading]:
-    """Most microphones allow one reader, so a running listener is asked unless another device is named."""
-    if own or device is not None or live(settings).state == "not_running":
+def readings(settings: Settings, device: str | None = None) -> Generator[MonitorReading]:
+    """Most microphones allow one reader, so the listener is asked, unless it leaves this one free."""
+    if device is not None or live(settings).reason in ("not_running", "ambient_off"):
         yield from _own_readings(settings, device or settings.microphone)
     while True:
         yield msgspec.convert(ask(settings.state_path, "monitor"), MonitorReading)

@@ -22,14 +22,9 @@ DATABASE_FILE = "laughline.db"
 # A voice print must still fit in one page, or it could not be found in a damaged file.
 _PAGE_BYTES = 2048
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
-_BEFORE_A_DATABASE = {
-    "mute.json",
-    "ambient.json",
-    "models",
-    "control.sock",
-    "outbox",
-    consent_file.CONSENT_FILE,
-}
+# A folder with no database is a device's if it has one of these files, or nothing but these folders.
+_STATE_FILES = {"mute.json", "ambient.json", "control.sock", "rollouts.json", consent_file.CONSENT_FILE}
+_STATE_FOLDERS = {"models", "outbox", "link", "lost+found"}
 _SET_ASIDE = "damaged-"
 
 
@@ -181,12 +176,14 @@ def holds_state(state_dir: Path) -> bool:
 
 
 def require_state(state_dir: Path) -> None:
-    """Refuse a folder that was mistyped. One with nothing, or only a mute or models, is a new device's."""
+    """Refuse a folder that was mistyped. An empty one is a new device's."""
     if not state_dir.is_dir():
         raise InputError(
             f"{state_dir}: there is no such state folder; check --state-dir, or `state_dir` in the settings"
         )
-    if not holds_state(state_dir) and {path.name for path in state_dir.iterdir()} - _BEFORE_A_DATABASE:
+    names = {path.name for path in state_dir.iterdir() if not path.name.startswith(".")}
+    has_model = any(path.is_symlink() for path in state_dir.glob("models/*"))
+    if names - _STATE_FOLDERS and not (names & _STATE_FILES or has_model or holds_state(state_dir)):
         raise InputError(
             f"{state_dir}: this is not a state folder, since it has no {DATABASE_FILE}; check --state-dir"
         )

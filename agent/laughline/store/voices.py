@@ -32,6 +32,13 @@ def check_room(connection: Connection, name: str) -> None:
         raise InputError(f"a home has at most {MAX_PRINTS} voice prints; forget one first")
 
 
+def soundalike(state_dir: Path, name: str, voice: Voice) -> Person | None:
+    """Return another resident whose print is of this voice, or of one that cannot be told from it."""
+    with read_store(state_dir) as connection:
+        own = find_person(connection, name)
+    return next((who for who, stored in enrolled(state_dir) if who != own and voice.resembles(stored)), None)
+
+
 def agree(state_dir: Path, name: str, *, everyday_speech: bool, now: float) -> VoicePrint:
     """Record a person's consent to a print that their next guided check will make, in place of any other."""
     return enrol(state_dir, name, _UNHEARD, everyday_speech=everyday_speech, now=now)

@@ -37,14 +37,12 @@ class Finding(NamedTuple):
 
 
 def examine(settings: Settings, device: str | None = None) -> Iterator[Finding]:
-    listener = Live()
     try:
-        listener = live(settings)
-        yield _service(settings, listener)
+        yield _service(settings, live(settings))
     except LaughlineError as error:
         yield Finding("service", "failed", f"{error}; see `journalctl -u laughline`, and restart it")
     checks: dict[str, Callable[[], list[Finding]]] = {
-        "microphone": lambda: _sound(settings, listener, device),
+        "microphone": lambda: _sound(settings, device),
         "models": lambda: [_models(settings)],
         "clock": lambda: [_clock(settings)],
         "disk": lambda: [_disk(settings.state_path)],
@@ -75,11 +73,10 @@ def _service(settings: Settings, listener: Live) -> Finding:
     return Finding("service", "ok", "running")
 
 
-def _sound(settings: Settings, listener: Live, device: str | None) -> list[Finding]:
+def _sound(settings: Settings, device: str | None) -> list[Finding]:
     if closed := why_closed(settings):
         return [Finding(check, "skipped", closed) for check in ("microphone", "level", "noise floor")]
-    # At a walk-up kiosk the listener holds the microphone only during a check.
-    with closing(readings(settings, device, own=listener.reason == "ambient_off")) as stream:
+    with closing(readings(settings, device)) as stream:
         opening = islice(stream, round(_OPENING_S / READING_S))
         next((reading for reading in opening if reading.level_db is not None), None)
         seen = list(islice(stream, round(_LISTEN_S / READING_S)))
