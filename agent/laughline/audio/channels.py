@@ -33,7 +33,7 @@ class ChannelLevels:
 
     def push(self, chunk: Samples) -> Decibels:
         """Take (frames, channels) samples, and return the (channels, frames) levels that they complete."""
-        samples = np.concatenate([self._spare, chunk[:: self._stride].T], axis=1).copy("C")
+        samples = np.hstack([self._spare, np.stack([channel[:: self._stride] for channel in chunk.T])])
         count = max(0, samples.shape[1] - 1) // _FRAME_SAMPLES
         self._spare = samples[:, count * _FRAME_SAMPLES :].copy()
         if not count:

@@ -36,10 +36,15 @@ _OPTIONS = {"protocol_whitelist": "none"}
 _WAV_OPTIONS = {
     "ignore_length": "1",  # WavStream finds the end
     "max_probe_packets": "1",  # or FFmpeg searches megabytes of a WAV for surround-sound streams
-    "max_size": "32768",  # bytes in a packet; larger ones slow that search, and smaller ones the reading
 }
+# That search takes as long as reading a minute, unless the packets are small. Large ones read faster.
+_LONG_WAV_BYTES, _SMALL_PACKET_BYTES, _LARGE_PACKET_BYTES = 2**23, 2**15, 2**17
 # Before PyAV 19, a tag that is not UTF-8 is an error unless this is said.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+# glibc keeps free twice the largest block that it has seen freed (mallopt(3), on M_MMAP_THRESHOLD). Without
+# this one, which is never touched, it gives back each chunk's memory, and `features` takes half as long again.
+np.empty(2**23, np.uint8)
 
 
 class Recording(NamedTuple):
@@ -78,7 +83,7 @@ def _parts(path: FilePath, on_progress: Callable[[float], None] | None = None) -
         with _open(path) as file:
             size = os.fstat(file.fileno()).st_size if file.seekable() else 0
             source = _source(file)
-            for part in _decode(source):
+            for part in _decode(source, size):
                 if on_progress is not None and size:
                     on_progress(file.tell() / size)
                 yield part
@@ -118,8 +123,9 @@ def _source(file: BinaryIO) -> BinaryIO | Pipe:
     return whole
 
 
-def _decode(source: BinaryIO | Pipe) -> Iterator[Recording]:
-    options = _OPTIONS | (_WAV_OPTIONS if isinstance(source, WavStream) else {})
+def _decode(source: BinaryIO | Pipe, size: int) -> Iterator[Recording]:
+    packets = {"max_size": str(_SMALL_PACKET_BYTES if size < _LONG_WAV_BYTES else _LARGE_PACKET_BYTES)}
+    options = _OPTIONS | (_WAV_OPTIONS | packets if isinstance(source, WavStream) else {})
     with av.open(cast(BinaryIO, source), "r", container_options=options, **_ANY_TAGS) as container:
         if not container.streams.audio:
             raise InputError("the file has no audio track")
