@@ -43,7 +43,7 @@ _LONG_WAV_BYTES, _SMALL_PACKET_BYTES, _LARGE_PACKET_BYTES = 2**23, 2**15, 2**17
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 # glibc keeps free twice the largest block that it has seen freed (mallopt(3), on M_MMAP_THRESHOLD). Without
-# this one, which is never touched, it gives back each chunk's memory, and `features` takes half as long again.
+# this one, which is never touched, it gives back each chunk's memory, and `features` takes 1.5 times as long.
 np.empty(2**23, np.uint8)
 
 

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import product
+from functools import lru_cache
 from typing import TextIO
 
 from laughline.analysis.coverage import ledger
@@ -78,22 +79,17 @@ _CODES["reason"]["clipped"] = f"of time, {REASONS['clipped']}; of a score, {LAUG
 
 
 def write_csv(snapshots: Iterable[DeviceSnapshot], period: Period, file: TextIO) -> None:
-    writer = csv.DictWriter(file, COLUMNS)
-    writer.writeheader()
+    writer, as_cell = csv.writer(file), lru_cache(4096, typed=True)(cell)  # most cells repeat
+    writer.writerow(COLUMNS)
     for snapshot in snapshots:
+        blank = dict.fromkeys(COLUMNS, "") | {
+            "device": cell(snapshot.device),
+            "patient": cell(snapshot.patient),
+        }
         for row in _rows(snapshot, period):
-            unit = term(str(row["measure"])).unit if "measure" in row else ""
-            writer.writerow(
-                {
-                    name: cell(v)
-                    for name, v in {
-                        "device": snapshot.device,
-                        "patient": snapshot.patient,
-                        "unit": unit,
-                        **row,
-                    }.items()
-                }
-            )
+            cells = blank | {"unit": term(str(row["measure"])).unit if "measure" in row else ""}
+            cells.update(zip(row, map(as_cell, row.values()), strict=True))
+            writer.writerow(cells.values())
 
 
 def write_dictionary(file: TextIO) -> None:
