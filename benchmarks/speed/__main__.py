@@ -18,7 +18,7 @@ from benchmarks.speed.timing import Bench
 # group: the module whose function of that name yields its rows
 GROUPS = {
     **dict.fromkeys(["vowel", "speech", "features", "scan", "enrol", "demo"], "recordings"),
-    **dict.fromkeys(["status", "report"], "device"),
+    **dict.fromkeys(["status", "report", "export"], "device"),
     "kiosk": "kiosk",
     "web": "clinic",
     "training": "training",

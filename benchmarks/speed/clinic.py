@@ -10,9 +10,9 @@ from laughline.clinic.overviews import refresh
 
 
 def web(bench):
-    for devices, url, engine in clinics([10, 100]):
+    for devices, url, engine in clinics([100, 1000]):
         refresh(engine, time.time())
-        size = f"{devices} patients, a year each"
+        size = f"{devices:,} patients"
         with logged_in(url) as (server, fetch):
             for name, path in PAGES.items():
                 paths = map(path.format, count())  # each time another patient
@@ -21,3 +21,7 @@ def web(bench):
         yield Row("`clinic flags`", CLI, size, *bench.least(command("clinic", "flags", "--database", url)))
         cohort = command("report", "--database", url, "--cohort-only", "--out", bench.folder / "cohort.html")
         yield Row("`report --cohort-only`", CLI, size, *bench.least(cohort))
+        patient = command("report", "--database", url, "--patient", "P1", "--out", bench.folder / "P1.html")
+        yield Row("`report --patient`", CLI, size, *bench.least(patient))
+        table = command("export", "--database", url, "--table", "visits")
+        yield Row("`export --table visits`", CLI, size, *bench.least(table))

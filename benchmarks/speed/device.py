@@ -33,5 +33,16 @@ def report(bench):
             "pandas, matplotlib",
             max_s=1,
         )
-        export = command("export", "--state-dir", state, "--format", "jsonl", "--out", state / "rows.jsonl")
-        yield Row("`export`", CLI, size, *bench.least(export))
+
+
+def export(bench):
+    for size, state in homes(bench):
+        for name in ("csv", "jsonl", "fhir"):
+            job = command("export", "--state-dir", state, "--format", name)
+            yield Row(f"`export --format {name}`", CLI, size, *bench.least(job))
+        backup = bench.folder / "backup.zip"
+        yield Row(
+            "`backup`", CLI, size, *bench.least(command("backup", "--state-dir", state, "--out", backup))
+        )
+        restore = command("restore", backup, "--yes", "--state-dir", bench.folder / f"restored {size}")
+        yield Row("`restore`", CLI, size, *bench.least(restore))
