@@ -2,8 +2,8 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from itertools import product
 from functools import lru_cache
+from itertools import product
 from typing import TextIO
 
 from laughline.analysis.coverage import ledger
