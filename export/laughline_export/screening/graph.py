@@ -1,13 +1,12 @@
 """Joins an ensemble's members and its calibration into one ONNX graph."""
 
+import re
 from typing import Any
 
 import numpy as np
 import onnx
-from lightgbm import LGBMClassifier
+from lightgbm import Booster, LGBMClassifier
 from onnx import TensorProto, compose, helper, numpy_helper
-from onnxmltools import convert_lightgbm
-from onnxmltools.convert.common.data_types import FloatTensorType
 
 from laughline_export.bundle import OPSETS, check_parity, to_onnx
 from laughline_export.data import Floats
@@ -50,6 +49,18 @@ def export(ensemble: Ensemble, platt: Platt, rows: Floats) -> bytes:
 def _member(member: Any, rows: Floats) -> bytes:
     if not isinstance(member, LGBMClassifier):
         return to_onnx(member, rows)
+    from onnxmltools import convert_lightgbm
+    from onnxmltools.convert.common.data_types import FloatTensorType
+
+    text = re.sub(r"(?m)(?<=^threshold=).+", _rounded_down, member.booster_.model_to_string())
+    booster = Booster(model_str=re.sub(r"(?m)^tree_sizes=.*\n", "", text))  # those lengths have changed
     inputs = [("features", FloatTensorType([None, rows.shape[1]]))]
-    converted = convert_lightgbm(member, "lightgbm", inputs, target_opset=_LIGHTGBM_OPSET, zipmap=False)
+    converted = convert_lightgbm(booster, "lightgbm", inputs, target_opset=_LIGHTGBM_OPSET, zipmap=False)
     return bytes(converted.SerializeToString())
+
+
+def _rounded_down(thresholds: re.Match[str]) -> str:
+    """ONNX keeps single precision, and the nearest such threshold can be the first value above the split."""
+    exact = np.array(thresholds[0].split(), np.float64)
+    nearest = exact.astype(np.float32)
+    return " ".join(map(repr, np.where(nearest > exact, np.nextafter(nearest, -np.inf), nearest).tolist()))

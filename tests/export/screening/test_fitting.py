@@ -24,6 +24,13 @@ def test_the_export_matches_python_on_rows_that_it_was_not_checked_on(learners):
     assert np.ptp(found[:, 1]) > 0.5
 
 
+def test_the_export_keeps_a_split_between_two_neighbouring_floats():
+    labels = np.arange(80) % 2
+    rows = (1 + (1 + labels[:, None]) * np.finfo(np.float32).eps).astype(np.float32)
+    ensemble = Ensemble(Plan(("lightgbm",))).fit(rows, labels)
+    assert auc(labels, Session(export(ensemble, Platt(5, -2), rows)).run(rows)[:, 1]) == 1
+
+
 def test_recognising_a_person_earns_nothing():
     rng = np.random.default_rng(0)
     versions = rng.standard_normal((40, 1, 60)).repeat(2, axis=0) + 0.01 * rng.standard_normal((80, 3, 60))
