@@ -29,22 +29,31 @@ def fewer_trees(trees: int) -> int:
 
 
 def against_chance(
-    cohort: Cohort, learner: Callable[[], Any], permutations: int, seed: int
+    cohort: Cohort, learner: Callable[[], Any], permutations: int, seed: int, *, exact_null: bool = True
 ) -> dict[str, Any]:
-    """Test the AUC per person of a learner on the examples as recorded."""
+    """Test the AUC per person of a learner on the examples as recorded.
+
+    Without `exact_null`, a shuffle ends once it cannot reach the real AUC. The p-value is the same.
+    """
     statistic = partial(_person_auc, learner, cohort.versions[:, 0], cohort.subjects, seed)
-    return permutation_test(statistic, cohort.labels, cohort.subjects, permutations, seed)
+    observed = statistic(cohort.labels)
+    shuffled = statistic if exact_null else partial(statistic, to_reach=observed)
+    return permutation_test(observed, shuffled, cohort.labels, cohort.subjects, permutations, seed)
 
 
 def permutation_test(
-    statistic: Callable[[Labels], float], labels: Labels, subjects: Subjects, permutations: int, seed: int
+    observed: float,
+    statistic: Callable[[Labels], float],
+    labels: Labels,
+    subjects: Subjects,
+    permutations: int,
+    seed: int,
 ) -> dict[str, Any]:
-    """Compare `statistic(labels)` with its values on shuffled labels. It must redo all that uses labels.
+    """Compare `observed` with the statistic of shuffled labels. That must redo all that uses labels.
 
     The test stops early once it cannot pass, and the p-value is then that of the shuffles made.
     """
     rng = np.random.default_rng(seed)
-    observed = statistic(labels)
     null: list[float] = []
     as_good = 0
     while len(null) < permutations and (as_good + 1) / (permutations + 1) <= SIGNIFICANCE:
@@ -57,7 +66,20 @@ def permutation_test(
 
 
 def _person_auc(
-    learner: Callable[[], Any], rows: Floats, subjects: Subjects, seed: int, labels: Labels
+    learner: Callable[[], Any],
+    rows: Floats,
+    subjects: Subjects,
+    seed: int,
+    labels: Labels,
+    to_reach: float = 0,
 ) -> float:
-    scores = held_out_scores(learner, rows, labels, subject_folds(labels, subjects, folds=_FOLDS, seed=seed))
-    return auc(people(labels, subjects)[0], person_means(scores, subjects))
+    """Return the held-out AUC, or the most that it could be as soon as that is under `to_reach`."""
+    person_labels, scores = people(labels, subjects)[0], np.full(len(labels), np.nan)
+    for fold in subject_folds(labels, subjects, folds=_FOLDS, seed=seed):
+        scores = np.fmin(scores, held_out_scores(learner, rows, labels, [fold]))
+        means = person_means(scores, subjects)
+        # At best, the patients still to be scored come above everyone, and the controls below.
+        most = auc(person_labels, np.where(np.isnan(means), np.where(person_labels, np.inf, -np.inf), means))
+        if most < to_reach:
+            break
+    return most

@@ -36,7 +36,7 @@ def train_model(cohort: Cohort, plan: Plan, directory: Path) -> Model:
     evaluation = assess(cohort, held_out, plan.seed)
     quickest = next(name for name in LEARNERS if name in plan.learners)
     light = replace(plan, learners=(quickest,), trees=fewer_trees(plan.trees))
-    test = against_chance(cohort, partial(Ensemble, light), plan.permutations, plan.seed)
+    test = against_chance(cohort, partial(Ensemble, light), plan.permutations, plan.seed, exact_null=False)
     evaluation |= {
         "folds": len(repeats[0].folds),
         "target_sensitivity": plan.sensitivity,

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics as reference
+from sklearn.naive_bayes import GaussianNB
 
 from laughline.errors import InputError
 from laughline_export.evaluation.assessment import HeldOut, assess, caveats
@@ -14,7 +15,7 @@ from laughline_export.evaluation.calibration import calibration
 from laughline_export.evaluation.confounds import check_confounds
 from laughline_export.evaluation.folds import subject_folds
 from laughline_export.evaluation.metrics import auc, metrics, ppv_at, roc, weighted_auc
-from laughline_export.evaluation.permutation import permutation_test
+from laughline_export.evaluation.permutation import against_chance, permutation_test
 from laughline_export.evaluation.subgroups import age_matched
 from laughline_export.evaluation.threshold import sensitivity_first, specificity_first
 from laughline_export.papers.vowel.repeated import Design, summarise
@@ -94,10 +95,25 @@ def test_a_share_of_people_has_the_exact_interval():
 def test_the_permutation_test_passes_an_effect_and_about_one_null_in_twenty():
     def run(seed, effect):
         labels, scores, subjects = (column.repeat(5) for column in cohort(seed, effect=effect))
-        return permutation_test(partial(auc, scores=scores), labels, subjects, permutations=99, seed=seed)
+        return permutation_test(
+            auc(labels, scores), partial(auc, scores=scores), labels, subjects, permutations=99, seed=seed
+        )
 
     assert run(0, 0.4)["p_value"] == 0.01
     assert sum(run(seed, 0)["passed"] for seed in range(60)) <= 7
+
+
+@pytest.mark.parametrize("effect", [0, 0.5, 3])
+def test_ending_hopeless_shuffles_early_changes_no_p_value(effect):
+    person = np.arange(30).repeat(2)
+    rows = np.random.default_rng(0).normal(size=(60, 1, 2)) + effect * (person % 2)[:, None, None]
+    exact, early = (
+        against_chance(cohort_of(rows, person % 2, person), GaussianNB, 19, 0, exact_null=each)
+        for each in (True, False)
+    )
+    assert early["p_value"] == exact["p_value"]
+    assert np.subtract(early["null"], exact["null"]).min() >= 0
+    assert not effect or early["null"] != exact["null"]
 
 
 @given(seeds, st.sampled_from([0.5, 0.8, 0.9, 1.0]))
