@@ -1,8 +1,12 @@
 """Parallel work. All of it goes through joblib, so that it runs on local cores or on a Dask cluster."""
 
+import gc
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import starmap
+from multiprocessing import parent_process
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
@@ -42,5 +46,17 @@ def in_parallel(function: Callable[..., T], calls: Iterable[tuple[Any, ...]], wh
     if not what:
         return list(starmap(function, calls))
     calls = list(calls)
-    results = Parallel(return_as="generator")(delayed(function)(*arguments) for arguments in calls)
+    results = Parallel(return_as="generator")(delayed(_task)(function, arguments) for arguments in calls)
     return list(tqdm(results, what, len(calls), leave=False, disable=None))
+
+
+def _task(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    if parent_process():
+        _freeze_imports(len(sys.modules))
+    return function(*arguments)
+
+
+@cache
+def _freeze_imports(_modules: int) -> None:
+    """Without psutil, a worker collects all garbage every second. What imports made need not be searched."""
+    gc.freeze()

@@ -36,7 +36,7 @@ def held_out_scores(
     make_learner: Callable[[], Any], features: Floats, labels: Labels, folds: list[Fold]
 ) -> Floats:
     """Score each row with a new learner that was fitted to the other folds."""
-    scores = np.full(len(labels), np.nan)
+    features, scores = np.asarray_chkfinite(features), np.full(len(labels), np.nan)
     with unchecked():
         for train, test in folds:
             scores[test] = decision_scores(make_learner().fit(features[train], labels[train]), features[test])

@@ -3,10 +3,8 @@
 from functools import partial
 from typing import Any
 
-from sklearn import config_context
-from sklearn.ensemble import RandomForestClassifier
+import sklearn  # it loads `ensemble` and `neural_network` on first use, which `validate` never makes
 from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -14,12 +12,12 @@ TREES = 100
 # scikit-learn 1.10 replaces C with its inverse, alpha, and liblinear with a solver that earlier ones lack.
 _HAS_ALPHA = hasattr(LogisticRegression(), "alpha")
 L1_SOLVER = "newton-cd" if _HAS_ALPHA else "liblinear"
-# For thousands of small fits with fixed settings: checking those takes a quarter of the time.
-unchecked = partial(config_context, skip_parameter_validation=True)
+# For thousands of small fits with fixed settings, to finite values: checks are much of their time.
+unchecked = partial(sklearn.config_context, skip_parameter_validation=True, assume_finite=True)
 
 
 def forest(trees: int = TREES, seed: int = 0, **options: Any) -> Any:
-    return RandomForestClassifier(trees, random_state=seed, **options)
+    return sklearn.ensemble.RandomForestClassifier(trees, random_state=seed, **options)
 
 
 def logistic(c: float = 1.0, **options: Any) -> Any:
@@ -29,7 +27,9 @@ def logistic(c: float = 1.0, **options: Any) -> Any:
 
 def network(seed: int = 0) -> Any:
     """One small hidden layer and a strong penalty, since cohorts have tens of people."""
-    return MLPClassifier((16,), "tanh", solver="lbfgs", alpha=3, max_iter=2000, tol=1e-3, random_state=seed)
+    return sklearn.neural_network.MLPClassifier(
+        (16,), "tanh", solver="lbfgs", alpha=3, max_iter=2000, tol=1e-3, random_state=seed
+    )
 
 
 def standardised(learner: Any) -> Any:

@@ -12,12 +12,13 @@ def auc(labels: Labels, scores: Floats) -> float:
 
 def weighted_auc(labels: Labels, scores: Floats, weights: Floats) -> Floats:
     """Return the chance that a patient outscores a control, with ties counted half."""
-    order = np.argsort(scores)
-    starts = np.unique(scores[order], return_index=True)[1]
-    patients = np.add.reduceat((weights * labels)[..., order], starts, axis=-1)
-    controls = np.add.reduceat((weights * (1 - labels))[..., order], starts, axis=-1)
-    wins = (patients * (controls.cumsum(-1) - controls / 2)).sum(-1)
-    return np.asarray(wins / (patients.sum(-1) * controls.sum(-1)))
+    order, by_row = np.argsort(scores), weights.T
+    patients, controls = order[labels[order] == 1], order[labels[order] == 0]
+    lowest = np.zeros((len(controls) + 1, *by_row.shape[1:]))  # the weight of that many controls
+    np.cumsum(by_row[controls], axis=0, out=lowest[1:])
+    beaten, reached = (scores[controls].searchsorted(scores[patients], side) for side in ("left", "right"))
+    wins = (by_row[patients] * (lowest[beaten] + lowest[reached])).sum(axis=0) / 2
+    return np.asarray(wins / (by_row[patients].sum(axis=0) * lowest[-1]))
 
 
 def weighted_metrics(

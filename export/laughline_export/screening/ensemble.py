@@ -8,7 +8,7 @@ from lightgbm import LGBMClassifier
 from scipy.special import expit
 
 from laughline_export.data import Floats, Labels
-from laughline_export.evaluation.learners import forest, logistic, network, standardised
+from laughline_export.evaluation.learners import forest, logistic, network, standardised, unchecked
 from laughline_export.screening.plan import Plan
 
 LEARNERS = {  # the quickest to fit comes first
@@ -29,8 +29,10 @@ class Ensemble:
 
     def fit(self, rows: Floats, labels: Labels, weights: Floats | None = None) -> Self:
         """Each person's weights should sum to 1, so that augmented copies do not count as more evidence."""
-        single, weights = rows.astype(np.float32), np.ones(len(rows)) if weights is None else weights
-        self.members = [self._fit(name, single, labels, weights) for name in self._plan.learners]
+        single = np.asarray_chkfinite(rows, np.float32)
+        weights = np.ones(len(rows)) if weights is None else weights
+        with unchecked():
+            self.members = [self._fit(name, single, labels, weights) for name in self._plan.learners]
         return self
 
     def predict_proba(self, rows: Floats) -> Floats:

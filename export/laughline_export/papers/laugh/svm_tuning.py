@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from laughline_export.data import Floats, Labels, Subjects
 from laughline_export.evaluation.folds import Fold, decision_scores, subject_folds
-from laughline_export.evaluation.learners import standardised
+from laughline_export.evaluation.learners import standardised, unchecked
 from laughline_export.papers.laugh.learners import KERNELS, learner
 from laughline_export.parallel import in_parallel
 
@@ -53,7 +53,9 @@ def _tuned_scores(
         [{f"svc__{name}": [value] for name, value in settings.items()} for settings in grid],
         scoring="roc_auc",
         cv=subject_folds(labels, subjects, folds=_INNER_FOLDS, seed=seed),
-    ).fit(features, labels)
+    )
+    with unchecked():
+        search.fit(np.asarray_chkfinite(features), labels)
     kernel, gamma, cost = _GRID[search.best_index_]
     name = f"{kernel}, C = {cost:g}" + (f", γ = {gamma:g} / features" if kernel == "radial" else "")
     return decision_scores(search, unseen), name

@@ -3,7 +3,7 @@
 The candidates were fixed before any was run. Changing them after seeing a result would undo the nesting.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
@@ -48,7 +48,7 @@ LEARNERS: dict[str, Callable[[], Any]] = {
     "Logistic regression (C = 1)": lambda: logistic(1),
     "SVM": SVC,
 }
-CANDIDATES = [f"{learner} on {features}" for features, learner in product(FEATURES, LEARNERS)]
+CANDIDATES = list(product(FEATURES, LEARNERS))
 
 
 def best_nested(runs: Runs, design: Design) -> dict[str, Any]:
@@ -56,14 +56,15 @@ def best_nested(runs: Runs, design: Design) -> dict[str, Any]:
     outcomes = in_parallel(_repeat, [(runs, folds) for folds in splits], "best nested")
     shares = np.mean([chosen for _, chosen in outcomes], axis=0).tolist()
     found = summarise(runs.labels, [scores for scores, _ in outcomes], splits, design.seed)
-    return found | {"chosen": dict(zip(CANDIDATES, shares, strict=True))}
+    names = [f"{learner} on {features}" for features, learner in CANDIDATES]
+    return found | {"chosen": dict(zip(names, shares, strict=True))}
 
 
 def _repeat(runs: Runs, folds: list[Fold]) -> tuple[Floats, Floats]:
     scores, chosen = np.empty(len(runs.labels)), np.zeros(len(CANDIDATES))
     for train, test in folds:
         best = _choose(runs, train)
-        scores[test] = _candidate_scores(runs, train, test)[best].mean(axis=0)
+        scores[test] = _candidate_scores(runs, train, test, best).mean(axis=0)
         chosen[best] += 1 / len(folds)
     return scores, chosen
 
@@ -72,15 +73,15 @@ def _choose(runs: Runs, people: Rows) -> Rows:
     labels: Labels = runs.labels[people]
     scores = np.empty((len(CANDIDATES), len(people)))
     for train, test in _INNER.splits(labels)[0]:
-        scores[:, test] = _candidate_scores(runs, people[train], people[test])
+        scores[:, test] = _candidate_scores(runs, people[train], people[test], range(len(CANDIDATES)))
     return np.argsort([-auc(labels, each) for each in scores], kind="stable")[:AVERAGED]
 
 
-def _candidate_scores(runs: Runs, train: Rows, test: Rows) -> Floats:
-    """Return (candidates, test) scores."""
-    views = [_standardised(view(runs, train), train) for view in FEATURES.values()]
+def _candidate_scores(runs: Runs, train: Rows, test: Rows, wanted: Iterable[int]) -> Floats:
+    """Return (wanted, test) scores."""
+    views = {name: _standardised(view(runs, train), train) for name, view in FEATURES.items()}
+    pairs = [(views[CANDIDATES[index][0]], LEARNERS[CANDIDATES[index][1]]) for index in wanted]
     with unchecked():
-        pairs = product(views, LEARNERS.values())
         return np.array(
             [decision_scores(make().fit(x[train], runs.labels[train]), x[test]) for x, make in pairs]
         )

@@ -28,6 +28,7 @@ class Boosted:
             "min_data_in_leaf": max(1, min(_LEAF_PEOPLE, len(labels) // 4)),
             "num_threads": 1,
             "force_col_wise": True,
+            "enable_bundle": False,  # no predictor is sparse
             "verbose": -1,
         }
         self._booster = lightgbm.Booster(settings, lightgbm.Dataset(features, labels, params=settings))
@@ -45,8 +46,7 @@ class Boosted:
         return np.asarray(gain / (gain.sum() or 1))
 
 
-LEARNERS: dict[str, Callable[[], Any]] = {
-    "LightGBM": Boosted,
+RIVALS: dict[str, Callable[[], Any]] = {
     "XGBoost": lambda: XGBClassifier(
         n_estimators=_ROUNDS, learning_rate=0.05, colsample_bytree=0.3, n_jobs=1
     ),

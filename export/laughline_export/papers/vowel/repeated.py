@@ -1,7 +1,8 @@
 """Cross-validation, repeated, with one row per person."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,17 @@ class Design:
     seed: int = 0
 
     def splits(self, labels: Labels) -> list[list[Fold]]:
-        names = np.arange(len(labels))
-        seeds = np.random.default_rng(self.seed).integers(2**31, size=self.repeats).tolist()
-        return [subject_folds(labels, names, folds=self.folds, seed=seed) for seed in seeds]
+        return _splits(self, tuple(labels.tolist()))
 
     def at_most(self, repeats: int) -> "Design":
         return replace(self, repeats=min(self.repeats, repeats))
+
+
+@lru_cache(maxsize=8)  # nearly every experiment has the same ones
+def _splits(design: Design, labels: tuple[int, ...]) -> list[list[Fold]]:
+    seeds = np.random.default_rng(design.seed).integers(2**31, size=design.repeats).tolist()
+    deal = partial(subject_folds, np.array(labels), np.arange(len(labels)), folds=design.folds)
+    return [deal(seed=seed) for seed in seeds]
 
 
 def cross_validate(
@@ -40,7 +46,9 @@ def cross_validate(
     return summarise(labels, scores, splits, design.seed)
 
 
-def summarise(labels: Labels, scores: list[Floats], splits: list[list[Fold]], seed: int) -> dict[str, Any]:
+def summarise(
+    labels: Labels, scores: Sequence[Floats], splits: list[list[Fold]], seed: int
+) -> dict[str, Any]:
     """Return each metric's mean over the folds, with two 95% intervals.
 
     `<name>_interval` resamples people. `<name>_split_interval` is the paper's kind: it treats the folds as
@@ -48,26 +56,23 @@ def summarise(labels: Labels, scores: list[Floats], splits: list[list[Fold]], se
     """
     drawn = resampled_weights(labels, np.arange(len(labels)), resamples=_RESAMPLES, seed=seed)
     weights = np.vstack([np.ones(len(labels)), drawn])
+    sums, counts, by_fold = np.zeros((len(METRICS), len(weights))), np.zeros(len(weights)), []
     with np.errstate(invalid="ignore"):
-        by_fold = [
-            _fold_metrics(labels[test], repeat[test], weights[:, test])
-            for repeat, folds in zip(scores, splits, strict=True)
-            for _, test in folds
-        ]
-    values = dict(zip(METRICS, np.swapaxes(by_fold, 0, 1), strict=True))
-    found: dict[str, Any] = {name: float(each[:, 0].mean()) for name, each in values.items()}
-    resampled = {
-        name: np.ma.masked_invalid(each[:, 1:]).mean(axis=0).compressed() for name, each in values.items()
-    }
+        for repeat, test in (
+            (each, test) for each, folds in zip(scores, splits, strict=True) for _, test in folds
+        ):
+            figures = weighted_metrics(labels[test], repeat[test], weights[:, test])
+            values = np.array([figures[name] for name in METRICS])
+            has_both = np.isfinite(figures["auc"])  # a resample may leave a fold without one of the labels
+            sums += np.where(has_both, values, 0)
+            counts += has_both
+            by_fold.append(values[:, 0].copy())
+    means = dict(zip(METRICS, sums[:, counts > 0] / counts[counts > 0], strict=True))
+    found: dict[str, Any] = {name: float(each[0]) for name, each in means.items()}
+    resampled = {name: each[1:] for name, each in means.items()}
     for name, ends in metric_intervals(found, resampled, labels).items():
-        folds = values[name][:, 0]
+        folds = np.array(by_fold)[:, METRICS.index(name)]
         split = mean_interval(found[name], float(folds.std(ddof=1)), len(folds), is_share=True)
         found[f"{name}_interval"] = ends
         found[f"{name}_split_interval"] = list(split) if split and np.ptp(folds) else ends
     return found
-
-
-def _fold_metrics(labels: Labels, scores: Floats, weights: Floats) -> Floats:
-    """Return (metrics, resamples), with NaN where a resample left the fold without one of the labels."""
-    found = weighted_metrics(labels, scores, weights)
-    return np.where(np.isnan(found["auc"]), np.nan, [found[name] for name in METRICS])

@@ -1,26 +1,34 @@
 """Choosing predictors by LightGBM's importance: on everyone, as the paper does, or inside the folds."""
 
-from typing import Self
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
 from laughline_export.data import Floats, Labels, Rows
-from laughline_export.evaluation.folds import held_out_scores
+from laughline_export.evaluation.folds import Fold, held_out_scores
 from laughline_export.evaluation.metrics import auc
 from laughline_export.papers.vowel.learners import Boosted
-from laughline_export.papers.vowel.repeated import Design
+from laughline_export.papers.vowel.repeated import Design, summarise
 from laughline_export.parallel import in_parallel
 
 KEPT = 7
 INNER_REPEATS = 2
 
 
-def importance(features: Floats, labels: Labels, design: Design, what: str = "") -> Floats:
+def importance(features: Floats, labels: Labels, design: Design) -> Floats:
     """Return each predictor's importance, averaged over every fold's model."""
-    calls = [(features[train], labels[train]) for folds in design.splits(labels) for train, _ in folds]
-    return np.asarray(
-        np.mean(in_parallel(lambda *data: Boosted().fit(*data).importance(), calls, what), axis=0)
-    )
+    trains = [train for folds in design.splits(labels) for train, _ in folds]
+    return _mean_importance(Boosted().fit(features[train], labels[train]) for train in trains)
+
+
+def tested_importance(features: Floats, labels: Labels, design: Design) -> tuple[Floats, dict[str, Any]]:
+    """Return `importance`, and the held-out figures of the same models."""
+    splits = design.splits(labels)
+    repeats = in_parallel(_tested_repeat, [(features, labels, folds) for folds in splits], "importance")
+    importances, scores = zip(*repeats, strict=True)
+    return np.mean(importances, axis=0), summarise(labels, scores, splits, design.seed)
 
 
 def strongest(importances: Floats, count: int) -> Rows:
@@ -44,6 +52,16 @@ def shuffled_aucs(features: Floats, labels: Labels, design: Design, shuffles: in
     rng = np.random.default_rng(design.seed)
     calls = [(features, rng.permutation(labels), design) for _ in range(shuffles)]
     return in_parallel(_protocol_auc, calls, "shuffled labels")
+
+
+def _tested_repeat(features: Floats, labels: Labels, folds: list[Fold]) -> tuple[Floats, Floats]:
+    models = [Boosted() for _ in folds]
+    scores = held_out_scores(partial(next, iter(models)), features, labels, folds)
+    return _mean_importance(models), scores
+
+
+def _mean_importance(models: Iterable[Boosted]) -> Floats:
+    return np.asarray(np.mean([model.importance() for model in models], axis=0))
 
 
 def _protocol_auc(features: Floats, labels: Labels, design: Design) -> float:

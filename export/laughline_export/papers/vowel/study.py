@@ -13,9 +13,15 @@ from laughline_export.data.runs import COLUMNS, Runs
 from laughline_export.evaluation.bootstrap import interval
 from laughline_export.papers.vowel import published
 from laughline_export.papers.vowel.best import best_nested
-from laughline_export.papers.vowel.learners import LEARNERS, Boosted
+from laughline_export.papers.vowel.learners import RIVALS, Boosted
 from laughline_export.papers.vowel.repeated import Design, cross_validate
-from laughline_export.papers.vowel.selection import KEPT, RankedInside, importance, shuffled_aucs, strongest
+from laughline_export.papers.vowel.selection import (
+    KEPT,
+    RankedInside,
+    shuffled_aucs,
+    strongest,
+    tested_importance,
+)
 
 Results = dict[str, Any]
 
@@ -36,7 +42,7 @@ def run_study(runs: Runs, design: Design, *, shuffles: int) -> Results:
     def test(features: Floats, what: str, learner: Any = Boosted, design: Design = design) -> Results:
         return cross_validate(learner, features, runs.labels, design, what)
 
-    importances = importance(predictors, runs.labels, design, "importance")
+    importances, boosted = tested_importance(predictors, runs.labels, design)
     ranked = strongest(importances, CURVE_STEPS)
     curve = [test(predictors[:, ranked[:n]], f"top {n}") for n in range(1, CURVE_STEPS + 1)]
     kept = predictors[:, ranked[:KEPT]]
@@ -58,7 +64,10 @@ def run_study(runs: Runs, design: Design, *, shuffles: int) -> Results:
             "repeats": shuffle_design.repeats,
         },
         "best_nested": best_nested(runs, design),
-        "learners": {name: test(predictors, name, learner) for name, learner in LEARNERS.items()},
+        "learners": {
+            "LightGBM": boosted,
+            **{name: test(predictors, name, each) for name, each in RIVALS.items()},
+        },
         "importance": {names[index]: importances[index] for index in strongest(importances, len(names))},
         "curve": curve,
         "paper_seven": test(theirs, "the paper's seven") | {"features": their_names},
