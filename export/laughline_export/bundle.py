@@ -12,7 +12,6 @@ from laughline.errors import ModelError
 from laughline.models.card import CARD_FILE, Card, Graph
 from laughline.models.model import Model
 from laughline.models.runtime import Session
-from laughline_export.skl2onnx_compat import FloatTensorType, convert_sklearn
 
 OPSETS = {"": 17, "ai.onnx.ml": 3}
 _PARITY_TOLERANCE = 1e-4
@@ -21,6 +20,11 @@ _KNOWN_OUTPUT_VALUES = 16
 
 def to_onnx(classifier: Any, rows: NDArray[np.floating]) -> bytes:
     """Export a scikit-learn classifier or pipeline, and check it on `rows`."""
+    from laughline_export.skl2onnx_compat import (  # `validate` exports nothing
+        FloatTensorType,
+        convert_sklearn,
+    )
+
     inputs = [("features", FloatTensorType([None, rows.shape[1]]))]
     exported = convert_sklearn(
         classifier, "laughline", inputs, target_opset=OPSETS, options={"zipmap": False}

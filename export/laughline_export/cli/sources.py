@@ -1,8 +1,8 @@
 """Turns a command's input and options into cohorts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import wraps
+from dataclasses import dataclass, fields
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,14 +19,13 @@ from laughline.settings import Settings
 from laughline_export.cli.options import Command, choice, stacked
 from laughline_export.data.clips import MAX_CUT_S, Recordings
 from laughline_export.data.cohort import MIN_PEOPLE, Cohort, require_people
+from laughline_export.data.combinations import combinable
 from laughline_export.data.exports import read_exports
 from laughline_export.data.extraction import SoundReader, read_examples, scorable
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import ELICITATIONS, ORIGINS, Manifest, language_code, read_manifest
 from laughline_export.data.speech import SpeechReader
 from laughline_export.data.vowels import VowelReader
-from laughline_export.papers.laugh.study import study_settings
-from laughline_export.screening.combined import combinable
 
 if TYPE_CHECKING:
     from laughline_export.data.clinic import ClinicStudy
@@ -156,7 +155,7 @@ def source_options(*names: str) -> Callable[[Command], Command]:
 
 
 def laugh_options(command: Command) -> Command:
-    """Add a laugh cohort's input and settings. The command gets `read`, which gives the cohort."""
+    """Add a laugh cohort's input and settings. The command gets a `reader`, and `read` to apply it."""
 
     @click.argument("inputs", nargs=-1, type=PATH, metavar="[MANIFEST | EXPORT...]")
     @click.option("--people", type=PATH, metavar="TABLE", help="The label of each pseudonym in the exports.")
@@ -178,10 +177,6 @@ def laugh_options(command: Command) -> Command:
             raise InputError(str(error)) from error
         reader = source.laugh_reader(settings, seed=options["seed"])
 
-        def read(*, copies: int = 0, studied: bool = False) -> Cohort:
-            more = study_settings(settings) if studied else ()
-            return source.laughs(inputs, people, replace(reader, copies=copies, studied=more))
-
-        command(read=read, **options)
+        command(read=partial(source.laughs, inputs, people), reader=reader, **options)
 
     return with_cohort

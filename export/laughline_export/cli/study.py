@@ -1,17 +1,18 @@
 """`laughline study`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from laughline.cli.options import PATH, echo_json, json_option
-from laughline.features.settings import CepstralSettings
 from laughline.models.model import Model
 from laughline_export.cli import options, sources
 from laughline_export.data.cohort import Cohort, label_cautions
+from laughline_export.data.combinations import combinable
+from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import read_manifest
 from laughline_export.data.runs import Runs, measured_runs
 from laughline_export.data.sources import read_source
@@ -27,7 +28,7 @@ from laughline_export.papers.vowel import study as vowel_study
 from laughline_export.papers.vowel.repeated import Design
 from laughline_export.papers.vowel.table_scores import score_table
 from laughline_export.report.page import Report, estimate, publish
-from laughline_export.screening.combined import assess_combination, combinable
+from laughline_export.screening.combined import assess_combination
 from laughline_export.screening.plan import Plan
 
 _VECTORS = click.IntRange(100, 200_000)
@@ -47,10 +48,12 @@ def study() -> None:
 )
 @click.option("--full", is_flag=True, help="Run every table under the Gaussian protocol too; it takes hours.")
 @options.run_options
-def laugh(read: Callable[..., Cohort], out: Path, as_json: bool, **sizes: Any) -> None:
+def laugh(
+    read: Callable[[LaughReader], Cohort], reader: LaughReader, out: Path, as_json: bool, **sizes: Any
+) -> None:
     """Run the laughter paper's study on a cohort. It takes the same input as `train laugh`."""
-    cohort = read(studied=True)
-    settings = msgspec.convert(cohort.inputs.features, CepstralSettings)
+    settings = reader.settings
+    cohort = read(replace(reader, studied=laugh_study.study_settings(settings)))
     out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the study
     results = laugh_study.run_study(cohort, settings, Protocol(settings.bank, **sizes))
     lines = ["{}: AUC per person {} ({})".format(cohort.description, *estimate(results["per_person"], "auc"))]

@@ -14,6 +14,7 @@ from laughline_export.cli.detector import train_detector
 from laughline_export.cli.voiceprint import train_voice
 from laughline_export.data import telephone
 from laughline_export.data.cohort import Cohort
+from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import ORIGINS, Manifest
 from laughline_export.data.runs import Runs
 from laughline_export.data.sources import read_source
@@ -60,7 +61,8 @@ train.add_command(train_voice)
 @click.option("--augment/--no-augment", default=True, help="Also learn from simulated rooms and microphones.")
 @_plan_options
 def laugh(
-    read: Callable[..., Cohort],
+    read: Callable[[LaughReader], Cohort],
+    reader: LaughReader,
     augment: bool,
     out: Path,
     as_json: bool,
@@ -71,7 +73,7 @@ def laugh(
     MANIFEST is a CSV or xlsx table of path, subject and label (pd or control), and optionally sex, age, site
     and updrs. An EXPORT is a file from `laughline consent export`.
     """
-    _train([read(copies=sources.COPIES["laugh"] * augment)], Plan(**plan), out, as_json)
+    _train([read(replace(reader, copies=sources.COPIES["laugh"] * augment))], Plan(**plan), out, as_json)
 
 
 @train.command()

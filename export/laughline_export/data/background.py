@@ -18,9 +18,10 @@ _UNDER_PEAK = 0.1  # in power; a frame nearer the peak than this holds the voice
 def background_of(samples: Samples) -> Floats:
     """Return the mean cepstrum of the quietest frames, or NaN if the voice never stops."""
     framing = _SETTINGS.framing
-    emphasised = samples[1:] - np.float32(framing.pre_emphasis) * samples[:-1]
+    emphasised = samples[:-1] * np.float32(-framing.pre_emphasis)
+    emphasised += samples[1:]
     frames = sliding_window_view(emphasised, FRAME_SAMPLES)[:: framing.hop_samples]
-    power = np.einsum("ij,ij,j->i", frames, frames, _WINDOW**2)
+    power = np.vecdot(sliding_window_view(emphasised**2, FRAME_SAMPLES)[:: framing.hop_samples], _WINDOW**2)
     quietest = np.argsort(power)[:_FRAMES]
     if power[quietest].max() > _UNDER_PEAK * power.max():
         return np.full(_SETTINGS.coefficients, np.nan)

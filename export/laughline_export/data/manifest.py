@@ -8,7 +8,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -60,15 +59,11 @@ _MAX_AGE = 120
 @dataclass(frozen=True, kw_only=True)
 class Recording(Person):
     path: Path
+    identity: tuple[str, ...]  # see `identity_of`
     sound: str | None = None
     task: str | None = None
     language: str | None = None
     elicitation: str | None = None
-
-    @cached_property
-    def identity(self) -> tuple[str, ...]:
-        """The hashes of the file, and of its label track if it has one."""
-        return tuple(_digest(path) for path in (self.path, track_of(self.path)) if path)
 
 
 @dataclass(frozen=True)
@@ -149,7 +144,15 @@ def read_manifest(
         strict=True,
     )
     recordings = [
-        Recording(**vars(who), path=file, sound=sound, task=task, language=language, elicitation=how)
+        Recording(
+            **vars(who),
+            path=file,
+            identity=identity_of(file),
+            sound=sound,
+            task=task,
+            language=language,
+            elicitation=how,
+        )
         for who, file, (sound, task), language, how in columns
     ]
     recordings.sort(key=lambda each: (each.subject.casefold(), each.path))
@@ -158,6 +161,11 @@ def read_manifest(
     if "subject" in required:
         manifest.refuse_shared_audio((each, each.identity[0]) for each in recordings)
     return manifest
+
+
+def identity_of(path: Path) -> tuple[str, ...]:
+    """Return the hashes of a recording, and of its label track if it has one. A missing file has none."""
+    return tuple(_digest(each) for each in (path, track_of(path)) if each) if os.path.isfile(path) else ()  # noqa: PTH113
 
 
 def language_code(text: str) -> str | None:

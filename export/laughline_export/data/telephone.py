@@ -6,7 +6,7 @@ from laughline.data.scores import TELEPHONE_MODEL
 from laughline.errors import InputError
 from laughline.models.card import Labels as Origin
 from laughline.table_files import read_table
-from laughline_export.data.manifest import ALIASES, Manifest, Recording, read_persons
+from laughline_export.data.manifest import ALIASES, Manifest, Recording, identity_of, read_persons
 
 WORKBOOK = "Demographics_age_sex.xlsx"
 NAME = TELEPHONE_MODEL
@@ -33,7 +33,7 @@ def read_corpus(folder: Path, origin: Origin) -> Manifest:
     names = table.text("subject")
     table.refuse("Sample ID", names, [name not in files for name in names], "has no WAV file in the folder")
     recordings = [
-        Recording(**vars(person), path=files[name])
+        Recording(**vars(person), path=files[name], identity=identity_of(files[name]))
         for name, person in zip(names, read_persons(table), strict=True)
     ]
     return Manifest(table, sorted(recordings, key=lambda each: each.subject), origin)

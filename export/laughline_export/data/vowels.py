@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
-from scipy.signal import welch
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_recording
 from laughline.data.measures import PAPER_NAMES
+from laughline.features.spectra import windowed_power
 from laughline.features.vowel.inputs import INPUT_NAMES, SHAPE_NAMES, VowelSettings
 from laughline.features.vowel.noise import MIN_SCORED_SNR_DB
 from laughline.features.vowel.phonation import analyse
@@ -33,6 +34,7 @@ _HEADROOM = np.float32(0.125)  # so that no simulation clips
 # A break in a real voice moves the cepstral moments more than a machine's sound does, so the domain
 # gives them more room.
 _SHAPE_LEEWAY = 4.0
+_WINDOW = np.hanning(2049)[:-1]
 
 
 def _quiet_at_48_khz(samples: Samples, _: Generator) -> Samples:
@@ -114,11 +116,21 @@ def _middle(samples: Samples) -> Samples:
     return samples[max(0, len(samples) - _SHORTEST_CUT) // 2 :][:_SHORTEST_CUT]
 
 
+def _median_spectrum(samples: Samples) -> Floats:
+    """Welch's method. SciPy's takes each worker longer to import than a dozen takes to measure."""
+    frames = sliding_window_view(samples, len(_WINDOW))[:: len(_WINDOW) // 2]
+    power = np.median(
+        windowed_power(frames - frames.mean(axis=1, keepdims=True), _WINDOW, len(_WINDOW)), axis=0
+    )
+    power[1:-1] *= 2
+    return np.asarray(power)
+
+
 def _nuisances(samples: Samples) -> dict[str, Any]:
     phonation = analyse(samples).phonation
     assert phonation is not None
     seconds = len(samples) / SAMPLE_RATE
-    hz, power = welch(samples, SAMPLE_RATE, nperseg=2048, average="median")
+    hz, power = np.fft.rfftfreq(len(_WINDOW), 1 / SAMPLE_RATE), _median_spectrum(samples)
     outside_voice = [power[(hz > low) & (hz < high)].sum() for low, high in [(10, 65), (3700, 4000)]]
     return {
         "background": background_of(samples),

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from laughline_export.data.combinations import SOUND_NAMES
 from laughline_export.report.page import Cell, Section, Table, estimate
-from laughline_export.screening.combined import SOUND_NAMES
 
 
 def combination_section(found: dict[str, Any]) -> Section:

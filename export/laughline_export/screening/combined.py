@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +13,8 @@ from laughline.models.model import Model
 from laughline.screening.combined import CombinedSettings
 from laughline_export.bundle import to_onnx
 from laughline_export.data import Floats, Labels
-from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, Example, ModelInputs, Person
+from laughline_export.data.cohort import MIN_PEOPLE, Cohort
+from laughline_export.data.combinations import SOUND_NAMES, common_people
 from laughline_export.evaluation.assessment import Figures, HeldOut, assess
 from laughline_export.evaluation.bootstrap import auc_gain, with_intervals
 from laughline_export.evaluation.learners import logistic, standardised
@@ -25,7 +24,6 @@ from laughline_export.screening.plan import Plan
 from laughline_export.screening.predictions import predictions
 from laughline_export.screening.train import screening_card, train_model, write_classifier
 
-SOUND_NAMES = {"laugh": "laughs", "vowel": "vowels", "speech": "speech"}
 _METHOD = (
     "A logistic regression on a person's mean score for each kind of sound. It learnt from held-out "
     "scores, and the evaluation repeats every model's fitting inside each fold."
@@ -36,16 +34,6 @@ class Combiner(NamedTuple):
     classifier: Any
     threshold: float
     rows: Floats  # each person's held-out score for each part
-
-
-def combinable(tasks: Sequence[tuple[Person, str]]) -> tuple[str, ...]:
-    """Return the most kinds of sound, two or more, that enough people of each label all have."""
-    people = {kind: {(p.subject, p.label) for p, sound in tasks if sound == kind} for kind in SOUND_NAMES}
-    for kinds in (tuple(SOUND_NAMES), *combinations(SOUND_NAMES, 2)):
-        labels = [label for _, label in set.intersection(*(people[kind] for kind in kinds))]
-        if min(map(labels.count, LABEL_NAMES)) >= MIN_PEOPLE:
-            return kinds
-    return ()
 
 
 def train_combined(parts: Sequence[Cohort], plan: Plan, directory: Path) -> Model:
@@ -60,24 +48,6 @@ def train_combined(parts: Sequence[Cohort], plan: Plan, directory: Path) -> Mode
     card = screening_card(replace(cohort, inputs=inputs), plan, evaluation, _METHOD, combiner.threshold)
     graph = to_onnx(combiner.classifier, combiner.rows)
     return write_classifier(directory, card, graph, predictions(cohort, [held_out]))
-
-
-def common_people(parts: Sequence[Cohort]) -> Cohort:
-    """Return one row for each person who has every kind of sound, in the order of their names."""
-    first, notes = parts[0], list(dict.fromkeys(note for part in parts for note in part.notes))
-    persons = {person.subject: person for person, _ in first.rows}
-    names = reduce(np.intersect1d, [part.names for part in parts])
-    heard = [
-        (f"{part.inputs.kind}_{name}", dict(zip(part.names, part.means(values), strict=True)))
-        for part in parts
-        for name, values in part.stacked("nuisances").items()
-    ]
-    rows = [
-        (persons[name], Example(np.empty(0), nuisances={key: each[name] for key, each in heard}))
-        for name in names
-    ]
-    inputs = ModelInputs("combined", "visit", {}, [f"{part.inputs.kind}_score" for part in parts])
-    return Cohort(inputs, rows, first.source, first.origin, notes, first.elicitation)
 
 
 def assess_combination(parts: Sequence[Cohort], plan: Plan) -> tuple[Figures, HeldOut, Combiner]:

@@ -1,6 +1,5 @@
 """One row of measures and a score for each recording of a manifest."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -33,7 +32,7 @@ def measure_recordings(
     waiting = defaultdict(list)
     for each in manifest.recordings:
         kind = str(each.sound) if each.sound in readers else "speech"
-        if os.path.isfile(each.path):  # noqa: PTH113
+        if each.identity:
             waiting[kind].append(each)
         else:
             found[each] = kind, InputError(f"{each.path}: {MISSING_FILE}")

@@ -17,12 +17,12 @@ from laughline.screening.screener import Screener
 from laughline_export.bundle import write_model
 from laughline_export.data import Floats
 from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, label_cautions
+from laughline_export.data.combinations import common_people
 from laughline_export.evaluation.assessment import Figures, HeldOut, assess, caveats, summary
 from laughline_export.evaluation.bootstrap import exact_interval
 from laughline_export.evaluation.calibration import calibration
 from laughline_export.evaluation.metrics import roc
 from laughline_export.evaluation.threshold import TARGET_SPECIFICITY, specificity_first
-from laughline_export.screening.combined import common_people
 from laughline_export.screening.predictions import PREDICTIONS_FILE, predictions, write_rows
 
 MIN_HEALTHY = 20  # with fewer, the second highest score cannot stand for one healthy person in ten
