@@ -2,22 +2,24 @@
 
     python -m benchmarks.training [JOB...] [--people 20 200] [--against CLONE] [-- OPTION...]
 
-The people are made from real recordings, each at a speed of their own, so the AUC only shows whether two
-versions agree. `--against` runs each job in another clone of Laughline too. Options after `--` go to every
-command.
+This runs a part of `python -m benchmarks.speed training`. The people are made from real recordings, each at
+a speed of their own. `--against` runs each job in another clone of Laughline too, and says whether the two
+give the same figures. Options after `--` go to every command.
 """
 
 import argparse
 import json
-import os
-import subprocess
+import math
 import sys
+from os import pathsep
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple
 
+import matplotlib
 import soxr
 
+from benchmarks.speed.table import CLI, HEADER, Row, line
+from benchmarks.speed.timing import process
 from laughline.audio.files import read_file
 from laughline_export.data.simulation import write_wav
 from laughline_export.data.telephone import read_corpus
@@ -25,21 +27,18 @@ from laughline_export.speech.recordings import manifest
 from tests.support.cohorts import laugh_cohort, real_laughs, write_table
 from tests.support.environment import shared_folder
 
-# job: its command, its input, and the keys that lead to its AUC
+# job: its command, and its input
 JOBS = {
-    "train-laugh": (["train", "laugh"], "laugh", ["evaluation"]),
-    "train-vowel": (["train", "vowel"], "vowel", ["evaluation"]),
-    "train-speech": (["train", "speech"], "speech", ["evaluation"]),
-    "validate": (["validate", "--model", "speech"], "speech", []),
-    "study-laugh": (["study", "laugh"], "laugh", ["per_person"]),
-    "study-vowel": (["study", "vowel"], "table", ["nested"]),
+    "train-laugh": ("train laugh", "laugh"),
+    "train-vowel": ("train vowel", "vowel"),
+    "train-speech": ("train speech", "speech"),
+    "validate": ("validate --model speech", "speech"),
+    "study-laugh": ("study laugh", "laugh"),
+    "study-vowel": ("study vowel", "table"),
 }
-
-
-class Cost(NamedTuple):
-    cpu_s: float
-    peak_mib: float
-    auc: float
+PEOPLE = (20, 200)
+_TABLE_PEOPLE = 80
+_ROUNDING = 1.5e-4  # a card keeps four decimals
 
 
 def cohort(kind, people, folder):
@@ -66,42 +65,72 @@ def cohort(kind, people, folder):
     return write_table(folder / "manifest.csv", rows)
 
 
-def cost(job, people, folder, clone=None, options=()):
-    """Run a job in one process. `folder` keeps the cohorts between calls."""
-    (command, kind, keys), scratch = JOBS[job], mkdtemp(dir=folder)
-    arguments = [*command, cohort(kind, people, folder), "--out", scratch, "--jobs", 1, "--json", *options]
-    environment = os.environ | {"XDG_CACHE_HOME": scratch}
+def run(command, source, folder, clone=None, options=()):
+    """Run a job in one process. Return its cost, and the figures of its report or else of its card."""
+    out = Path(mkdtemp(dir=folder))
+    settings = [f"XDG_CACHE_HOME={out}", f"MPLCONFIGDIR={matplotlib.get_cachedir()}"]  # which lists the fonts
     if clone:
-        parts = (str(clone.resolve() / part) for part in ("agent", "export", "models"))
-        environment["PYTHONPATH"] = os.pathsep.join(parts)
-    line = [sys.executable, "-m", "laughline", *map(str, arguments)]
-    with subprocess.Popen(line, env=environment, stdout=subprocess.PIPE) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{job} failed")
-    results = json.loads(printed)
-    for key in keys:
-        results = results[key]
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, results["auc"])
+        settings += [
+            "PYTHONPATH=" + pathsep.join(str(clone.resolve() / p) for p in ("agent", "export", "models"))
+        ]
+    arguments = [*command.split(), source, "--out", out, "--jobs", 1, *options]
+    cost = process(*settings, sys.executable, "-m", "laughline", *arguments, python="/usr/bin/env")()
+    if (results := out / "results.json").exists():
+        return cost, json.loads(results.read_text())
+    card = json.loads((out / "card.json").read_text())
+    return cost, {name: card[name] for name in ("evaluation", "threshold", "domain")}
+
+
+def numbers(results, path=()):
+    """Yield each number in a JSON document, with the keys that lead to it."""
+    if isinstance(results, dict | list):
+        for key, value in results.items() if isinstance(results, dict) else enumerate(results):
+            yield from numbers(value, (*path, key))
+    elif isinstance(results, int | float):
+        yield path, results
+
+
+def agreement(ours, theirs):
+    """Return whether two results have the same numbers, to rounding, and that in words."""
+    ours, theirs = dict(numbers(ours)), dict(numbers(theirs))
+    gaps = {path: abs(ours.get(path, math.inf) - theirs.get(path, math.inf)) for path in ours | theirs}
+    if differing := sum(gap > _ROUNDING for gap in gaps.values()):
+        worst = max(gaps, key=gaps.get)
+        where = ".".join(map(str, worst))
+        return False, f"{differing} of {len(gaps)} figures differ, `{where}` by {gaps[worst]:.2g}"
+    return True, f"all {len(gaps)} figures agree"
+
+
+def rows(folder, against, jobs=tuple(JOBS), sizes=PEOPLE, options=()):
+    for command, kind in map(JOBS.get, jobs):
+        for people in [_TABLE_PEOPLE] if kind == "table" else sizes:
+            source = cohort(kind, people, folder)
+            cost, figures = run(command, source, folder, None, options)
+            row = Row(f"`{command}`", CLI, f"{people} people", cost, max_ratio=0.5)
+            if against:
+                try:
+                    theirs, their_figures = run(command, source, folder, against, options)
+                except SystemExit:
+                    row = row._replace(peer="the other clone, which failed")
+                else:
+                    agrees, words = agreement(figures, their_figures)
+                    row = row._replace(theirs=theirs, peer=f"the other clone: {words}", agrees=agrees)
+            yield row
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("jobs", nargs="*", default=list(JOBS), metavar="JOB", help=", ".join(JOBS))
-    parser.add_argument("--people", type=int, nargs="+", default=[200])
+    parser.add_argument("--people", type=int, nargs="+", default=PEOPLE)
     parser.add_argument("--against", type=Path, metavar="CLONE")
     given = [*sys.argv[1:], "--"]
     chosen, options = parser.parse_args(given[: given.index("--")]), given[given.index("--") + 1 : -1]
+    if unknown := set(chosen.jobs) - set(JOBS):
+        parser.error(f"there is no job called {min(unknown)}")
+    print(HEADER)
     with TemporaryDirectory() as folder:
-        for job in chosen.jobs:
-            for people in chosen.people:
-                for clone in dict.fromkeys([None, chosen.against]):
-                    cpu_s, mib, auc = cost(job, people, Path(folder), clone, options)
-                    size = "its table" if JOBS[job][1] == "table" else f"{people} people"
-                    print(
-                        f"{job}, {size}, {clone or 'here'}: {cpu_s:.1f} CPU-s, {mib:.0f} MiB, AUC {auc:.3f}"
-                    )
+        for row in rows(Path(folder), chosen.against, chosen.jobs, chosen.people, options):
+            print(line(row), flush=True)
 
 
 if __name__ == "__main__":

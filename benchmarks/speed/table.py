@@ -26,6 +26,7 @@ class Row(NamedTuple):
     max_ratio: float | None = None
     max_s: float | None = None
     is_parallel: bool = False  # so the clock counts, and not the sum of its processes
+    agrees: bool = True  # with the peer, where they must give the same results
 
     @property
     def ratio(self):
@@ -37,7 +38,7 @@ class Row(NamedTuple):
         """None without a target."""
         if self.max_s:
             return self.ours.wall_s <= self.max_s
-        return self.ratio <= self.max_ratio if self.max_ratio and self.theirs else None
+        return self.agrees and self.ratio <= self.max_ratio if self.max_ratio and self.theirs else None
 
 
 def line(row):
