@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from laughline.features.settings import CepstralSettings
 from laughline_export.papers.laugh.experiments import Protocol
+from laughline_export.papers.laugh.gaussian import gaussian_protocol
 from laughline_export.papers.laugh.study import main_result
 from laughline_export.parallel import workers
 from tests.support.cohorts import laugh_cohort, read_laughs, real_laughs, vowel_manifest
@@ -27,11 +28,21 @@ def prove(name, manifest):
     return results["permutation"]["passed"], flagged
 
 
+def gaussian(manifest):
+    """The paper's own test, which finds an effect whatever the labels."""
+    cohort = read_laughs(manifest)
+    features = cohort.versions[:, 0]
+    found = gaussian_protocol({"mfcc": features}, features[:, :1], cohort.labels, cohort.subjects, Protocol())
+    print(f"Gaussian protocol      AUC {found['forest']['auc']:.2f}, shuffled {found['shuffled']['auc']:.2f}")
+
+
 def main():
     sources = real_laughs(shared_folder())
     with TemporaryDirectory() as scratch, workers(1):
         os.environ["XDG_CACHE_HOME"], folder = scratch, Path(scratch)
-        real, flagged = prove("real patients' vowels", vowel_manifest(shared_folder(), folder / "vowels.csv"))
+        vowels = vowel_manifest(shared_folder(), folder / "vowels.csv")
+        real, flagged = prove("real patients' vowels", vowels)
+        gaussian(vowels)
         planted, _ = prove("planted effect", laugh_cohort(folder / "planted", sources, planted=True))
         random, _ = prove("random labels", laugh_cohort(folder / "random", sources, planted=False))
     return int(not (real and "age" in flagged and planted and not random))
