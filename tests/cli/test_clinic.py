@@ -180,3 +180,10 @@ def test_a_login_has_no_default_password(run):
         run("clinic", "add-user", "ann", input="\n")
     run("clinic", "add-user", "Ann", "--role", "technician", input="three plain words\n")
     assert run("clinic", "users") == "ann: technician\n"
+
+
+def test_a_new_password_leaves_the_role_as_it_was(run):
+    run("clinic", "add-user", "jon", "--role", "technician", input="three plain words\n")
+    for name in ("Jon", "ann"):
+        run("clinic", "add-user", name, input="four other plain words\n")
+    assert run("clinic", "users") == "ann: clinician\njon: technician\n"

@@ -321,3 +321,8 @@ def test_corrections_are_logged_and_bad_values_change_nothing(clinic):
         logged = [(row.who, row.detail) for row in audit.entries(connection, {"patient": "P 01"})]
     assert logged[0] == ("nurse", f"UPDRS of {day}: 31 → 32")
     assert logged[2] == ("nurse", "birth_year: 1950 → 1951; note: x → none")
+
+
+def test_a_person_with_a_voice_print_and_no_check_is_known(clinic):
+    copied_card(clinic)
+    assert [Archive(clinic).knows(who) for who in ("ann", "bob")] == [True, False]

@@ -89,15 +89,13 @@ def _changes(found: Findings) -> Iterator[Flag]:
     for change in changes(found.trends):
         (pool, measure, track), shift = change
         if shift.is_open and track.baseline:
-            unit, baseline_n = (
-                "check" if pool.is_guided else "day",
-                (track.days <= track.baseline.last_day).sum(),
-            )
+            unit = "check" if pool.is_guided else "day"
+            baseline_n = (track.days <= track.baseline.last_day).sum()
             since = track.days[baseline_n:]
             recent_n = max(int((since > shift.until - WINDOW_DAYS).sum()), min(len(since), WINDOW_VALUES))
             reason = (
-                f"{pool.label}: {movement(change)}, flagged on {day_name(shift.flagged)}. It sets the "
-                f"{count(recent_n, unit)} up to {day_name(shift.until)} against the first {baseline_n}."
+                f"{pool.label}: {movement(change)}, flagged on {day_name(shift.flagged)}. That compares the "
+                f"{count(recent_n, unit)} up to {day_name(shift.until)} with a baseline of {baseline_n}."
             )
             series = _series(pool, measure, "up" if shift.after > shift.before else "down")
             onset = date.fromordinal(shift.flagged)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -40,7 +40,7 @@ from laughline.reports.html.cohort import STATUSES, by_urgency, cohort_sentence
 from laughline.reports.html.pages import patient_page
 from laughline.reports.summary import summarise
 from laughline.settings import CLINIC_FILE, Settings
-from laughline.store import people
+from laughline.store import people, receipts
 from laughline.store.database import DATABASE_FILE, read_store, require_state
 from laughline.wording import printable
 
@@ -201,6 +201,10 @@ def export(
         else:
             snapshots = clinic_export.placed(archive, **whose)
         snapshots = list(snapshots) if for_clinic else snapshots
+        if for_clinic:
+            with suppress(OSError):  # an export must work on a full disk
+                visits = (check.visit for each in snapshots for check in each.within(period).checks)
+                receipts.note_visits(settings.state_path, visits)
         has_features = for_clinic and any(snapshot.study_events for snapshot in snapshots)
         if form == "fhir" and out is not None and suffix != ".ndjson" and (out.is_file() or not out.exists()):
             if len(paths := write_bundles(out, fhir.fhir_bundles(snapshots, period))) > 1:

@@ -48,18 +48,17 @@ def serve(port: int, host: str, database: str | None, settings: Settings) -> Non
 @click.option(
     "--role",
     type=click.Choice(accounts.ROLES, case_sensitive=False),
-    default=accounts.CLINICIAN,
-    show_default=True,
+    help="By default, the one that they have, or else clinician.",
 )
 @with_clinic(create=True)
-def add_user(engine: Engine, name: str, role: str) -> None:
+def add_user(engine: Engine, name: str, role: str | None) -> None:
     """Give someone a login, or a new password. It is asked for, or read from standard input."""
     if sys.stdin.isatty():
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
     else:
         password = sys.stdin.readline().rstrip("\r\n")
     with writing(engine) as connection:
-        accounts.add_user(connection, operator(), name, password, role)
+        role = accounts.add_user(connection, operator(), name, password, role)
     click.echo(printable(f"{accounts.normal_name(name)} can log in as a {role}."))
 
 

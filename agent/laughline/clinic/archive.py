@@ -102,7 +102,7 @@ class Archive:
 
     def knows(self, pseudonym: str) -> bool:
         with self._connect() as connection:
-            return connection.scalar(select(checks.c.id).where(checks.c.pseudonym == pseudonym)) is not None
+            return bool(stores_holding(connection, pseudonym))
 
     def assignments(self, name: str) -> list[Assignment]:
         return self._assignments.get(name) or [Assignment(name, ALL_TIME)]
@@ -199,6 +199,11 @@ def devices_of(connection: Connection, patient: str) -> list[str]:
         for table in (schema.assignments, schema.links)
     ]
     return sorted(connection.scalars(queries[0].union(queries[1])))
+
+
+def stores_holding(connection: Connection, pseudonym: str) -> list[int]:
+    checked = select(checks.c.store).filter_by(pseudonym=pseudonym)
+    return list(connection.scalars(checked.union(select(schema.events.c.store).filter_by(subject=pseudonym))))
 
 
 def _original_checks(store: Store) -> Any:

@@ -56,7 +56,10 @@ def judge_device(archive: Archive, name: str, request: Request) -> Verdict:
 def _never_heard(assignment: Assignment, now: float) -> Iterator[Flag]:
     first = assignment.period.first
     if (waited := (local_day(now, zone_named(UNNAMED_ZONE)) - first).days) >= _SETUP_DAYS:
-        reason = f"No word from it in the {count(waited, 'day')} since it was assigned, on {day_name(first)}."
+        reason = (
+            f"No word from it in the {count(waited, 'day')} since it was assigned, on {day_name(first)}. "
+            "Check the spelling of its name."
+        )
         yield Flag(kind="silent", onset=first, reason=reason)
 
 
@@ -69,7 +72,7 @@ def _held(archive: Archive, name: str) -> Iterator[Flag]:
         )
         reason = (
             f"Some data waits, because {held[store.id]}. It is store {store.store_id}, last heard from on "
-            f"{day_name(last)}. Say which device it is, with `laughline clinic refile`."
+            f"{day_name(last)}. Open the device's page, and say which device it is."
         )
         yield Flag(kind="held", series=store.store_id, onset=onset, reason=reason)
 
@@ -111,7 +114,7 @@ def _unplaced(archive: Archive, current: Assignment) -> Iterator[Flag]:
         named = listed(sorted(people)) if len(people) <= _MAX_NAMED else count(len(people), "person")
         reason = (
             f"It cannot be told who is the patient, so the data of {named} waits, since "
-            f"{day_name(min(people.values()))}. Say who each is."
+            f"{day_name(min(people.values()))}. Open the device's page, and say who each is."
         )
         yield Flag(kind="unplaced", onset=max(people.values()), reason=reason)
 

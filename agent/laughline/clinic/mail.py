@@ -21,14 +21,13 @@ def send_counts(mail: MailSettings, url: str, queued: Sequence[Queued]) -> None:
     clinical = sum(flag.clinical for flag in queued)
     counts = f"{count(clinical, 'clinical flag')} and {count(len(queued) - clinical, 'technical flag')}"
     message = EmailMessage()
-    message["Subject"], message["From"], message["To"] = (
-        f"Laughline: {counts}",
-        mail.sender,
-        ", ".join(mail.to),
-    )
+    message["Subject"] = f"Laughline: {counts}"
+    message["From"], message["To"] = mail.sender, ", ".join(mail.to)
     message["Date"], message["Message-ID"] = formatdate(localtime=True), make_msgid(domain="laughline")
     message.set_content(f"Today's queue holds {counts}.\n\n{url}\n")
-    password = Path(mail.password_file).read_text().strip() if mail.password_file else ""
+    password = (
+        Path(mail.password_file).expanduser().read_text("utf-8-sig").strip() if mail.password_file else ""
+    )
     try:
         with _connect(mail) as server:
             if mail.username:

@@ -26,15 +26,17 @@ def normal_name(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def add_user(connection: Connection, who: str, name: str, password: str, role: str) -> None:
-    """Add a user, or give one a new password and role."""
+def add_user(connection: Connection, who: str, name: str, password: str, role: str | None) -> str:
+    """Add a user or change their password, and return their role. With none given, they keep theirs."""
     if not (0 < len(name := normal_name(name)) <= MAX_NAME and name.isprintable()):
         raise InputError(f"a user's name is 1 to {MAX_NAME} printable characters")
     if len(password) < MIN_PASSWORD:
         raise InputError(f"a password needs {MIN_PASSWORD} characters or more; a few words do well")
+    role = role or connection.scalar(select(users.c.role).filter_by(name=name)) or CLINICIAN
     hashed = generate_password_hash(password)
     put(connection, users, name=name, role=role, password_hash=hashed, session=secrets.token_hex())
     audit.record(connection, who, "set up a login", detail=f"{name}, {role}")
+    return role
 
 
 def remove_user(connection: Connection, who: str, name: str) -> None:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select, union, update
+from sqlalchemy import Connection, delete, select, update
 
-from laughline.clinic.archive import Archive, devices_of
+from laughline.clinic.archive import Archive, devices_of, stores_holding
 from laughline.clinic.database import put
 from laughline.clinic.erasure import (
     erase_flags,
@@ -19,7 +19,6 @@ from laughline.clinic.schema import (
     assignments,
     audit,
     checks,
-    events,
     flags,
     links,
     patients,
@@ -111,11 +110,7 @@ def erase_withdrawn(connection: Connection, name: str) -> None:
 
 def withdraw_person(connection: Connection, pseudonym: str, reached: dict[int, str], now: float) -> None:
     """Carry out a withdrawal that was made on a device. `reached` gives the device of each store."""
-    holding = union(
-        select(checks.c.store).filter_by(pseudonym=pseudonym),
-        select(events.c.store).filter_by(subject=pseudonym),
-    )
-    devices = {reached[key] for key in connection.scalars(holding) if key in reached}
+    devices = {reached[key] for key in stores_holding(connection, pseudonym) if key in reached}
     codes, copies = set[str](), set[str]()
     for name in devices:
         archive = Archive(connection, name)
@@ -128,7 +123,9 @@ def withdraw_person(connection: Connection, pseudonym: str, reached: dict[int, s
     erase_people(connection, [pseudonym], reached)
     erase_flags(connection, flags.c.patient.in_(codes) & (flags.c.subject != ""))
     forget_verdicts(connection, devices | copies, codes)
-    for code in codes - Archive(connection, *devices).withdrawn.keys() if codes else ():
+    for code in connection.scalars(
+        select(patients.c.code).where(patients.c.code.in_(codes), patients.c.withdrawn_at == 0)
+    ).all():
         # Nothing is left of one who was known from this kiosk alone. Any other waits for a clinician's word.
         others = select(links).where(links.c.patient == code, links.c.pseudonym != pseudonym)
         if not (connection.scalar(others) or connection.scalar(select(assignments).filter_by(patient=code))):

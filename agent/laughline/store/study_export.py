@@ -42,7 +42,7 @@ class StudyExport(Struct, frozen=True, kw_only=True):
 
 
 def study_export(connection: Connection) -> StudyExport:
-    checks = {check.id: check for check in select(connection, TaskResult)}
+    checks = {check.id: check for check in select(connection, TaskResult) if check.sound is LAUGH}
     laughs = [
         ExportedLaugh(
             str(checks[laugh.check_id].pseudonym),
@@ -52,7 +52,7 @@ def study_export(connection: Connection) -> StudyExport:
             laugh.measures.get("voiced_share") or 0.0,
         )
         for laugh in select(connection, StudyFeatures)
-        if checks[laugh.check_id].sound is LAUGH and _is_fit(laugh)
+        if laugh.check_id in checks and _is_fit(laugh)
     ]
     return StudyExport(
         device=device(connection).id,
