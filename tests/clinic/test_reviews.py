@@ -1,7 +1,10 @@
 from datetime import timedelta
 
+import pytest
 from msgspec.structs import replace
 
+from laughline.analysis.findings import Request
+from laughline.clinic.archive import Archive
 from laughline.clinic.database import writing
 from laughline.clinic.overviews import refresh
 from laughline.clinic.register import changing
@@ -87,3 +90,13 @@ def test_nothing_is_worked_out_again_until_something_changes(clinic):
     send(clinic, home(3))
     assign(clinic, "home-1", "A", ago(9))
     assert [bool(refresh(clinic, NOW + seconds)) for seconds in (0, 60, DAY_S)] == [True, False, True]
+
+
+def test_a_home_and_its_only_patient_share_their_trends(clinic, monkeypatch):
+    send(clinic, home(90))
+    assign(clinic, "home-1", "A", ago(100))
+    archive, request = Archive(clinic), Request(now=NOW)
+    afresh, device = archive.patient_findings("A", request).trends, archive.findings("home-1", request)
+    assert len({trend.pool.subject for trend in device.trends}) == 2
+    monkeypatch.setattr("laughline.analysis.findings.follow_all", lambda _: pytest.fail("worked out again"))
+    assert repr(archive.patient_findings("A", request, device).trends) == repr(afresh)

@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, select
 
 from laughline.analysis.findings import Findings, Request
+from laughline.analysis.pools import Pool
 from laughline.clinic import schema
 from laughline.clinic.placement import Part, Store, held_stores, place, read_assignments
 from laughline.clinic.schema import REPORTED_TABLES, checks, stores
 from laughline.data.patients import Assignment
 from laughline.data.period import ALL_TIME, UNNAMED_ZONE, local_day, zone_named
 from laughline.data.records import Withdrawal
-from laughline.data.snapshot import DeviceSnapshot, Heartbeat, joined
+from laughline.data.snapshot import DeviceSnapshot, Heartbeat, joined, owner
 from laughline.data.tables import from_rows
 from laughline.data.visits import FILES_MICROPHONE
 from laughline.errors import InputError
@@ -174,8 +175,10 @@ class Archive:
             replace(snapshot, heartbeat=beat), changed(request, names=codes), by_file=self.by_file(name)
         )
 
-    def patient_findings(self, patient: str, request: Request) -> Findings | None:
-        """Return None if nothing of theirs has arrived."""
+    def patient_findings(
+        self, patient: str, request: Request, home: Findings | None = None
+    ) -> Findings | None:
+        """Return None if nothing of theirs has arrived. If `home` holds just their rows, its trends serve."""
         if not (snapshots := self.of_patient(patient)):
             return None
         whole = replace(joined([_as_one_person(each) for each in snapshots]), patient=patient)
@@ -183,14 +186,18 @@ class Archive:
         is_monitored = any(
             self.assignment(each.device, request.now, request.last).patient == patient for each in snapshots
         )
-        return Findings(whole, request, by_file=self.by_file(whole.device), is_monitored=is_monitored)
+        found = Findings(whole, request, by_file=self.by_file(whole.device), is_monitored=is_monitored)
+        if home is not None and home.last_finished == found.last_finished and _is_all_of(home, snapshots):
+            found.trends = [
+                each._replace(pool=_as_patients(each.pool, home.device, patient)) for each in home.trends
+            ]
+        return found
 
 
 def is_simulated(connection: Connection) -> bool:
     """Whether every device is, and there is one."""
-    return set(connection.scalars(select(stores.c.heartbeat.contains('"simulated":true')).distinct())) == {
-        True
-    }
+    query = select(stores.c.heartbeat.contains('"simulated":true')).distinct()
+    return set(connection.scalars(query)) == {True}
 
 
 def devices_of(connection: Connection, patient: str) -> list[str]:
@@ -213,19 +220,31 @@ def _original_checks(store: Store) -> Any:
 
 
 def _as_one_person(snapshot: DeviceSnapshot) -> DeviceSnapshot:
-    """A patient's pseudonyms become their code. Two devices' microphones are two, though alike in name."""
-    device, code = snapshot.device, snapshot.patient
+    """A patient's pseudonyms become their code."""
     microphones = {row.microphone for name in _HEARD for row in getattr(snapshot, name)}
-    own = {each: each if each in ("", FILES_MICROPHONE) else f"{each} of {device}" for each in microphones}
+    own = {each: _microphone_of(snapshot.device, each) for each in microphones}
+    lists = {}
+    for name, person in _HEARD.items():
+        rows = [replace(row, microphone=own[row.microphone]) for row in getattr(snapshot, name)]
+        lists[name] = [
+            replace(row, **{person: snapshot.patient}) if person and getattr(row, person) else row
+            for row in rows
+        ]
+    return replace(snapshot, **lists)
 
-    def renamed(rows: list[Any], person: str | None) -> list[Any]:
-        rows = [replace(row, microphone=own[row.microphone]) for row in rows]
-        return (
-            [replace(row, **{person: code}) if getattr(row, person) else row for row in rows]
-            if person
-            else rows
-        )
 
-    return replace(
-        snapshot, **{name: renamed(getattr(snapshot, name), person) for name, person in _HEARD.items()}
-    )
+def _as_patients(pool: Pool, device: str, code: str) -> Pool:
+    return replace(pool, microphone=_microphone_of(device, pool.microphone), subject=pool.subject and code)
+
+
+def _microphone_of(device: str, microphone: str) -> str:
+    """Two devices' microphones are two, though alike in name."""
+    return microphone if microphone in ("", FILES_MICROPHONE) else f"{microphone} of {device}"
+
+
+def _is_all_of(home: Findings, snapshots: list[DeviceSnapshot]) -> bool:
+    """Whether the snapshots are one store's, and have every row of the home and at most one person."""
+    theirs, *others = snapshots
+    people = {owner(row) for row in (*theirs.checks, *theirs.days, *theirs.events)} - {"", None}
+    is_same = all(getattr(theirs, name) == getattr(home.history, name) for name in _HEARD)
+    return is_same and theirs.device == home.device and not others and len(people) <= 1

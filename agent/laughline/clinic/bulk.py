@@ -22,7 +22,19 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from laughline.clinic.database import upsert
+
 Upsert = postgresql.Insert | sqlite.Insert
+
+
+def put_many(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Insert the rows, or overwrite those with their keys. A column that they lack stays as it is."""
+    if rows:
+        statement = upsert(connection, table)
+        values = {name: statement.excluded[name] for name in rows[0] if not table.c[name].primary_key}
+        upsert_many(
+            connection, statement.on_conflict_do_update(index_elements=table.primary_key, set_=values), rows
+        )
 
 
 def upsert_many(connection: Connection, statement: Upsert, rows: Sequence[dict[str, Any]]) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from laughline.analysis.findings import Request
+from laughline.analysis.findings import Findings, Request
 from laughline.analysis.overview import Overview, overview
 from laughline.clinic.archive import Archive
+from laughline.clinic.staleness import PATIENT
 from laughline.data.flags import Flag
 from laughline.data.patients import Assignment
 from laughline.data.period import ALL_TIME, UNNAMED_ZONE, local_day, zone_named
@@ -23,27 +24,39 @@ class Verdict(NamedTuple):
     overview: Overview | None = None
 
 
-def judge_patient(archive: Archive, code: str, request: Request) -> Verdict:
+def judge(archive: Archive, name: str, request: Request) -> dict[str, Verdict]:
+    """Return the verdict of a patient, or those of a device and of each patient that it has had."""
+    if name.startswith(PATIENT):
+        return {name: _judge_patient(archive, name.removeprefix(PATIENT), request)}
+    current = archive.assignment(name, request.now)
+    is_in_use = name in archive.stores and not (current.is_retired or current.patient in archive.withdrawn)
+    home = archive.findings(name, request) if is_in_use else None
+    patients = {each.patient for each in archive.assignments(name)} - {""}
+    theirs = {PATIENT + code: _judge_patient(archive, code, request, home) for code in patients}
+    return {name: _judge_device(archive, current, request, home), **theirs}
+
+
+def _judge_patient(archive: Archive, code: str, request: Request, home: Findings | None = None) -> Verdict:
     """A patient's flags are clinical, and rest on all of their devices."""
     if code in archive.withdrawn or not (names := archive.devices_of(code)):
         return Verdict(code, "", [])
     withdrawals = [flag for name in names for flag in _withdrawals(archive, name, code)]
-    if (found := archive.patient_findings(code, request)) is None:
+    if (found := archive.patient_findings(code, request, home)) is None:
         return Verdict(code, names[-1], withdrawals)
     line = overview(found)
     return Verdict(code, found.device, withdrawals + [flag for flag in line.flags if flag.is_clinical], line)
 
 
-def judge_device(archive: Archive, name: str, request: Request) -> Verdict:
+def _judge_device(archive: Archive, current: Assignment, request: Request, home: Findings | None) -> Verdict:
     """A device's flags are technical, or are those of rows that are no patient's."""
-    current = archive.assignment(name, request.now)
+    name = current.device
     patient = "" if current.patient in archive.withdrawn else current.patient
     if name not in archive.stores:
         return Verdict(patient, name, list(_never_heard(current, request.now)) if patient else [])
     flags = list(_held(archive, name))
-    if current.is_retired or current.patient != patient:
+    if home is None:
         return Verdict("", name, [*flags, *_out_of_use(archive, current)])
-    line, parts = overview(archive.findings(name, request)), archive.current(name, request)
+    line, parts = overview(home), archive.current(name, request)
     placed = {who: code for part in parts for who, code in part.patients.items()}
     for flag in line.flags:
         whose = placed.get(flag.subject) if flag.subject else patient

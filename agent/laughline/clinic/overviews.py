@@ -11,8 +11,9 @@ from sqlalchemy.exc import DBAPIError
 from laughline.analysis.findings import Request
 from laughline.analysis.overview import Overview, overview
 from laughline.clinic.archive import Archive
-from laughline.clinic.database import upsert, writing
-from laughline.clinic.flagging import Verdict, judge_device, judge_patient
+from laughline.clinic.bulk import put_many
+from laughline.clinic.database import writing
+from laughline.clinic.flagging import Verdict, judge
 from laughline.clinic.parallel import in_parallel
 from laughline.clinic.reviews import save_flags
 from laughline.clinic.schema import overviews
@@ -42,18 +43,12 @@ def refresh(
         zone = zone_named(archive.heartbeat(name).time_zone if name in archive.stores else UNNAMED_ZONE)
         return not 0 <= now - row.at < _MAX_AGE_S or local_day(row.at, zone) != local_day(now, zone)
 
-    def judge(name: str) -> dict[str, Verdict]:
-        if name.startswith(PATIENT):
-            return {name: judge_patient(archive, name.removeprefix(PATIENT), request)}
-        patients = {each.patient for each in archive.assignments(name)} - {""}
-        theirs = {PATIENT + code: judge_patient(archive, code, request) for code in patients}
-        return {name: judge_device(archive, name, request), **theirs}
-
     known = dict.fromkeys([*archive.known(), *before] if only is None else only)
     due = list(filter(is_due, known))[:at_most]
     with_device = {PATIENT + each.patient for name in due for each in archive.assignments(name)}
+    names = [name for name in due if name not in with_device]
     results = in_parallel(
-        judge, [name for name in due if name not in with_device], forks=at_most is None and only is None
+        lambda name: judge(archive, name, request), names, forks=at_most is None and only is None
     )
     if verdicts := {name: verdict for result in results for name, verdict in result.items()}:
         with writing(engine) as connection:
@@ -70,12 +65,8 @@ def _save(connection: Connection, verdicts: dict[str, Verdict], seen: dict[str, 
         | {"overview": verdict.overview and msgspec.json.encode(verdict.overview).decode()}
         for name, verdict in verdicts.items()
     ]
-    if rows:
-        statement = upsert(connection, overviews)
-        connection.execute(
-            statement.on_conflict_do_update(index_elements=["name"], set_=dict(statement.excluded)), rows
-        )
-        save_flags(connection, verdicts, local_day(now, zone_named(UNNAMED_ZONE)))
+    put_many(connection, overviews, rows)
+    save_flags(connection, verdicts, local_day(now, zone_named(UNNAMED_ZONE)))
 
 
 def kept_overviews(connection: Connection, names: Iterable[str]) -> dict[str, Overview]:
@@ -89,10 +80,8 @@ def cohort(archive: Archive, request: Request) -> list[Overview]:
     """Return the line of each device in use. Those of another period than the usual are worked out afresh."""
     names, lines = archive.in_use(request.now, request.last), {}
     if not (request.first or request.last):
-        with (
-            suppress(DBAPIError),
-            archive.engine.connect() as connection,
-        ):  # a reader may have no right to write
+        # A reader may have no right to write.
+        with suppress(DBAPIError), archive.engine.connect() as connection:
             refresh(archive.engine, request.now)
             lines = kept_overviews(connection, names)
     missing = [name for name in names if name not in lines]
