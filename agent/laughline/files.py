@@ -1,5 +1,6 @@
 """Writes a file so that a crash leaves the old one or the new one, and only those who should can read it."""
 
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,22 @@ def replacing(path: Path, *, mode: int, durable: bool = True) -> Iterator[IO[byt
             Path(file.name).unlink(missing_ok=True)
     if durable:
         sync_to_disk(path.parent)
+
+
+def replace_file(path: Path, content: bytes | str, *, mode: int) -> None:
+    with replacing(path, mode=mode) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other program holds a folder's lock, and hold it."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def sync_to_disk(path: Path) -> None:

@@ -12,7 +12,7 @@ import pytest
 
 from laughline.clinic.archive import Archive
 from laughline.clinic.database import open_clinic
-from laughline.clinic.setup import Wishes, set_up_system
+from laughline.clinic.setup import SetupOptions, set_up_system
 from laughline.clinic.study import study_checks
 from laughline.data.visits import StudyFeatures, Visit
 from laughline.errors import InputError, LaughlineError
@@ -199,8 +199,8 @@ def test_the_system_gets_its_units_and_each_secret_its_one_reader(tmp_path):
     if os.geteuid():
         missing("giving files to other users needs root")
     where = {"root": tmp_path, "prefix": Path("/srv/laughline")}
-    for wishes in Wishes("Clinic.Example"), Wishes():
-        set_up_system(wishes, **where)
+    for options in SetupOptions("Clinic.Example"), SetupOptions():
+        set_up_system(options, **where)
     units = tmp_path / "etc/systemd/system"
     assert {path.name for path in units.glob("*.wants/*")} == set(installation.CLINIC_UNITS)
     assert (

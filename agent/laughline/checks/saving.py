@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from laughline.checks.view import Start
-from laughline.checks.voice_print import find_print
 from laughline.clock import Now
 from laughline.data.codes import is_issued
 from laughline.data.records import Person
@@ -19,6 +18,7 @@ from laughline.settings import Settings
 from laughline.store.database import open_store
 from laughline.store.tables import select
 from laughline.store.visits import save_visit
+from laughline.store.voices import find_print
 
 _LOCK_WAIT_S = 0.5  # the listening loop waits too
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from laughline.audio import Samples
 from laughline.checks.saving import Visitor
 from laughline.checks.view import View
-from laughline.data.scores import Observation, Score
+from laughline.data.scores import Observation
 from laughline.data.voices import Voice
 from laughline.detect.levels import SILENCE_DB
 from laughline.errors import ModelError
@@ -106,6 +106,4 @@ def check_screener(kind: Kind, state_dir: Path) -> Screener:
     try:
         return find_screener(kind, state_dir)
     except ModelError:
-        screener = Screener()
-        screener.no_score = Score(abstained="refused_model")
-        return screener
+        return Screener(absence="refused_model")

@@ -6,21 +6,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from laughline.checks.view import PrintNews
-from laughline.data.voices import Voice, VoicePrint
+from laughline.data.voices import Voice
 from laughline.errors import LaughlineError
 from laughline.logs import log
 from laughline.store import voices
-
-
-def find_print(state_dir: Path, pseudonym: str | None) -> VoicePrint | None:
-    return next((each for _, each in voices.enrolled(state_dir) if each.pseudonym == pseudonym), None)
 
 
 def refresh_print(state_dir: Path, pseudonym: str, heard: Sequence[Voice], now: float) -> PrintNews | None:
     """Return what the person should be told. Laughs count only beside a reading that shows whose they are."""
     reading = next((voice for voice in heard if voice.speech), None)
     try:
-        before = after = find_print(state_dir, pseudonym)
+        before = after = voices.find_print(state_dir, pseudonym)
         if reading is not None:
             laugh = next((voice.laugh for voice in heard if voice.laugh and voice.model == reading.model), ())
             after = voices.refresh(state_dir, pseudonym, replace(reading, laugh=laugh), now=now)

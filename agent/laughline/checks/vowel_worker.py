@@ -22,15 +22,15 @@ class VowelWorker:
         command = [sys.executable, "-P", "-m", "laughline.checks.vowel_child", str(state_dir)]
         command += [KEEP_INPUTS] * keeps_inputs
         self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._courier = ThreadPoolExecutor(1, "vowel-worker")
+        self._thread = ThreadPoolExecutor(1, "vowel-worker")
 
     def submit(self, samples: Samples) -> Future[Observation | None]:
         """The result is None if the child died."""
-        return self._courier.submit(self._exchange, samples.tobytes())
+        return self._thread.submit(self._exchange, samples.tobytes())
 
     def close(self) -> None:
         self._child.kill()
-        self._courier.shutdown()
+        self._thread.shutdown()
         with suppress(BrokenPipeError), self._child:
             pass  # leaving the block closes its pipes
         self._child.wait()

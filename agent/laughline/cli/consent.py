@@ -2,13 +2,13 @@
 
 import time
 from collections import Counter
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
 from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
+from laughline.data.period import local_day
 from laughline.data.records import Person, Withdrawal
 from laughline.errors import InputError, LaughlineError
 from laughline.settings import Settings
@@ -146,7 +146,7 @@ def export(settings: Settings, out: Path) -> None:
 
 def _entry(person: Person, settings: Settings) -> dict[str, Any]:
     days = {
-        name: None if at is None else datetime.fromtimestamp(at, settings.zone).date().isoformat()
+        name: None if at is None else str(local_day(at, settings.zone))
         for name, at in [("consented", person.consented), ("study_consented", person.study_consented)]
     }
     return {"pseudonym": person.pseudonym, "name": person.name, **days}

@@ -55,11 +55,11 @@ def _changing(settings: Settings, database: str | None) -> Iterator[Connection]:
 @root_option
 def setup(host: str | None, port: int | None, folder: Path | None, database: str | None, root: Path) -> None:
     """Set up the broker, its certificate, the database and the services. Run it again after an upgrade."""
-    from laughline.clinic.setup import Wishes, set_up_folder, set_up_system, setup_dir
+    from laughline.clinic.setup import SetupOptions, set_up_folder, set_up_system, setup_dir
 
-    wishes = Wishes(host, port, database)
+    options = SetupOptions(host, port, database)
     if folder is None:
-        settings = set_up_system(wishes, root=root.resolve())
+        settings = set_up_system(options, root=root.resolve())
         assert settings.fleet is not None
         click.echo(
             f"The clinic is set up, and its settings are in {SYSTEM_SETTINGS}.\n"
@@ -68,7 +68,7 @@ def setup(host: str | None, port: int | None, folder: Path | None, database: str
             "  sudo laughline clinic add-device home-001 --out home-001.json"
         )
         return
-    folder = setup_dir(set_up_folder(folder, wishes))
+    folder = setup_dir(set_up_folder(folder, options))
     broker = [mosquitto_program("mosquitto"), "-c", str(folder / BROKER_FOLDER / CONFIGURATION_FILE)]
     own = ["--settings", str(folder / SYSTEM_SETTINGS.name)]
     click.echo("The clinic is set up. Keep these running:")
@@ -169,10 +169,8 @@ def roll_out(
             number, warnings = rollouts.roll_out_model(connection, key, model, devices)
         else:
             name, _, value = str(setting).partition("=")
-            number, warnings = (
-                rollouts.roll_out_setting(connection, key, name.strip().lower(), value.strip(), devices),
-                [],
-            )
+            number = rollouts.roll_out_setting(connection, key, name.strip().lower(), value.strip(), devices)
+            warnings = []
         whom = "all devices" if to_all else listed(names)
         audit.record(connection, operator(), "rolled out", detail=f"rollout {number}, to {whom}")
     for warning in warnings:

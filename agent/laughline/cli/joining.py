@@ -21,20 +21,20 @@ _WAIT_S = 30
 @new_settings_options
 def join(file: Path, keep_data: bool, settings: Settings) -> None:
     """Join a clinic, with the FILE that its `laughline clinic add-device` wrote."""
-    invitation, is_service = joining.read_join_file(file), installation.is_service(settings)
+    join_file, is_service = joining.read_join_file(file), installation.is_service(settings)
     if is_service:
         installation.require_installable()
-    settings = joining.join(invitation, settings, keep_data=keep_data)
+    settings = joining.join(join_file, settings, keep_data=keep_data)
     fault = _tell_clinic(settings)
     if is_service:
         installation.install([installation.SYNC], microphone=None)
     if fault:
         raise LaughlineError(
-            f"this device is set up as {invitation.username}, but the clinic has not answered ({fault}). "
+            f"this device is set up as {join_file.username}, but the clinic has not answered ({fault}). "
             "Nothing is lost meanwhile; `laughline doctor` tries again"
         )
     sending = "It now sends each hour." if is_service else "Keep `laughline sync` running, to send each hour."
-    click.echo(f"Joined {invitation.broker} as {invitation.username}, and the clinic has answered. {sending}")
+    click.echo(f"Joined {join_file.broker} as {join_file.username}, and the clinic has answered. {sending}")
     click.echo(f"{click.format_filename(file)} holds this device's password, so delete it now.")
 
 

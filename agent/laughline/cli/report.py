@@ -28,6 +28,7 @@ from laughline.data.snapshot import DeviceSnapshot, joined
 from laughline.errors import InputError
 from laughline.listener.snapshot import read_snapshot
 from laughline.reports import csv, fhir, jsonl
+from laughline.reports.dictionary import write_dictionary
 from laughline.reports.files import (
     page_of,
     text_file,
@@ -172,7 +173,7 @@ def export(
 ) -> None:
     """Export aggregates as tidy CSV, JSON Lines or FHIR R4 transaction bundles."""
     if dictionary:
-        _emit(out, csv.write_dictionary)
+        _emit(out, write_dictionary)
         return
     suffix = out.suffix.lower() if out else ""
     if suffix in _OTHER_SUFFIXES:
@@ -218,7 +219,7 @@ def export(
             "It holds study features, which can identify a voice: give it only to the clinic.", err=True
         )
     if out is not None and out.is_file() and form == "csv":
-        _emit(out.with_suffix(".dictionary.csv"), csv.write_dictionary)
+        _emit(out.with_suffix(".dictionary.csv"), write_dictionary)
 
 
 def demo_report(out: Path) -> None:

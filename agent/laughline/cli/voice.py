@@ -2,13 +2,13 @@
 
 import sys
 import time
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
 from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
+from laughline.data.period import local_day
 from laughline.data.records import Person
 from laughline.data.voices import VoicePrint
 from laughline.errors import InputError
@@ -64,7 +64,7 @@ def enrol(
     from laughline.pipeline import Pipeline
 
     with read_store(settings.state_path) as connection:
-        voices.check_room(connection, name)
+        voices.require_free_place(connection, name)
     if not yes:
         click.confirm(_PRINT_QUESTION.format(name), abort=True, err=True)
     enroller = Pipeline(settings.state_path).checked().enroller()
@@ -151,10 +151,7 @@ def _entries(settings: Settings) -> list[dict[str, Any]]:
 
 def _entry(person: Person, stored: VoicePrint, settings: Settings) -> dict[str, Any]:
     times = {name: getattr(stored, name) for name in ("consented", "speech_consented", "refreshed")}
-    days = {
-        name: at and datetime.fromtimestamp(at, settings.zone).date().isoformat()
-        for name, at in times.items()
-    }
+    days = {name: at and str(local_day(at, settings.zone)) for name, at in times.items()}
     return {
         "pseudonym": person.pseudonym,
         "name": person.name,

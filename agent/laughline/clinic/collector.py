@@ -72,11 +72,8 @@ def take_messages(engine: Engine, messages: Sequence[tuple[str, bytes]], *, now:
             log.warning("refused a message from %r (%s)", senders[i], printable(str(refusal)))
             with suppress(RefusedError, *DECODE_ERRORS):  # a withdrawal holds, whatever came with it
                 if (alone := msgspec.json.decode(messages[i][1], type=Withdrawals)).withdrawals:
-                    _store(
-                        engine,
-                        {i: read_message(senders[i], msgspec.json.encode(replace(alone, format=1)))},
-                        now,
-                    )
+                    payload = msgspec.json.encode(replace(alone, format=1))
+                    _store(engine, {i: read_message(senders[i], payload)}, now)
     with engine.connect() as connection:
         replies = Replies(connection, {sender for sender, _ in messages if is_device_name(sender)})
         return [

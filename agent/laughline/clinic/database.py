@@ -68,6 +68,12 @@ def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.I
     return sqlite.insert(table) if connection.engine.name == "sqlite" else postgresql.insert(table)
 
 
+def sqlite_file(where: str) -> Path | None:
+    """Return the file that a database's name stands for, or None if it is a server's URL."""
+    where = where.removeprefix("sqlite:///")
+    return None if "://" in where else Path(where).expanduser()
+
+
 def _name(engine: Engine) -> str:
     """Name a database without its password."""
     url = engine.url
@@ -77,8 +83,7 @@ def _name(engine: Engine) -> str:
 
 
 def _engine(where: str, *, create: bool) -> Engine:
-    where = where.removeprefix("sqlite:///")
-    if "://" in where:
+    if (path := sqlite_file(where)) is None:
         try:
             url = make_url(where)
         except (ArgumentError, ValueError):
@@ -89,7 +94,7 @@ def _engine(where: str, *, create: bool) -> Engine:
         return create_engine(
             url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, client_encoding="utf8"
         )
-    if not (path := Path(where).expanduser()).exists():
+    if not path.exists():
         if not create:
             raise InputError(f"{path}: there is no clinic's database here; `laughline collect` makes one")
         make_state_dir(path.parent)

@@ -9,7 +9,7 @@ from laughline.clinic import logins, rollouts
 from laughline.clinic.setup import CERTIFICATE_FILE, setup_dir, signing_key
 from laughline.data.messages import is_device_name
 from laughline.errors import InputError
-from laughline.files import PRIVATE_MODE, replacing
+from laughline.files import PRIVATE_MODE, replace_file
 from laughline.settings import FleetSettings, Settings
 from laughline.sync.joining import JoinFile, read_join_file
 from laughline.sync.signatures import public_key
@@ -36,7 +36,7 @@ def give_login(connection: Connection, settings: Settings, name: str, out: Path,
                 f"{name} already has a login. Give each device a name of its own; "
                 "if this is the same device, --again replaces its login"
             )
-        invitation = JoinFile(
+        join_file = JoinFile(
             username=name,
             broker=settings.clinic.host or "",
             port=(settings.fleet or FleetSettings()).port,
@@ -44,10 +44,9 @@ def give_login(connection: Connection, settings: Settings, name: str, out: Path,
             certificate=(folder / CERTIFICATE_FILE).read_text(),
             clinic_key=public_key(key),
         )
-        hashes[name] = logins.hashed(invitation.password)
+        hashes[name] = logins.hashed(join_file.password)
         rollouts.admit(connection, key, name)
-        with replacing(out, mode=PRIVATE_MODE) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(invitation)) + b"\n")
+        replace_file(out, msgspec.json.format(msgspec.json.encode(join_file)) + b"\n", mode=PRIVATE_MODE)
 
 
 def revoke_login(connection: Connection, settings: Settings, name: str) -> bool:

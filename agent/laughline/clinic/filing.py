@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, insert, select, update
 
 from laughline.clinic import schema
-from laughline.clinic.bulk import among, upsert_many
-from laughline.clinic.database import upsert
+from laughline.clinic.bulk import among, put_many
 from laughline.clinic.schema import stores
 from laughline.clinic.staleness import mark_changed
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
@@ -69,11 +68,7 @@ def store_of(
 
 def save_stores(connection: Connection, filed: Iterable[Filed]) -> None:
     rows = {each.id: vars(each) | {"heartbeat": heartbeat_json(each.heartbeat)} for each in filed}
-    statement = upsert(connection, stores)
-    changed = {name: statement.excluded[name] for name in ("device", "by_file", "heartbeat")}
-    upsert_many(
-        connection, statement.on_conflict_do_update(index_elements=["id"], set_=changed), list(rows.values())
-    )
+    put_many(connection, stores, list(rows.values()))
 
 
 def _copy_id(beat: Heartbeat) -> str:

@@ -1,6 +1,5 @@
 """The broker's logins: one for the collector, and one for each device."""
 
-import fcntl
 import os
 import re
 import secrets
@@ -13,7 +12,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from laughline.errors import LaughlineError
-from laughline.files import PRIVATE_MODE, replacing
+from laughline.files import PRIVATE_MODE, locked, replacing
 
 COLLECTOR = "collector"  # the access rules name it
 BROKER_FOLDER, CONFIGURATION_FILE, PASSWORDS_FILE = "broker", "mosquitto.conf", "passwords"
@@ -44,9 +43,8 @@ def hashed(password: str) -> str:
 def editing(setup_dir: Path) -> Iterator[dict[str, str]]:
     """Yield each login's hash, by name. A running broker then follows, and drops whoever lost theirs."""
     folder = setup_dir / BROKER_FOLDER
-    path, lock = folder / PASSWORDS_FILE, os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    path = folder / PASSWORDS_FILE
+    with locked(folder):
         path.touch(PRIVATE_MODE)
         before = dict(re.findall(r"^([^#:\n]+):(\S+)", path.read_text(), re.MULTILINE))
         yield (logins := dict(before))
@@ -55,8 +53,6 @@ def editing(setup_dir: Path) -> Iterator[dict[str, str]]:
                 os.fchown(file.fileno(), path.stat().st_uid, -1)  # under sudo, it stays the broker's
                 file.write("".join(f"{name}:{secret}\n" for name, secret in logins.items()).encode())
             _reload(folder)
-    finally:
-        os.close(lock)
 
 
 def _reload(folder: Path) -> None:

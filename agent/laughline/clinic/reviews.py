@@ -10,7 +10,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, select, update
 
 from laughline.clinic import audit
-from laughline.clinic.database import upsert
+from laughline.clinic.bulk import put_many
 from laughline.clinic.flagging import Verdict
 from laughline.clinic.register import MAX_TEXT
 from laughline.clinic.schema import flags
@@ -62,19 +62,11 @@ def save_flags(connection: Connection, verdicts: Mapping[str, Verdict], day: dat
             # On a patient's device, a stranger's flag is not the patient's.
             patient = "" if flag.subject not in ("", verdict.patient) else verdict.patient
             found = {"id": key, "owner": owner, "patient": patient, "device": verdict.device}
-            found |= {
-                "kind": flag.kind,
-                "subject": flag.subject,
-                "reason": flag.reason,
-                "last_seen": last_seen,
-            }
-            rows.append(old | found | {"active": True, "stands": flag.kind in STANDING_KINDS})
+            found |= {"kind": flag.kind, "subject": flag.subject, "reason": flag.reason}
+            seen = {"last_seen": last_seen, "active": True, "stands": flag.kind in STANDING_KINDS}
+            rows.append(old | found | seen)
         rows += [row | {"active": False} for row in stored[owner].values() if row["active"]]
-    if rows:
-        statement = upsert(connection, flags)
-        connection.execute(
-            statement.on_conflict_do_update(index_elements=["id"], set_=dict(statement.excluded)), rows
-        )
+    put_many(connection, flags, rows)
 
 
 def queue(connection: Connection, day: date, *, everything: bool = False, **about: str) -> list[Queued]:

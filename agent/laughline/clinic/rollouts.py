@@ -91,8 +91,8 @@ def roll_back(
     holders = set(connection.scalars(having))
     if devices is None:
         connection.execute(update(rollouts).filter_by(id=rollout).values(to_all=False))
-    elif strangers := set(devices) - holders:
-        raise InputError(f"rollout {rollout} is not in force on {listed(sorted(strangers))}")
+    elif unknown := set(devices) - holders:
+        raise InputError(f"rollout {rollout} is not in force on {listed(sorted(unknown))}")
     names = sorted(holders if devices is None else set(devices))
     theirs = update(rollout_devices).filter_by(rollout=rollout).where(rollout_devices.c.device.in_(names))
     connection.execute(theirs.values(rolled_back=True))
@@ -136,8 +136,8 @@ def _roll_out(
     connection: Connection, key: Ed25519PrivateKey, devices: Collection[str] | None, **change: Any
 ) -> int:
     known = set(connection.scalars(select(plans.c.device)))
-    if strangers := set(devices or ()) - known:
-        raise InputError(f"`laughline clinic add-device` has given no login to {listed(sorted(strangers))}")
+    if unknown := set(devices or ()) - known:
+        raise InputError(f"`laughline clinic add-device` has given no login to {listed(sorted(unknown))}")
     statement = insert(rollouts).values(at=int(time.time()), to_all=devices is None, **change)
     rollout: int = connection.execute(statement.returning(rollouts.c.id)).scalar_one()
     if names := sorted(known if devices is None else set(devices)):

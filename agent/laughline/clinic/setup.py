@@ -15,10 +15,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from laughline.clinic import logins
 from laughline.clinic.certificate import is_named, make_certificate
-from laughline.clinic.database import open_clinic
+from laughline.clinic.database import open_clinic, sqlite_file
 from laughline.clinic.logins import BROKER_FOLDER, COLLECTOR, CONFIGURATION_FILE
 from laughline.errors import InputError, LaughlineError
-from laughline.files import PRIVATE_MODE, replacing
+from laughline.files import PRIVATE_MODE, replace_file
 from laughline.settings import CLINIC_FILE, LOOPBACK, SYSTEM_SETTINGS, FleetSettings, Settings, load_settings
 from laughline.store.database import make_state_dir
 from laughline.system import installation
@@ -33,7 +33,7 @@ _PUBLIC_MODE = 0o644
 _HOST_NAME = r"([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?"
 
 
-class Wishes(NamedTuple):
+class SetupOptions(NamedTuple):
     """None keeps what an earlier run chose."""
 
     host: str | None = None
@@ -41,23 +41,25 @@ class Wishes(NamedTuple):
     database: str | None = None
 
 
-def set_up_folder(folder: Path, wishes: Wishes) -> Settings:
+def set_up_folder(folder: Path, options: SetupOptions) -> Settings:
     """Put a whole clinic in one folder, to be run by hand."""
     folder = folder.resolve()
     # Started by root, Mosquitto would become a user who cannot read the folder.
     extra = [f"pid_file {folder / BROKER_FOLDER / 'pid'}", *["user root"] * (os.geteuid() == 0)]
-    return _write_files(Path("/"), folder, folder, wishes, extra)
+    return _write_files(Path("/"), folder, folder, options, extra)
 
 
-def set_up_system(wishes: Wishes, *, root: Path = Path("/"), prefix: Path = Path(sys.prefix)) -> Settings:
+def set_up_system(
+    options: SetupOptions, *, root: Path = Path("/"), prefix: Path = Path(sys.prefix)
+) -> Settings:
     installation.require_installable(root, prefix)
-    if wishes.database and "://" not in wishes.database.removeprefix("sqlite:///"):
+    if options.database and sqlite_file(options.database):
         raise InputError(
             f"the services keep an SQLite database in {SYSTEM_STATE / CLINIC_FILE}; "
             "copy yours there, and leave --database out"
         )
     settings = _write_files(
-        root, SYSTEM_SETTINGS.parent, SYSTEM_STATE, wishes, [f"pid_file {_SYSTEM_PID_FILE}"]
+        root, SYSTEM_SETTINGS.parent, SYSTEM_STATE, options, [f"pid_file {_SYSTEM_PID_FILE}"]
     )
     installation.add_clinic_users(root)
     if (database := under(root, SYSTEM_STATE / CLINIC_FILE)).exists():
@@ -85,18 +87,20 @@ def signing_key(settings: Settings) -> Ed25519PrivateKey:
         raise InputError(f"{path}: damaged; put it back from a backup") from error
 
 
-def _write_files(root: Path, folder: Path, state_dir: Path, wishes: Wishes, extra: list[str]) -> Settings:
+def _write_files(
+    root: Path, folder: Path, state_dir: Path, options: SetupOptions, extra: list[str]
+) -> Settings:
     """`folder` and `state_dir` are the paths as the running clinic will see them, inside `root`."""
     logins.mosquitto_program("mosquitto")
     here, settings_file = under(root, folder), under(root, folder / SYSTEM_SETTINGS.name)
-    host, port, database = _settled(settings_file, wishes)
+    host, port, database = _with_earlier_choices(settings_file, options)
     certificate = here / CERTIFICATE_FILE
     if certificate.exists() and not is_named(certificate.read_bytes(), host):
         raise InputError(
             f"{certificate}: it is not in the name {host}. Without it a new one is made, "
             "and then every device must join again"
         )
-    if not (database and "://" in database):
+    if not database or sqlite_file(database):
         make_state_dir(under(root, state_dir))
     with open_clinic(database or str(under(root, state_dir / CLINIC_FILE))):
         pass  # a database that cannot be reached is found now, and not by the first device
@@ -106,15 +110,16 @@ def _write_files(root: Path, folder: Path, state_dir: Path, wishes: Wishes, extr
             each.chmod(0o700 if each == state_dir else 0o755)
     if not certificate.exists():
         public, private = make_certificate(host, LOOPBACK)
-        _write(certificate.with_suffix(".key"), private, PRIVATE_MODE)
-        _write(certificate, public, _PUBLIC_MODE)
+        replace_file(certificate.with_suffix(".key"), private, mode=PRIVATE_MODE)
+        replace_file(certificate, public, mode=_PUBLIC_MODE)
     if not (here / _SIGNING_KEY_FILE).exists():
-        _write(here / _SIGNING_KEY_FILE, Ed25519PrivateKey.generate().private_bytes_raw().hex(), PRIVATE_MODE)
+        key = Ed25519PrivateKey.generate().private_bytes_raw().hex()
+        replace_file(here / _SIGNING_KEY_FILE, key, mode=PRIVATE_MODE)
     _configure_broker(certificate.parent, folder / BROKER_FOLDER, host, port, extra)
     with logins.editing(here) as hashes:
         if not ((here / _PASSWORD_FILE).exists() and COLLECTOR in hashes):
             hashes[COLLECTOR] = logins.hashed(password := logins.new_password())
-            _write(here / _PASSWORD_FILE, password, PRIVATE_MODE)
+            replace_file(here / _PASSWORD_FILE, password, mode=PRIVATE_MODE)
     if not settings_file.exists():
         # The clinic's own public name may not lead back to it from inside its network.
         broker = LOOPBACK if is_named(certificate.read_bytes(), LOOPBACK) else host
@@ -122,15 +127,16 @@ def _write_files(root: Path, folder: Path, state_dir: Path, wishes: Wishes, extr
         fleet |= {"password_file": str(folder / _PASSWORD_FILE), "ca_file": str(folder / CERTIFICATE_FILE)}
         clinic = {"host": host, "setup_dir": str(folder), **({"database": database} if database else {})}
         text = _toml("", {"state_dir": str(state_dir)}) + _toml("fleet", fleet) + _toml("clinic", clinic)
-        _write(settings_file, text, 0o640 if database else _PUBLIC_MODE)  # a URL may hold a password
+        mode = 0o640 if database else _PUBLIC_MODE  # a URL may hold a password
+        replace_file(settings_file, text, mode=mode)
     return load_settings(settings_file)
 
 
-def _settled(settings_file: Path, wishes: Wishes) -> tuple[str, int, str | None]:
-    host, port, database = wishes
+def _with_earlier_choices(settings_file: Path, options: SetupOptions) -> tuple[str, int, str | None]:
+    host, port, database = options
     host = host and _checked_host(host)
-    if database and "://" not in database.removeprefix("sqlite:///"):
-        database = str(Path(database.removeprefix("sqlite:///")).expanduser().resolve())
+    if database and (file := sqlite_file(database)):
+        database = str(file.resolve())
     if not settings_file.exists():
         if not host:
             raise InputError("give --host: the name or address by which devices reach this computer")
@@ -138,13 +144,13 @@ def _settled(settings_file: Path, wishes: Wishes) -> tuple[str, int, str | None]
     settings = load_settings(settings_file)
     if settings.clinic.host is None or settings.fleet is None:
         raise InputError(f"{settings_file}: these are not a clinic's settings, and a clinic needs its own")
-    for key, wish, kept in zip(
-        Wishes._fields,
+    for key, given, kept in zip(
+        SetupOptions._fields,
         (host, port, database),
         (settings.clinic.host, settings.fleet.port, settings.clinic_database),
         strict=True,
     ):
-        if wish not in (None, kept):
+        if given not in (None, kept):
             raise InputError(f"{settings_file} is already there: change `{key}` in it, and run this again")
     return settings.clinic.host, settings.fleet.port, settings.clinic.database
 
@@ -164,17 +170,11 @@ def _configure_broker(here: Path, folder: Path, host: str, port: int, extra: lis
     listener = f"listener {port} {LOOPBACK}" if host in ("localhost", LOOPBACK) else f"listener {port}"
     text = (templates / "laughline.conf").read_text().replace(_TEMPLATE_FOLDER, str(folder))
     lines = ["# `laughline clinic setup` writes this file afresh each time.", *extra]
-    _write(
-        here / CONFIGURATION_FILE, "\n".join([*lines, text.replace("listener 8883", listener)]), _PUBLIC_MODE
-    )
-    _write(here / "laughline.acl", (templates / "laughline.acl").read_bytes(), PRIVATE_MODE)
+    lines.append(text.replace("listener 8883", listener))
+    replace_file(here / CONFIGURATION_FILE, "\n".join(lines), mode=_PUBLIC_MODE)
+    replace_file(here / "laughline.acl", (templates / "laughline.acl").read_bytes(), mode=PRIVATE_MODE)
 
 
 def _toml(section: str, values: dict[str, object] | dict[str, str]) -> str:
     lines = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
     return f"\n[{section}]\n{lines}" if section else lines
-
-
-def _write(path: Path, content: str | bytes, mode: int) -> None:
-    with replacing(path, mode=mode) as file:
-        file.write(content.encode() if isinstance(content, str) else content)

@@ -12,7 +12,8 @@ from laughline.clinic.database import put
 from laughline.clinic.schema import users
 from laughline.errors import InputError
 
-CLINICIAN, TECHNICIAN = ROLES = "clinician", "technician"
+CLINICIAN = "clinician"
+ROLES = CLINICIAN, "technician"
 MIN_PASSWORD, MAX_NAME = 10, 64  # characters
 
 

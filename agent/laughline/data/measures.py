@@ -57,7 +57,7 @@ PLAIN_MEASURES = (
     Measure("ppe", "Pitch period entropy", "1"),
     Measure("snr_db", "Level above the room", "dB"),
 )
-# Stored by release 0.1.0 under a name that it did not deserve.
+# Release 0.1.0 stored the envelopes' correlation as `gne`, which is another measure.
 RETIRED_MEASURES = (Measure("gne", "Correlation of the excitation's envelopes (release 0.1.0)", "1"),)
 MEASURES_BY_NAME = {measure.name: measure for measure in PLAIN_MEASURES}
 

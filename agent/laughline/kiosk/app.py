@@ -36,10 +36,8 @@ def _read_preferences() -> None:
     kiosk, asked = current_settings().kiosk, request.args.get("lang")
     g.language = asked if asked in LANGUAGES else kiosk.language
     g.speaks = bool(request.args.get("speak", int(kiosk.read_aloud), type=int)) and read_aloud.can_speak()
-    g.has_preferences = (g.language, g.speaks) != (
-        kiosk.language,
-        kiosk.read_aloud and read_aloud.can_speak(),
-    )
+    speaks_by_default = kiosk.read_aloud and read_aloud.can_speak()
+    g.has_preferences = g.language != kiosk.language or g.speaks != speaks_by_default
 
 
 def _carry_preferences(endpoint: str, values: dict[str, Any]) -> None:

@@ -3,7 +3,6 @@
 from flask import Blueprint, current_app, render_template
 from flask.typing import ResponseReturnValue
 
-from laughline.checks.voice_print import find_print
 from laughline.data.visits import TaskResult
 from laughline.kiosk import names
 from laughline.kiosk.context import local_time, say, say_day, state_dir
@@ -43,7 +42,7 @@ def discard(id: str) -> ResponseReturnValue:
         return go_home()
     discard_visit(state_dir(), id)
     notes = [say("discard.was_sent" if receipts.was_sent(state_dir(), id) else "discard.gone")]
-    stored = find_print(state_dir(), results[0].pseudonym)
+    stored = voices.find_print(state_dir(), results[0].pseudonym)
     if stored and stored.refreshed == results[0].at and id in print_making_checks():
         empty_print(stored)  # it may be of someone else's voice
         notes.append(say("voice.emptied"))

@@ -1,10 +1,10 @@
 """A household's copy of one profile. It holds plain measures, and nothing that a screening model said."""
 
 import csv
-from datetime import datetime
 from io import StringIO
 from zoneinfo import ZoneInfo
 
+from laughline.data.period import local_time
 from laughline.data.records import Person
 from laughline.data.visits import TaskResult
 from laughline.spreadsheet import as_text
@@ -18,7 +18,7 @@ def profile_csv(person: Person, checks: list[TaskResult], zone: ZoneInfo) -> str
     table = csv.writer(text)
     table.writerow(COLUMNS)
     for check in checks:
-        time = datetime.fromtimestamp(check.at, zone).isoformat()
+        time = local_time(check.at, zone)
         part = as_text(person.name), time, check.clock_trusted, check.kind, check.medication, check.n
         for name, measure in check.sound.measures.items():
             if name in check.measures:

@@ -5,7 +5,7 @@ from flask import abort, render_template, request
 from laughline.data.records import Person
 from laughline.kiosk.context import current_settings, say, state_dir
 from laughline.store.database import open_store
-from laughline.store.people import MAX_NAME_LENGTH, find_person, people
+from laughline.store.people import MAX_NAME_LENGTH, find_person, is_name, people
 
 _NAMES_PER_SCREEN = 4
 
@@ -14,13 +14,9 @@ def posted_name() -> str:
     return " ".join(request.form["name"].split())
 
 
-def is_acceptable(name: str) -> bool:
-    return 0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()
-
-
 def chosen_name() -> str:
     name = posted_name()
-    return name if is_acceptable(name) else abort(400)
+    return name if is_name(name) else abort(400)
 
 
 def known_person(name: str) -> Person | None:

@@ -14,7 +14,7 @@ from laughline.kiosk.export import profile_csv
 from laughline.kiosk.sticks import find_sticks, write_copy
 from laughline.store import receipts
 from laughline.store.database import open_store, set_aside_copies
-from laughline.store.people import every_pseudonym, record_consent, withdraw
+from laughline.store.people import every_pseudonym, is_name, record_consent, withdraw
 from laughline.store.tables import select
 
 screens = Blueprint("profile", __name__, url_prefix="/profile")
@@ -44,7 +44,7 @@ def unlisted(fault: str | None = None) -> str:
 @screens.post("/")
 def show() -> str:
     name = names.posted_name()
-    if not names.is_acceptable(name):
+    if not is_name(name):
         return unlisted("empty")
     if person := names.known_person(name):
         return render_template("profile.html", person=person, visits=visits_of(checks_of(person)))

@@ -5,7 +5,7 @@ import re
 from itertools import count
 from pathlib import Path
 
-from laughline.files import PRIVATE_MODE, replacing
+from laughline.files import PRIVATE_MODE, replace_file
 
 # The installer's rule mounts a stick in /media/laughline, and a desktop in /media/USER or /run/media/USER.
 MEDIA = (Path("/media"), Path("/run/media"))
@@ -27,6 +27,5 @@ def write_copy(stick: Path, title: str, data: bytes) -> str:
     stem = "-".join(re.findall(r"\w+", title))
     names = (f"{stem}.csv" if n == 1 else f"{stem}-{n}.csv" for n in count(1))
     path = next(stick / name for name in names if not os.path.lexists(stick / name))
-    with replacing(path, mode=PRIVATE_MODE) as file:
-        file.write(data)
+    replace_file(path, data, mode=PRIVATE_MODE)
     return path.name

@@ -6,7 +6,6 @@ from typing import get_args
 from flask import Blueprint, abort, render_template
 from flask.typing import ResponseReturnValue
 
-from laughline.checks.voice_print import find_print
 from laughline.data.codes import is_issued
 from laughline.data.visits import Medication
 from laughline.kiosk import names
@@ -15,7 +14,8 @@ from laughline.kiosk.headline import headline
 from laughline.kiosk.home import go_home
 from laughline.kiosk.profile import checks_of
 from laughline.store.consent_file import name_key
-from laughline.store.people import MAX_NAME_LENGTH, record_consent
+from laughline.store.people import MAX_NAME_LENGTH, is_name, record_consent
+from laughline.store.voices import find_print
 
 screens = Blueprint("visit", __name__)
 
@@ -44,7 +44,7 @@ def new_name(fault: str | None = None) -> str:
 def add() -> str:
     """Two residents of one name would share their checks."""
     name = names.posted_name()
-    if current_settings().kiosk.walk_up or not names.is_acceptable(name):
+    if current_settings().kiosk.walk_up or not is_name(name):
         return new_name("empty")
     return new_name("taken") if name_key(name) in map(name_key, names.profile_names()) else greet()
 
@@ -53,7 +53,7 @@ def add() -> str:
 def confirm_code() -> str:
     """One wrong key would file the check under someone else."""
     code = names.posted_name()
-    if not names.is_acceptable(code):
+    if not is_name(code):
         return _keypad("empty")
     return _keypad("mistyped") if _is_mistyped(code) else render_template("code_confirm.html", code=code)
 

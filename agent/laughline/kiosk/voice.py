@@ -5,7 +5,6 @@ import time
 from flask import Blueprint, abort, render_template
 from flask.typing import ResponseReturnValue
 
-from laughline.checks.voice_print import find_print
 from laughline.data.voices import MAX_PRINTS, VoicePrint
 from laughline.kiosk.context import current_settings, say, say_day, state_dir
 from laughline.kiosk.profile import chosen_person, only_in_a_home
@@ -25,7 +24,7 @@ def list_prints() -> str:
 @screens.post("/")
 def show() -> str:
     person = chosen_person()
-    if stored := find_print(state_dir(), person.pseudonym):
+    if stored := voices.find_print(state_dir(), person.pseudonym):
         use = "speech_off" if stored.speech_consented is None else "speech_on"
         use = "unused" if read_ambient(state_dir()) is False else use
         return render_template("voice/print.html", name=person.name, standing=_standing(stored), use=use)
@@ -38,7 +37,7 @@ def show() -> str:
 def agree() -> str:
     """The next check makes the print. A second tap must not empty one that is there."""
     person = chosen_person()
-    if find_print(state_dir(), person.pseudonym) or _why_no_print():
+    if voices.find_print(state_dir(), person.pseudonym) or _why_no_print():
         return show()
     voices.agree(state_dir(), person.pseudonym, everyday_speech=False, now=time.time())
     return ask_everyday_speech()
@@ -64,7 +63,7 @@ def confirm(deed: str) -> str:
 
 @screens.post("/relearn")
 def relearn() -> ResponseReturnValue:
-    empty_print(find_print(state_dir(), chosen_person().pseudonym) or abort(404))
+    empty_print(voices.find_print(state_dir(), chosen_person().pseudonym) or abort(404))
     return show()
 
 

@@ -1,6 +1,5 @@
 """Puts a model into a state folder. A listener sees the old model or the new one, never half of either."""
 
-import fcntl
 import os
 import shutil
 import uuid
@@ -8,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from laughline.files import FOLDER_MODE, sync_to_disk
+from laughline.files import FOLDER_MODE, locked, sync_to_disk
 from laughline.models.card import CARD_FILE, Kind
 from laughline.models.model import Model
 from laughline.models.registry import INSTALLED_FOLDER
@@ -55,12 +54,8 @@ def _locked_folder(state_dir: Path) -> Iterator[Path]:
         if not folder.is_dir():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             _share(folder, FOLDER_MODE)
-    descriptor = os.open(models, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with locked(models):
         yield models
-    finally:
-        os.close(descriptor)
 
 
 def _copy(model: Model, folder: Path) -> None:

@@ -281,7 +281,7 @@ def _uuid(*key: Any) -> str:
 
 
 def _series(row: DailyStats | Abstention) -> tuple[object, ...]:
-    """The room's laughs keep the identifiers that they had before a series had a kind and a subject."""
+    """The room's key has no kind or subject, so that it matches what release 0.1.0 exported."""
     return (
         row.day,
         row.source,

@@ -29,20 +29,20 @@ def verify(model: Model) -> None:
 class Screener:
     """Scores with a model that held elsewhere or that the site stands behind, and with another only if named.
 
-    With no such model, `model` is None and every score says why.
+    With no such model, `model` is None and every score says why: `absence`, if none was given.
     """
 
-    def __init__(self, model: Model | None = None, *, named: bool = False) -> None:
+    def __init__(self, model: Model | None = None, *, named: bool = False, absence: str = "no_model") -> None:
         if model is not None:
             verify(model)
         is_withheld = model is not None and not (named or _scores_by_default(model.card))
         self.model = None if is_withheld else model
-        self.no_score = Score(abstained="unvalidated" if is_withheld else "no_model")
+        self._no_score = Score(abstained="unvalidated" if is_withheld else absence)
 
     def score(self, inputs: Callable[[], NDArray[np.floating]], problem: str | None = None) -> Score:
         """`inputs` is called only if a model will read them. `problem` is what makes the sound unfit."""
         if self.model is None:
-            return self.no_score
+            return self._no_score
         if problem is None:
             values = inputs()
             if np.isfinite(values).all() and self.model.is_familiar(values):
@@ -57,9 +57,7 @@ def find_screener(kind: Kind, state_dir: Path | None, named: Iterable[Model] = (
     directory = model_directory(kind, state_dir)
     if directory is None or _scores_by_default(read_card(directory)):
         return Screener(find_model(kind, state_dir))
-    screener = Screener()  # to load a model only to withhold it would take longer than to measure a take
-    screener.no_score = Score(abstained="unvalidated")
-    return screener
+    return Screener(absence="unvalidated")  # loading it only to withhold it takes longer than a take does
 
 
 def _scores_by_default(card: Card) -> bool:

@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from laughline.data.records import Person, Withdrawal
-from laughline.files import FILE_MODE, replacing
+from laughline.files import FILE_MODE, replace_file
 from laughline.store.tables import put, select
 
 CONSENT_FILE = "consent.json"
@@ -69,8 +69,7 @@ def remember_all(state_dir: Path, more: ConsentFile) -> None:
     gone = {each.pseudonym for each in withdrawals if each.scope == "all"}
     names = {key: hashed for key, hashed in (more.names | known.names).items() if key not in gone}
     if (merged := ConsentFile(names=names, withdrawals=withdrawals)) != known:
-        with replacing(state_dir / CONSENT_FILE, mode=FILE_MODE) as file:
-            file.write(msgspec.json.encode(merged))
+        replace_file(state_dir / CONSENT_FILE, msgspec.json.encode(merged), mode=FILE_MODE)
 
 
 def agrees(connection: Connection, state_dir: Path) -> bool:

@@ -41,10 +41,14 @@ def find_person(connection: Connection, name: str) -> Person | None:
     return next((p for p in people(connection) if name_key(name) in (name_key(p.name), p.pseudonym)), None)
 
 
+def is_name(text: str) -> bool:
+    return 0 < len(text) <= MAX_NAME_LENGTH and text.isprintable()
+
+
 def record_consent(state_dir: Path, name: str, *, study: bool, now: float) -> Person:
     """Add a person, or add study consent to one who is known. Only a withdrawal takes consent away."""
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+    if not is_name(name):
         raise InputError(f"a name or code must be 1 to {MAX_NAME_LENGTH} printable characters")
     with open_store(state_dir) as connection, transaction(connection):
         person = find_person(connection, name) or Person(new_id(), name, int(now), None)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from laughline.data.records import Withdrawal
-from laughline.files import FILE_MODE, replacing
+from laughline.files import FILE_MODE, replace_file
 from laughline.store import consent_file
 
 RECEIPTS_FILE = "receipts.json"
@@ -47,5 +47,4 @@ def _read(state_dir: Path) -> _Receipts:
 
 def _write(state_dir: Path, known: _Receipts, new: _Receipts) -> None:
     if new != known:
-        with replacing(state_dir / RECEIPTS_FILE, mode=FILE_MODE) as file:
-            file.write(msgspec.json.encode(new))
+        replace_file(state_dir / RECEIPTS_FILE, msgspec.json.encode(new), mode=FILE_MODE)

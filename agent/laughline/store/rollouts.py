@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from laughline.data.rollouts import Change, Progress
 from laughline.data.scores import ModelEvidence
 from laughline.errors import InputError
-from laughline.files import FILE_MODE, replacing
+from laughline.files import FILE_MODE, replace_file
 from laughline.settings import Settings, with_joined_account
 
 ROLLOUTS_FILE = "rollouts.json"
@@ -55,8 +55,7 @@ def read_rollouts(state_dir: Path) -> Rollouts:
 
 
 def write_rollouts(state_dir: Path, rollouts: Rollouts) -> None:
-    with replacing(state_dir / ROLLOUTS_FILE, mode=FILE_MODE) as file:
-        file.write(msgspec.json.encode(rollouts))
+    replace_file(state_dir / ROLLOUTS_FILE, msgspec.json.encode(rollouts), mode=FILE_MODE)
 
 
 def in_force(settings: Settings) -> Settings:

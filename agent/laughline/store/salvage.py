@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from laughline.data.records import Withdrawal
 from laughline.data.tables import TABLES
-from laughline.files import FILE_MODE, replacing
+from laughline.files import FILE_MODE, replace_file
 from laughline.store.consent_file import aliases, carry_out
 from laughline.store.database import DATABASE_FILE, set_aside_copies
 from laughline.store.erasure import shred_file
@@ -48,8 +48,7 @@ def _rewrite(folder: Path, files: list[Path], withdrawals: list[Withdrawal]) -> 
         content = sound.serialize()
     for path in filter(Path.exists, files):
         shred_file(path)
-    with replacing(folder / DATABASE_FILE, mode=FILE_MODE) as file:
-        file.write(content)
+    replace_file(folder / DATABASE_FILE, content, mode=FILE_MODE)
     with suppress(PermissionError):  # retention counts from the folder's date
         os.utime(folder, (before.st_atime, before.st_mtime))
 

@@ -15,7 +15,7 @@ from laughline.data.sounds import LAUGH
 from laughline.data.visits import StudyFeatures, TaskResult
 from laughline.errors import InputError
 from laughline.features.settings import BANKS, Bank, CepstralSettings
-from laughline.files import FILE_MODE, PRIVATE_MODE, replacing
+from laughline.files import FILE_MODE, PRIVATE_MODE, replace_file
 from laughline.store.aggregates import device
 from laughline.store.tables import select
 
@@ -89,8 +89,7 @@ def read_export(path: Path) -> StudyExport:
 
 def write_export(path: Path, export: StudyExport) -> None:
     """Replace the file in one step, readable by its owner alone: features can identify a voice."""
-    with replacing(path, mode=PRIVATE_MODE) as file:
-        file.write(msgspec.json.encode(export) + b"\n")
+    replace_file(path, msgspec.json.encode(export) + b"\n", mode=PRIVATE_MODE)
 
 
 def remember_export(state_dir: Path, path: Path) -> None:

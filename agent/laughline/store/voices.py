@@ -25,7 +25,12 @@ def enrolled(state_dir: Path) -> list[tuple[Person, VoicePrint]]:
         return [(each, prints[each.pseudonym]) for each in people(connection) if each.pseudonym in prints]
 
 
-def check_room(connection: Connection, name: str) -> None:
+def find_print(state_dir: Path, pseudonym: str | None) -> VoicePrint | None:
+    with read_store(state_dir) as connection:
+        return _print_of(connection, pseudonym)
+
+
+def require_free_place(connection: Connection, name: str) -> None:
     """Refuse a person who would be one too many."""
     pseudonym = getattr(find_person(connection, name), "pseudonym", "")
     if len(select(connection, VoicePrint, "pseudonym != ?", pseudonym)) >= MAX_PRINTS:
@@ -52,10 +57,10 @@ def enrol(
     Of an earlier print, the part that `voice` lacks stays, as does the answer on everyday speech if None.
     """
     with open_store(state_dir) as connection:
-        check_room(connection, name)
+        require_free_place(connection, name)
         pseudonym, at = record_consent(state_dir, name, study=False, now=now).pseudonym, int(now)
         with transaction(connection):
-            check_room(connection, name)
+            require_free_place(connection, name)
             blank = VoicePrint(pseudonym=pseudonym, consented=at, speech_consented=None, refreshed=at)
             old = _print_of(connection, pseudonym) or blank
             kept = old if old.model == voice.model else blank
@@ -131,7 +136,7 @@ def _require_print(connection: Connection, name: str) -> VoicePrint:
     return found
 
 
-def _print_of(connection: Connection, pseudonym: str) -> VoicePrint | None:
+def _print_of(connection: Connection, pseudonym: str | None) -> VoicePrint | None:
     return next(iter(select(connection, VoicePrint, "pseudonym = ?", pseudonym)), None)
 
 

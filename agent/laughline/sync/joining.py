@@ -11,7 +11,7 @@ from laughline.data.fields import DeviceName, stated_format
 from laughline.data.messages import DECODE_ERRORS
 from laughline.data.records import HOUR_S
 from laughline.errors import InputError
-from laughline.files import FILE_MODE, FOLDER_MODE, replacing
+from laughline.files import FILE_MODE, FOLDER_MODE, replace_file
 from laughline.listener.snapshot import read_snapshot
 from laughline.settings import (
     ACCOUNT_FILE,
@@ -56,32 +56,31 @@ def read_join_file(path: Path) -> JoinFile:
     return found
 
 
-def join(invitation: JoinFile, settings: Settings, *, keep_data: bool = False) -> Settings:
+def join(join_file: JoinFile, settings: Settings, *, keep_data: bool = False) -> Settings:
     """Keep the account in the state folder, and return the settings with it."""
     require_device(settings)
     state_dir = settings.state_path
     old = settings.fleet or _former_account(state_dir)
-    is_other_clinic = old is not None and old.clinic_key not in (None, invitation.clinic_key)
+    is_other_clinic = old is not None and old.clinic_key not in (None, join_file.clinic_key)
     was = old.username if old else None
-    if was and (was != invitation.username or is_other_clinic):
+    if was and (was != join_file.username or is_other_clinic):
         if not keep_data and _has_history(settings):
             raise InputError(
                 f"this device holds what it heard as {was}{' of another clinic' * is_other_clinic}, and "
-                f"would send that as {invitation.username}. For another home, run `laughline erase` first; "
+                f"would send that as {join_file.username}. For another home, run `laughline erase` first; "
                 "for the same home, add --keep-data"
             )
         take_all_back(state_dir)
     with open_store(state_dir):  # which makes the folder a state folder
         (folder := state_dir / LINK_FOLDER).mkdir(exist_ok=True)
         folder.chmod(FOLDER_MODE)
-    account = {key: getattr(invitation, key) for key in ("username", "broker", "port", "clinic_key")}
+    account = {key: getattr(join_file, key) for key in ("username", "broker", "port", "clinic_key")}
     for name, content in {
-        LINK_FILES["password_file"]: invitation.password.encode(),
-        LINK_FILES["ca_file"]: invitation.certificate.encode(),
+        LINK_FILES["password_file"]: join_file.password.encode(),
+        LINK_FILES["ca_file"]: join_file.certificate.encode(),
         ACCOUNT_FILE: msgspec.json.encode(account),
     }.items():
-        with replacing(folder / name, mode=FILE_MODE) as file:
-            file.write(content)
+        replace_file(folder / name, content, mode=FILE_MODE)
     return with_joined_account(settings)
 
 

@@ -104,7 +104,7 @@ class Link:
                 size += sum(len(message.payload) for message in self._inbox[seen:])
                 deadline, seen = min(deadline + _LULL_S, time.monotonic() + _LULL_S), len(self._inbox)
             elif (left := deadline - time.monotonic()) > 0:
-                self._turn(min(left, 1))
+                self._poll(min(left, 1))
             else:
                 break
         messages, self._inbox = self._inbox, []
@@ -123,9 +123,9 @@ class Link:
         while not self._is_subscribed:
             if time.monotonic() > deadline:
                 raise LinkError(f"{self._where}: the broker does not answer")
-            self._turn(1)
+            self._poll(1)
 
-    def _turn(self, seconds: float) -> None:
+    def _poll(self, seconds: float) -> None:
         client, result = self._client, MQTTErrorCode.MQTT_ERR_NO_CONN
         if isinstance(connection := client.socket(), ssl.SSLSocket):
             wait_s = 0 if connection.pending() else seconds  # TLS may hold bytes that it has already read

@@ -37,7 +37,7 @@ def carry_out(signed: SignedPlan, settings: Settings, account: Account, fetch: F
         log.warning("a rollout was refused: this device's clinic did not sign it for this device")
         state.progress = replace(before, untrusted=True)
     elif plan.serial > state.reported(version("laughline")).serial:
-        _follow(plan, state, settings, fetch)
+        _apply_plan(plan, state, settings, fetch)
         write_rollouts(state_dir, state)
         return True
     if state.progress != before:
@@ -53,7 +53,7 @@ def take_all_back(state_dir: Path) -> None:
         write_rollouts(state_dir, Rollouts())
 
 
-def _follow(plan: Plan, state: Rollouts, settings: Settings, fetch: Fetch) -> None:
+def _apply_plan(plan: Plan, state: Rollouts, settings: Settings, fetch: Fetch) -> None:
     outcomes: dict[str, Outcome] = {}
     sent: dict[str, str] = {}
     for change in plan.changes:

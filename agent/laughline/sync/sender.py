@@ -46,7 +46,7 @@ _LOOK_EVERY_S = 30  # for a withdrawal, which does not wait for the hour
 _FIRST_RETRY_S, _LAST_RETRY_S = 2, 900
 _MAX_REFUSALS = 5  # rows in one run; more means that the fault is not theirs
 
-Consent = tuple[str, frozenset[Withdrawal]]
+ConsentState = tuple[str, frozenset[Withdrawal]]
 
 
 class RefusalError(LaughlineError):
@@ -65,7 +65,7 @@ class _Pending(NamedTuple):
 def sync_once(settings: Settings, account: Account, *, everything: bool = False) -> int:
     """Send a heartbeat and all that the clinic lacks. Return the number of rows that it confirmed."""
     require_device(settings)
-    _consent(settings)  # makes the store, so that the device has an id that lasts
+    _consent_state(settings)  # makes the store, so that the device has an id that lasts
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
         sent, is_done = 0, False
         while not is_done:
@@ -81,7 +81,7 @@ def sync_once(settings: Settings, account: Account, *, everything: bool = False)
                         outbox.keep_only(set())
                     rows, is_done = _send(snapshot, outbox, link, settings, account)
             except RefusalError as error:
-                _obey_withdrawals(error.receipt, snapshot, settings)
+                _apply_withdrawals(error.receipt, snapshot, settings)
                 raise
             sent, everything = sent + rows, False
     return sent
@@ -90,10 +90,10 @@ def sync_once(settings: Settings, account: Account, *, everything: bool = False)
 def send_withdrawals(settings: Settings, account: Account, *, wait_s: float) -> None:
     """Return once the clinic has stored a heartbeat, and carried out every withdrawal."""
     require_device(settings)
-    _consent(settings)
+    _consent_state(settings)
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
         snapshot = read_snapshot(settings)
-        _obey_withdrawals(_deliver(_withdrawals(snapshot), link, account, wait_s=wait_s), snapshot, settings)
+        _apply_withdrawals(_deliver(_withdrawals(snapshot), link, account, wait_s=wait_s), snapshot, settings)
     receipts.note_withdrawals(settings.state_path, snapshot.withdrawals)
 
 
@@ -102,7 +102,7 @@ def sync_forever(settings: Settings, account: Account, *, everything: bool = Fal
     while True:
         consent, wait_s = None, account.fleet.every_minutes * 60.0
         try:
-            consent = _consent(settings)
+            consent = _consent_state(settings)
             log.info("the clinic confirmed %d rows", sync_once(settings, account, everything=everything))
             retry_s, everything = _FIRST_RETRY_S, False
         except (LaughlineError, OSError) as error:
@@ -113,11 +113,11 @@ def sync_forever(settings: Settings, account: Account, *, everything: bool = Fal
         while (left := deadline - time.monotonic()) > 0:
             time.sleep(min(left, _LOOK_EVERY_S))
             with suppress(LaughlineError):
-                if _consent(settings) != consent:
+                if _consent_state(settings) != consent:
                     break
 
 
-def _consent(settings: Settings) -> Consent:
+def _consent_state(settings: Settings) -> ConsentState:
     """Return what changes when the household erases, or a person withdraws."""
     with open_store(settings.state_path) as connection:
         return device(connection).id, frozenset(select(connection, Withdrawal))
@@ -133,7 +133,7 @@ def _send(
     """Return the rows confirmed, and whether that was all. If not, the store must be read again."""
     pending, sent, limit = _pending(snapshot, outbox), 0, math.inf
     refusals: list[RefusalError] = []
-    while _consent(settings) == (snapshot.heartbeat.store, frozenset(snapshot.withdrawals)):
+    while _consent_state(settings) == (snapshot.heartbeat.store, frozenset(snapshot.withdrawals)):
         batch = _next_batch(pending, limit, settings)
         message = gather(replace(snapshot.heartbeat, backlog=len(pending)), [each.row for each in batch])
         receipts.note_visits(settings.state_path, (check.visit for check in message.checks))
@@ -143,13 +143,17 @@ def _send(
             # Halve the batch, until the row at fault stands alone and holds up no other.
             if not batch or "malformed" not in str(error) or len(refusals) >= _MAX_REFUSALS:
                 raise
-            refusals, limit = (refusals, len(batch) // 2) if batch[1:] else ([*refusals, error], math.inf)
-            pending.extendleft(reversed(batch if batch[1:] else []))
+            if len(batch) > 1:
+                pending.extendleft(reversed(batch))
+                limit = len(batch) // 2
+            else:
+                refusals.append(error)
+                limit = math.inf
         else:
             sent += len(batch)
             if not outbox.confirm(receipt.clinic, (each.mark for each in batch)):
                 pending = _pending(snapshot, outbox)
-            if _obey_withdrawals(receipt, snapshot, settings):
+            if _apply_withdrawals(receipt, snapshot, settings):
                 break
             fetch = partial(_download, snapshot.heartbeat, link, account)
             if not pending and receipt.plan and carry_out(receipt.plan, settings, account, fetch):
@@ -168,15 +172,14 @@ def _next_batch(pending: deque[_Pending], limit: float, settings: Settings) -> l
     with read_store(settings.state_path) as connection:
         while pending and size < _ROWS_BYTES and len(batch) < limit:
             waiting = pending.popleft()
-            for row in (
-                filled(connection, waiting.row) if isinstance(waiting.row, StudyEvent) else [waiting.row]
-            ):
+            rows = filled(connection, waiting.row) if isinstance(waiting.row, StudyEvent) else [waiting.row]
+            for row in rows:
                 batch.append(_Pending(row, waiting.mark))
                 size += len(msgspec.json.encode(row))
     return batch
 
 
-def _obey_withdrawals(receipt: Receipt, snapshot: DeviceSnapshot, settings: Settings) -> bool:
+def _apply_withdrawals(receipt: Receipt, snapshot: DeviceSnapshot, settings: Settings) -> bool:
     """Carry out those that were made at the clinic, or that a restored backup lacks. Return if any were."""
     known = {(each.pseudonym, each.scope): each.at for each in snapshot.withdrawals}
     new = [each for each in receipt.withdrawals if each.at > known.get((each.pseudonym, each.scope), -1)]

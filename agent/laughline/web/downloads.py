@@ -13,6 +13,7 @@ from laughline.clinic.archive import Archive
 from laughline.data.period import ALL_TIME, Period, today
 from laughline.errors import InputError
 from laughline.reports import csv, fhir
+from laughline.reports.dictionary import write_dictionary
 from laughline.web.context import clinicians_only, database, day, saw
 from laughline.web.patients import asked_for
 
@@ -44,7 +45,7 @@ def download() -> ResponseReturnValue:
     # On disk, since a clinic's export can outgrow memory. The file has no name, and goes when it is closed.
     text = io.TextIOWrapper(TemporaryFile(), encoding="utf-8", newline="")  # noqa: SIM115
     if name == "dictionary.csv":
-        csv.write_dictionary(text)
+        write_dictionary(text)
     elif name in ("days.csv", "visits.csv"):
         asked = Request(now=time.time(), first=first, last=last)
         clinic_export.write_table(archive, name.removesuffix(".csv"), asked, text, patient=code)
