@@ -272,6 +272,21 @@ def test_monitor_and_doctor_see_through_the_running_listener(listener, microphon
     assert [finding["result"] for finding in json.loads(report)] == ["ok"] * 8
 
 
+def test_monitor_shows_a_level_at_a_walk_up_kiosk_whose_microphone_is_closed(microphone, tmp_path):
+    (settings := tmp_path / "settings.toml").write_text("[kiosk]\nwalk_up = true")
+    microphone.play(noise(300, -66))
+    with listening(tmp_path / "state", microphone.environment, "--settings", settings) as listener:
+        wait_for(lambda: listener.status().listener.reason == "ambient_off")
+        command = [*LAUGHLINE, "monitor", "--state-dir", listener.state_dir, "--settings", settings]
+        with subprocess.Popen(
+            command, env=microphone.environment, stdout=subprocess.PIPE, text=True
+        ) as monitor:
+            try:
+                assert any("dBFS" in monitor.stdout.readline() for _ in range(20))
+            finally:
+                monitor.send_signal(signal.SIGINT)
+
+
 def test_doctor_names_each_failure_and_stores_nothing(microphone, tmp_path):
     (tmp_path / "state").mkdir()
     report = laughline(
