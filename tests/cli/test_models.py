@@ -16,9 +16,8 @@ from tests.support.laugh_models import laugh_model
 
 def test_a_laugh_model_is_absent_then_installed_shown_and_removed(tmp_path):
     state = ["--state-dir", tmp_path / "state"]
-    (tmp_path / "state").mkdir()
     assert NO_LAUGH_MODEL in run("models", "list", *state)
-    assert not any((tmp_path / "state").iterdir())
+    assert not (tmp_path / "state").exists()
 
     model = laugh_model(tmp_path / "model", caveats=["No better than chance."])
     assert "! No better than chance." in run("models", "install", model.directory, *state)

@@ -5,7 +5,9 @@ import subprocess
 import time
 
 import pytest
+from click.testing import CliRunner
 
+from laughline.cli.main import laughline
 from laughline.errors import InputError
 from laughline.store.receipts import was_sent
 from tests.support.commands import LAUGHLINE
@@ -14,35 +16,33 @@ from tests.support.homes import REAL, check, day, days_ago, hour, save
 from tests.support.in_process import run
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        *("report", "export", "status", "doctor", "monitor", "unmute", "scan a.wav", "models list"),
-        *(
-            "consent list",
-            "consent export --out a.json",
-            "consent withdraw Ana",
-            "voice list",
-            "models show speech",
-        ),
-    ],
-)
+@pytest.mark.parametrize("command", ["report", "export"])
 def test_a_mistyped_state_folder_is_refused(tmp_path, command):
     state = save(tmp_path / "state", hour(time.time()))
     with pytest.raises(InputError, match="no such state folder"):
-        run(*command.split(), "--state-dir", tmp_path / "stat")
+        run(command, "--state-dir", tmp_path / "stat")
     with pytest.raises(InputError, match="not a state folder"):
-        run(*command.split(), "--state-dir", state.parent)
-    assert not (tmp_path / "stat").exists()
+        run(command, "--state-dir", state.parent)
 
 
-def test_a_new_device_has_a_status(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "absent"))
-    assert "0 laughs" in run("status")
-    assert "0 laughs" in run("status", "--state-dir", tmp_path)
-    (tmp_path / "notes.txt").touch()
-    run("mute", "--state-dir", tmp_path)
-    assert "muted" in run("status", "--state-dir", tmp_path)
+def warnings_of(command, *options):
+    result = CliRunner().invoke(laughline, [*command.split(), *map(str, options)], catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.stderr
+
+
+@pytest.mark.parametrize("command", ["status", "consent list", "voice list", "models list", "mute", "unmute"])
+def test_a_mistyped_state_folder_does_not_pass_for_an_empty_device(tmp_path, monkeypatch, command):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "default"))
+    assert warnings_of(command) == warnings_of(command, "--state-dir", save(tmp_path / "state")) == ""
+    assert "no such state folder" in warnings_of(command, "--state-dir", tmp_path / "stat")
+    assert "not a state folder" in warnings_of(command, "--state-dir", tmp_path)
+
+
+def test_nothing_is_said_to_be_withdrawn_or_erased_in_a_mistyped_state_folder(tmp_path):
+    with pytest.raises(InputError, match="nothing was withdrawn"):
+        run("consent", "withdraw", "Ana", "--yes", "--state-dir", tmp_path / "stat")
+    assert "nothing was erased" in run("erase", "--yes", "--state-dir", tmp_path / "stat")
 
 
 @pytest.mark.parametrize(

@@ -288,13 +288,12 @@ def test_monitor_shows_a_level_at_a_walk_up_kiosk_whose_microphone_is_closed(mic
 
 
 def test_doctor_names_each_failure_and_stores_nothing(microphone, tmp_path):
-    (tmp_path / "state").mkdir()
     report = laughline(
         "doctor", "--state-dir", tmp_path / "state", env=microphone.environment, status=1
     ).stdout
     assert re.search(r"failed +service +not running; run", report)
     assert re.search(r"failed +microphone +the microphone gives only zeros; check", report)
-    assert not any((tmp_path / "state").iterdir())
+    assert not (tmp_path / "state").exists()
     assert "default" in laughline("devices", env=microphone.environment).stdout
 
 

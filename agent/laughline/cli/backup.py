@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from laughline.cli.models import verify_model
-from laughline.cli.options import PATH, new_settings_options, settings_options
+from laughline.cli.options import PATH, settings_options
 from laughline.errors import InputError
 from laughline.models.install import install
 from laughline.settings import Settings
@@ -28,7 +28,7 @@ def backup(out: Path, settings: Settings) -> None:
 @click.command()
 @click.argument("file", type=PATH)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@new_settings_options
+@settings_options
 def restore(file: Path, yes: bool, settings: Settings) -> None:
     """Put a backup in place of what is stored. Anyone who has withdrawn since stays withdrawn."""
     state_dir = settings.state_path

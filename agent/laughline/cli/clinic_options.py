@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from laughline.cli.days import parse_day
-from laughline.cli.options import database_option, new_settings_options
+from laughline.cli.options import database_option, settings_options
 from laughline.clinic.database import open_clinic
 from laughline.settings import Settings
 
@@ -29,7 +29,7 @@ def with_clinic(*, create: bool = False) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         @database_option
-        @new_settings_options
+        @settings_options
         @wraps(command)
         def opened(database: str | None, settings: Settings, **options: Any) -> None:
             with open_clinic(database or settings.clinic_database, create=create) as engine:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, settings_options, warn_if_no_state
 from laughline.data.period import local_day
 from laughline.data.records import Person, Withdrawal
 from laughline.errors import InputError, LaughlineError
@@ -27,7 +27,7 @@ def consent() -> None:
 @click.option(
     "--study", is_flag=True, help="They also agree that the features of their checks are kept for a study."
 )
-@new_settings_options
+@settings_options
 @json_option
 def record(settings: Settings, name: str, study: bool, as_json: bool) -> None:
     """Record that a person, by NAME or participant code, consents to guided checks."""
@@ -52,6 +52,7 @@ def record(settings: Settings, name: str, study: bool, as_json: bool) -> None:
 @settings_options
 def withdraw(settings: Settings, name: str, study_only: bool, yes: bool) -> None:
     """Withdraw the consent of a person, by NAME, code or pseudonym, and erase what it covered."""
+    warn_if_no_state(settings)
     with open_store(settings.state_path, create=False) as connection:
         name = getattr(people.find_person(connection, name), "name", name)
     if not (pseudonyms := people.every_pseudonym(settings.state_path, name)):
@@ -100,6 +101,7 @@ def _tell_clinic(settings: Settings) -> str:
 @json_option
 def list_people(settings: Settings, as_json: bool) -> None:
     """List who has consented, with their pseudonyms and how many laughs the study holds."""
+    warn_if_no_state(settings)
     with open_store(settings.state_path, create=False) as connection:
         laughs = Counter((laugh.pseudonym, laugh.elicitation) for laugh in study_export(connection).laughs)
         entries = [
@@ -127,6 +129,7 @@ def list_people(settings: Settings, as_json: bool) -> None:
 @settings_options
 def export(settings: Settings, out: Path) -> None:
     """Write the study's features, under pseudonyms, for `train laugh` and `study laugh`."""
+    warn_if_no_state(settings)
     if out.suffix.lower() != ".json" or out.is_dir() or not out.parent.is_dir():
         raise InputError(f"{out}: give a file that ends in .json, in a folder that exists")
     with open_store(settings.state_path, create=False) as connection:

@@ -17,8 +17,8 @@ from laughline.cli.options import (
     database_option,
     echo_json,
     json_option,
-    new_settings_options,
     root_option,
+    settings_options,
 )
 from laughline.clinic import audit
 from laughline.clinic.database import open_clinic, writing
@@ -33,7 +33,7 @@ _MAX_NAMED = 5  # devices in one line
 
 
 def _clinic_options(command: Callable[..., None]) -> Callable[..., None]:
-    return database_option(new_settings_options(command))
+    return database_option(settings_options(command))
 
 
 @contextmanager

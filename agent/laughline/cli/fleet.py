@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import PATH, database_option, new_settings_options
+from laughline.cli.options import PATH, database_option, settings_options
 from laughline.data.messages import is_device_name
 from laughline.errors import InputError, LaughlineError
 from laughline.logs import start_logging
@@ -17,7 +17,7 @@ from laughline.wording import count
 @click.command()
 @click.option("--once", is_flag=True, help="Send what is waiting, then exit. It fails unless all is stored.")
 @click.option("--all", "everything", is_flag=True, help="Send everything again, as after a clinic's restore.")
-@new_settings_options
+@settings_options
 def sync(once: bool, everything: bool, settings: Settings) -> None:
     """Send aggregates and a heartbeat to the clinic, each hour."""
     from laughline.sync.sender import sync_forever, sync_once
@@ -36,7 +36,7 @@ def sync(once: bool, everything: bool, settings: Settings) -> None:
 @click.argument("paths", nargs=-1, type=PATH, metavar="[FILE|DIR]...")
 @database_option
 @click.option("--device", metavar="NAME", help="The name to file the exports under.")
-@new_settings_options
+@settings_options
 def collect(paths: tuple[Path, ...], database: str | None, device: str | None, settings: Settings) -> None:
     """Store what devices send. Given exports from a USB stick, store those and exit."""
     from laughline.clinic.collector import collect_forever, take_file

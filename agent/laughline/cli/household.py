@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from laughline.cli.options import new_settings_options, settings_options
+from laughline.cli.options import settings_options, warn_if_no_state
 from laughline.cli.status import describe_state
 from laughline.listener import household
 from laughline.listener.mute import MAX_MUTE_S
@@ -31,14 +31,12 @@ def parse_duration(text: str) -> float:
 @click.command()
 @click.argument("duration", required=False)
 @click.option("--for", "option", metavar="DURATION", help="Such as 30m or 2h. Without it, until `unmute`.")
-@partial(new_settings_options, only=_MUTE_SETTINGS)
+@partial(settings_options, only=_MUTE_SETTINGS)
 def mute(duration: str | None, option: str | None, settings: Settings) -> None:
     """Close the microphone. The mute survives a reboot."""
+    warn_if_no_state(settings)
     text = duration if option is None else option
-    is_new = settings.state_dir is not None and not settings.state_path.is_dir()
     listener = household.mute(settings, None if text is None else parse_duration(text))
-    if is_new:
-        click.echo(f"! No device has used {settings.state_path} yet. Check --state-dir.", err=True)
     click.echo("\n".join([f"The device is {describe_state(listener, settings)}.", *listener.problems]))
 
 
@@ -46,6 +44,7 @@ def mute(duration: str | None, option: str | None, settings: Settings) -> None:
 @settings_options
 def unmute(settings: Settings) -> None:
     """Open the microphone again."""
+    warn_if_no_state(settings)
     listener = household.unmute(settings)
     click.echo(
         "\n".join([f"Unmuted. The device is {describe_state(listener, settings)}.", *listener.problems])
@@ -54,7 +53,7 @@ def unmute(settings: Settings) -> None:
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@new_settings_options
+@settings_options
 def erase(yes: bool, settings: Settings) -> None:
     """Erase everything that the device has heard, and all profiles, checks and study features."""
     if not holds_state(settings.state_path):

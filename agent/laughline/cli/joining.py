@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import PATH, new_settings_options, settings_options
+from laughline.cli.options import PATH, settings_options
 from laughline.errors import InputError, LaughlineError
 from laughline.settings import Settings
 from laughline.sync import joining
@@ -18,7 +18,7 @@ _WAIT_S = 30
 @click.command()
 @click.argument("file", type=PATH)
 @click.option("--keep-data", is_flag=True, help="Send what it heard under another name, in this same home.")
-@new_settings_options
+@settings_options
 def join(file: Path, keep_data: bool, settings: Settings) -> None:
     """Join a clinic, with the FILE that its `laughline clinic add-device` wrote."""
     join_file, is_service = joining.read_join_file(file), installation.is_service(settings)

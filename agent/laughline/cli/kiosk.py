@@ -3,7 +3,7 @@
 import click
 from waitress.server import create_server
 
-from laughline.cli.options import new_settings_options
+from laughline.cli.options import settings_options
 from laughline.errors import LaughlineError
 from laughline.kiosk import read_aloud
 from laughline.kiosk.app import create_app
@@ -16,7 +16,7 @@ _MAX_BODY_BYTES = 16_384
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65_535), default=8480, show_default=True, metavar="N")
-@new_settings_options
+@settings_options
 def kiosk(port: int, settings: Settings) -> None:
     """Serve the touch page on loopback."""
     start_logging()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import PATH, model_option, new_settings_options
+from laughline.cli.options import PATH, model_option, settings_options
 from laughline.clock import Clock
 from laughline.errors import LaughlineError
 from laughline.listener.lock import sole_listener
@@ -23,7 +23,7 @@ from laughline.settings import Settings
 @click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="Replay a file, then exit.")
 @click.argument("more_inputs", nargs=-1, type=PATH, metavar="")
 @model_option
-@new_settings_options
+@settings_options
 def listen(
     device: str | None,
     inputs: tuple[Path, ...],

@@ -6,7 +6,7 @@ from typing import Any
 import click
 import msgspec
 
-from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, settings_options, warn_if_no_state
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.errors import ModelError
 from laughline.models.card import KINDS, Kind
@@ -36,6 +36,7 @@ def models() -> None:
 @json_option
 def list_models(settings: Settings, as_json: bool) -> None:
     """Say which model of each kind is in use."""
+    warn_if_no_state(settings)
     entries = [_entry(kind, settings.state_path) for kind in _ABSENT]
     if as_json:
         echo_json(entries)
@@ -67,7 +68,7 @@ def show(settings: Settings, which: str, as_json: bool) -> None:
 
 @models.command("install")
 @click.argument("directory", type=PATH, metavar="DIR")
-@new_settings_options
+@settings_options
 @json_option
 def install_model(settings: Settings, directory: Path, as_json: bool) -> None:
     """Verify a model and switch to it. A running listener follows; a refused model changes nothing."""

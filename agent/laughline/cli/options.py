@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
-from laughline.settings import load_settings
+from laughline.errors import InputError
+from laughline.settings import Settings, load_settings
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
@@ -34,31 +35,28 @@ model_option = click.option(
 )
 
 
-def settings_options(
-    command: Command, *, only: Collection[str] | None = None, may_be_new: bool = False
-) -> Command:
-    """Add --settings and --state-dir, and pass the command their result as `settings`.
-
-    A --state-dir that is no device's folder is refused, unless it `may_be_new`.
-    """
+def settings_options(command: Command, only: Collection[str] | None = None) -> Command:
+    """Add --settings and --state-dir, and pass the command their result as `settings`."""
 
     @click.option("--settings", "settings_path", type=PATH, metavar="FILE", help="The TOML file of settings.")
     @click.option("--state-dir", type=PATH, metavar="DIR", help="The folder of stored state.")
     @wraps(command)
     def with_settings(settings_path: Path | None, state_dir: Path | None, **options: Any) -> None:
-        settings = load_settings(settings_path, only=only, state_dir=state_dir)
-        if state_dir is not None and not may_be_new:
-            from laughline.store.database import require_state  # most work on files needs no database
-
-            with suppress(PermissionError):  # each command has its own advice for that
-                require_state(settings.state_path)
-        command(settings=settings, **options)
+        command(settings=load_settings(settings_path, only=only, state_dir=state_dir), **options)
 
     return with_settings
 
 
-# For a command that may be the first to store something, or that checks the folder itself.
-new_settings_options = partial(settings_options, may_be_new=True)
+def warn_if_no_state(settings: Settings) -> None:
+    """A mistyped folder would pass for an empty device. It is not refused, since it may be a new one's."""
+    from laughline.store.database import require_state  # most work on files needs no database
+
+    try:
+        with suppress(PermissionError):  # each command has its own advice for that
+            if settings.state_dir is not None:
+                require_state(settings.state_path)
+    except InputError as error:
+        click.echo(f"laughline: {error}", err=True)
 
 
 def echo_json(value: object) -> None:

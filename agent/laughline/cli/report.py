@@ -20,7 +20,7 @@ from laughline.cli.options import (
     database_option,
     echo_json,
     json_option,
-    new_settings_options,
+    settings_options,
 )
 from laughline.data.period import ALL_TIME, Period
 from laughline.data.scores import NO_LAUGH_MODEL
@@ -87,7 +87,7 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
     ):
         command = option(command)
-    return new_settings_options(command)
+    return settings_options(command)
 
 
 @click.command()

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from laughline.audio.files import stream_file
-from laughline.cli.options import PATH, json_option, new_settings_options
+from laughline.cli.options import PATH, json_option, settings_options
 from laughline.cli.takes import FileCheck, person_option
 from laughline.data.speech import SPEECH_ADVICE, SPEECH_MEASURES
 from laughline.models.registry import named_model
@@ -44,7 +44,7 @@ def _language_code(_: click.Context, __: click.Parameter, text: str | None) -> s
 @click.option("--model", type=PATH, metavar="DIR", help="A speech model to use.")
 @person_option
 @json_option
-@new_settings_options
+@settings_options
 def speech(
     files: tuple[Path, ...],
     language: str,

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from laughline.cli.options import echo_json, json_option, settings_options
+from laughline.cli.options import echo_json, json_option, settings_options, warn_if_no_state
 from laughline.data.records import MIN_EVENTS
 from laughline.listener.status import Live, Status, StatusScores, read_status
 from laughline.settings import Settings
@@ -17,6 +17,7 @@ from laughline.wording import length
 @settings_options
 def status(scores: bool, as_json: bool, settings: Settings) -> None:
     """Say whether the device is listening, muted, deaf or not running, and show its totals."""
+    warn_if_no_state(settings)
     found = read_status(settings)
     if as_json:
         echo_json(found)

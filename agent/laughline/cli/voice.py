@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, new_settings_options, settings_options
+from laughline.cli.options import PATH, echo_json, json_option, settings_options, warn_if_no_state
 from laughline.data.period import local_day
 from laughline.data.records import Person
 from laughline.data.voices import VoicePrint
@@ -45,7 +45,7 @@ def voice() -> None:
     "--sounds-alike", is_flag=True, help="They are another person, who sounds like one with a print."
 )
 @click.option("--yes", "-y", is_flag=True, help="They have agreed to a voice print, so do not ask.")
-@new_settings_options
+@settings_options
 @json_option
 def enrol(
     settings: Settings,
@@ -112,6 +112,7 @@ def enrol(
 @json_option
 def list_prints(settings: Settings, as_json: bool) -> None:
     """List who has a voice print. The print itself is never shown."""
+    warn_if_no_state(settings)
     entries = _entries(settings)
     if as_json:
         echo_json(entries)

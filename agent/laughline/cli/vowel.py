@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from laughline.audio.files import stream_file
-from laughline.cli.options import PATH, json_option, new_settings_options
+from laughline.cli.options import PATH, json_option, settings_options
 from laughline.cli.takes import FileCheck, backing, person_option, score_lines
 from laughline.data.measures import CLINICAL_MEASURES, PLAIN_MEASURES
 from laughline.data.problems import ADVICE
@@ -45,7 +45,7 @@ _WITHHELD = (
 @person_option
 @click.option("--all", "every_measure", is_flag=True, help="Show every plain measure.")
 @json_option
-@new_settings_options
+@settings_options
 def vowel(
     files: tuple[Path, ...],
     models: tuple[Path, ...],

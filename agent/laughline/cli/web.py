@@ -9,7 +9,7 @@ import click
 from sqlalchemy import Engine
 
 from laughline.cli.clinic_options import operator, with_clinic
-from laughline.cli.options import database_option, new_settings_options
+from laughline.cli.options import database_option, settings_options
 from laughline.clinic import users as accounts
 from laughline.clinic.database import open_clinic, writing
 from laughline.clinic.overviews import refresh
@@ -26,7 +26,7 @@ from laughline.wording import printable
     "--host", default=LOOPBACK, show_default=True, help="Any other address needs TLS in front of it."
 )
 @database_option
-@new_settings_options
+@settings_options
 def serve(port: int, host: str, database: str | None, settings: Settings) -> None:
     """Serve the clinic's web app."""
     from laughline.web import server
@@ -82,7 +82,7 @@ def users(engine: Engine) -> None:
 
 @click.command()
 @database_option
-@new_settings_options
+@settings_options
 def mail(database: str | None, settings: Settings) -> None:
     """Send the daily e-mail, if the settings have a [mail] section."""
     from laughline.clinic.mail import send_counts

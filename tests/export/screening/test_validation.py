@@ -21,7 +21,6 @@ def readers(tmp_path_factory):
 
 def validate(tmp_path, rows, *options, columns=(), model="speech"):
     manifest, state = write_manifest(tmp_path, rows, *columns), ("--state-dir", tmp_path / "state")
-    state[1].mkdir(exist_ok=True)
     results = run(
         "validate", manifest, "--model", model, "--out", tmp_path / "out", "--jobs", 1, *state, *options
     )
@@ -62,7 +61,7 @@ def test_a_model_that_fails_at_the_site_stops_scoring_there(tmp_path, readers):
 
 def test_installing_is_advised_only_where_it_would_do_good(tmp_path, readers):
     def said(rows, out, *options, model="speech"):
-        options = ("--model", model, "--out", tmp_path / out, "--jobs", 1, *options)
+        options = ("--model", model, "--out", tmp_path / out, "--jobs", 1, "--state-dir", tmp_path, *options)
         return in_process.run("validate", write_manifest(tmp_path, rows), *options)
 
     swapped = [[path, name, "pd" if label == "control" else "control"] for path, name, label in readers[:12]]
