@@ -14,7 +14,6 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 import numpy as np
-import openpyxl
 from numpy.typing import NDArray
 
 from laughline.errors import InputError
@@ -167,6 +166,8 @@ def _grids(path: Path) -> Iterator[Grid]:
 
 
 def _sheets(path: Path) -> Iterator[Grid]:
+    import openpyxl  # slow to load, and most tables are CSV
+
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             book = openpyxl.load_workbook(path, data_only=True)

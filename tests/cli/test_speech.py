@@ -42,7 +42,7 @@ def test_a_reading_gets_measures_and_a_score_and_a_short_one_its_cause(reading, 
 )
 def test_a_cutoff_is_shown_only_for_its_own_language_and_task(reading, options, threshold):
     assert json.loads(run(reading, *options.split(), "--json"))["threshold"] == threshold
-    assert ("the threshold of" in run(reading, *options.split())) == (threshold is not None)
+    assert ("the cut-off of" in run(reading, *options.split())) == (threshold is not None)
 
 
 def test_a_persons_talk_is_stored_with_its_language(reading, tmp_path):

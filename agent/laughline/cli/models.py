@@ -95,12 +95,12 @@ def remove(settings: Settings, kind: Kind, as_json: bool) -> None:
 
 def describe_model(model: Model) -> str:
     card = model.card
-    thresholds = " and ".join(
-        f"a threshold of {each.threshold:.2f}" + (f" for {each.scope.words}" if each.scope else "")
+    cutoffs = " and ".join(
+        f"a cut-off of {each.threshold:.2f}" + (f" for {each.scope.words}" if each.scope else "")
         for each in model.evidence.cutoffs
     )
     facts = [
-        ("Model", f"{model.id}, with {len(card.inputs)} inputs and {thresholds}"),
+        ("Model", f"{model.id}, with {len(card.inputs)} inputs and {cutoffs}"),
         ("Evidence", _evidence(model.evidence.evaluation)),
         ("Data", card.training.data),
         ("Method", card.training.method),

@@ -164,5 +164,5 @@ def score_lines(name: str, score: float | None, behind: Mapping[str, Any]) -> li
     if (threshold := behind["threshold"]) is None:
         verdict = ". No cut-off is set for this language and task, so it only ranks and shows change."
     else:
-        verdict = f", {'at or above' if score >= threshold else 'below'} the threshold of {threshold:.2f}."
+        verdict = f", {'at or above' if score >= threshold else 'below'} the cut-off of {threshold:.2f}."
     return [f"{name} score {score:.2f}{verdict}", *filter(None, [behind["evidence"]])]
