@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import starmap
-from multiprocessing import parent_process
+from multiprocessing import current_process
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
@@ -17,6 +17,7 @@ from laughline.errors import InputError
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
+_OBJECTS_PER_COLLECTION = 100_000  # at Python's own pace, collections are a fifth of importing scikit-learn
 
 
 @contextmanager
@@ -51,7 +52,7 @@ def in_parallel(function: Callable[..., T], calls: Iterable[tuple[Any, ...]], wh
 
 
 def _task(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-    if parent_process():
+    if current_process().name.startswith("Loky"):  # a cluster's workers are not ours to tune
         _freeze_imports(len(sys.modules))
     return function(*arguments)
 
@@ -60,3 +61,4 @@ def _task(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
 def _freeze_imports(_modules: int) -> None:
     """Without psutil, a worker collects all garbage every second. What imports made need not be searched."""
     gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)

@@ -13,7 +13,7 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_model(tmp_path, monkeyp
     def train(name):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / name / "cache"))
         cohort = read_laughs(manifest, copies=1)
-        return cohort, train_model(cohort, Plan(("logistic",), permutations=19), tmp_path / name)
+        return cohort, train_model(cohort, Plan(trees=2, permutations=19), tmp_path / name)
 
     with (
         LocalCluster(

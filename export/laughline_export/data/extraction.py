@@ -18,7 +18,6 @@ from laughline.models.card import CARD_FILE
 from laughline.models.registry import SHIPPED
 from laughline.table_files import name_rows
 from laughline.wording import count
-from laughline_export import augment
 from laughline_export.data.cohort import Cohort, Example, ModelInputs, fingerprint, in_rows, require_people
 from laughline_export.data.manifest import Manifest
 from laughline_export.parallel import in_parallel
@@ -142,5 +141,6 @@ def _run(key: Hashable, reader: Callable[[Path], T], path: Path) -> T:
 @cache
 def _code_digest() -> str:
     files = [file for pattern in _FEATURE_CODE for file in Path(laughline.__file__).parent.glob(pattern)]
-    files += [*Path(__file__).parent.glob("*.py"), Path(augment.__file__), SHIPPED / "detector" / CARD_FILE]
+    here = Path(__file__).parent
+    files += [*here.glob("*.py"), here.parent / "augment.py", SHIPPED / "detector" / CARD_FILE]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()

@@ -1,6 +1,7 @@
 """Trains a screening model for any kind of sound, and writes it with its card."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,12 +17,14 @@ from laughline_export.bundle import describe, write_model
 from laughline_export.data.cohort import MIN_PEOPLE, Cohort
 from laughline_export.evaluation.assessment import Figures, assess, caveats, summary
 from laughline_export.evaluation.permutation import against_chance, fewer_trees
+from laughline_export.parallel import workers
 from laughline_export.screening.ensemble import LEARNERS, Ensemble
 from laughline_export.screening.fitting import cross_validate, domain_of, weighted_rows
 from laughline_export.screening.graph import export
 from laughline_export.screening.plan import Plan
 from laughline_export.screening.predictions import PREDICTIONS_FILE, predictions, write_rows
 
+_FEW_VALUES = 20_000  # all the regressions on these take less time than a worker takes to import scikit-learn
 _FINGERPRINTS_EACH = 10
 _UNSTATED_TERMS = "Not stated; ask whoever trained it."
 _PREVALENCE_CAVEAT = "The score assumes that half of those tested are patients; it is not a person's risk."
@@ -31,12 +34,16 @@ def train_model(cohort: Cohort, plan: Plan, directory: Path) -> Model:
     plan = plan.for_kind(cohort.inputs.kind)
     if np.bincount(cohort.person_labels, minlength=2).min() < MIN_PEOPLE:
         raise InputError(f"{cohort.source}: too few people; training needs {MIN_PEOPLE} of each label")
-    repeats = [cross_validate(cohort, plan, repeat) for repeat in range(plan.repeats)]
-    held_out, calibration = [each.held_out for each in repeats], repeats[0].whole
-    evaluation = assess(cohort, held_out, plan.seed)
     quickest = next(name for name in LEARNERS if name in plan.learners)
     light = replace(plan, learners=(quickest,), trees=fewer_trees(plan.trees))
-    test = against_chance(cohort, partial(Ensemble, light), plan.permutations, plan.seed, exact_null=False)
+    is_quick = plan.learners == ("logistic",) and cohort.versions.size < _FEW_VALUES
+    with workers(1) if is_quick else nullcontext():
+        repeats = [cross_validate(cohort, plan, repeat) for repeat in range(plan.repeats)]
+        test = against_chance(
+            cohort, partial(Ensemble, light), plan.permutations, plan.seed, exact_null=False
+        )
+    held_out, calibration = [each.held_out for each in repeats], repeats[0].whole
+    evaluation = assess(cohort, held_out, plan.seed)
     evaluation |= {
         "folds": len(repeats[0].folds),
         "target_sensitivity": plan.sensitivity,
