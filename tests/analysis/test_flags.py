@@ -59,7 +59,7 @@ def test_a_dead_microphone_and_overdue_checks_each_have_a_flag():
 def test_a_flag_stands_after_the_microphone_is_changed():
     flag = flags(home(160, check_every=0, shifts={"pitch_hz": (100, 1.3)}, new_microphone=60))["change"]
     assert "laugh pitch rose from 2" in flag.reason
-    assert "21 days up to 16 Apr 2026 with a baseline of 28" in flag.reason
+    assert "21 days up to 16 Apr 2026 with the first 28" in flag.reason
 
 
 def test_a_home_is_judged_as_of_the_last_day_and_never_past_today():

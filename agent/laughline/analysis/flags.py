@@ -95,7 +95,7 @@ def _changes(found: Findings) -> Iterator[Flag]:
             recent_n = max(int((since > shift.until - WINDOW_DAYS).sum()), min(len(since), WINDOW_VALUES))
             reason = (
                 f"{pool.label}: {movement(change)}, flagged on {day_name(shift.flagged)}. That compares the "
-                f"{count(recent_n, unit)} up to {day_name(shift.until)} with a baseline of {baseline_n}."
+                f"{count(recent_n, unit)} up to {day_name(shift.until)} with the first {baseline_n}."
             )
             series = _series(pool, measure, "up" if shift.after > shift.before else "down")
             onset = date.fromordinal(shift.flagged)
