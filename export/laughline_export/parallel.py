@@ -59,6 +59,9 @@ def _task(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
 
 @cache
 def _freeze_imports(_modules: int) -> None:
-    """Without psutil, a worker collects all garbage every second. What imports made need not be searched."""
+    """Without psutil, a worker collects all garbage every second. What imports made need not be searched.
+
+    This runs again whenever the number of modules has changed.
+    """
     gc.freeze()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)

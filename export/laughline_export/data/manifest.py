@@ -165,7 +165,9 @@ def read_manifest(
 
 def identity_of(path: Path) -> tuple[str, ...]:
     """Return the hashes of a recording, and of its label track if it has one. A missing file has none."""
-    return tuple(_digest(each) for each in (path, track_of(path)) if each) if os.path.isfile(path) else ()  # noqa: PTH113
+    if not os.path.isfile(path):  # noqa: PTH113
+        return ()
+    return tuple(_digest(each) for each in (path, track_of(path)) if each)
 
 
 def language_code(text: str) -> str | None:

@@ -57,10 +57,9 @@ def summarise(
     drawn = resampled_weights(labels, np.arange(len(labels)), resamples=_RESAMPLES, seed=seed)
     weights = np.vstack([np.ones(len(labels)), drawn])
     sums, counts, by_fold = np.zeros((len(METRICS), len(weights))), np.zeros(len(weights)), []
+    tested = [(repeat, test) for repeat, folds in zip(scores, splits, strict=True) for _, test in folds]
     with np.errstate(invalid="ignore"):
-        for repeat, test in (
-            (each, test) for each, folds in zip(scores, splits, strict=True) for _, test in folds
-        ):
+        for repeat, test in tested:
             figures = weighted_metrics(labels[test], repeat[test], weights[:, test])
             values = np.array([figures[name] for name in METRICS])
             has_both = np.isfinite(figures["auc"])  # a resample may leave a fold without one of the labels
