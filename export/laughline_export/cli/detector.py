@@ -1,12 +1,12 @@
 """`laughline train detector`."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from laughline.errors import LaughlineError
+from laughline_export.cli.distilling import default_data, effort_option
 from laughline_export.cli.options import out_option, seed_option
 
 
@@ -15,12 +15,7 @@ from laughline_export.cli.options import out_option, seed_option
 @click.option(
     "--distil", is_flag=True, help="Rebuild the network too. It needs the distil group, and an hour."
 )
-@click.option(
-    "--effort",
-    type=click.FloatRange(0, 10, min_open=True),
-    default=1.0,
-    help="With --distil, scales the scenes and updates; the shipped network took 1.",
-)
+@effort_option
 @out_option
 @seed_option
 def train_detector(corpora: tuple[Path, ...], distil: bool, effort: float, out: Path, seed: int) -> None:
@@ -36,8 +31,7 @@ def train_detector(corpora: tuple[Path, ...], distil: bool, effort: float, out: 
         raise LaughlineError(
             "--distil needs PyTorch: run it as `uv run --group distil laughline train detector`"
         )
-    data = Path(os.environ.get("LAUGHLINE_SHARED", "../shared")) / "data"
-    corpora = corpora or tuple(data / name for name in ("laughs", "bursts", "home", "rooms"))
+    corpora = corpora or tuple(default_data() / name for name in ("laughs", "bursts", "home", "rooms"))
     sources = [source for folder in corpora for source in corpus.find_sources(folder)]
     out.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
     model = training.train_detector(sources, out, seed=seed, distil_effort=effort if distil else None)

@@ -1,24 +1,19 @@
 """`laughline train voice`."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from laughline.errors import LaughlineError
+from laughline_export.cli.distilling import default_data, effort_option
 from laughline_export.cli.options import out_option, seed_option
 
 
 @click.command("voice")
 @click.argument("data", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--distil", is_flag=True, help="Rebuild the network too. It needs PyTorch and Resemblyzer.")
-@click.option(
-    "--effort",
-    type=click.FloatRange(0, 10, min_open=True),
-    default=1.0,
-    help="With --distil, scales the updates; the shipped network took 1.",
-)
+@effort_option
 @out_option
 @seed_option
 def train_voice(data: Path | None, distil: bool, effort: float, out: Path, seed: int) -> None:
@@ -32,7 +27,7 @@ def train_voice(data: Path | None, distil: bool, effort: float, out: Path, seed:
 
     if distil and not (find_spec("torch") and find_spec("resemblyzer")):
         raise LaughlineError("--distil needs PyTorch and Resemblyzer: see docs/voice-print.md")
-    data = data or Path(os.environ.get("LAUGHLINE_SHARED", "../shared")) / "data"
+    data = data or default_data()
     out.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
     if distil:
         network = training.distil_network(data, seed=seed, effort=effort)
