@@ -153,3 +153,15 @@ def test_after_an_erasure_a_yes_to_listening_is_asked_again(tmp_path, answer, af
     write_ambient(save(tmp_path), is_allowed=answer)
     run("erase", "--yes", "--state-dir", tmp_path)
     assert read_ambient(tmp_path) is after
+
+
+@pytest.mark.parametrize(("backed_up", "restored"), [(4096, 2048), (2048, 4096)])
+def test_a_backup_is_restored_whatever_the_page_size_of_either(tmp_path, monkeypatch, backed_up, restored):
+    for name, size in ("Ana", backed_up), ("Benito", restored):  # release 0.1.0 had pages of 4096 bytes
+        monkeypatch.setattr("laughline.store.database._PAGE_BYTES", size)
+        add_person(tmp_path / name, name, study=False)
+    run("backup", "--out", backup := tmp_path / "backup.zip", "--state-dir", tmp_path / "Ana")
+    run("restore", backup, "--yes", "--state-dir", tmp_path / "Benito")
+    with open_store(tmp_path / "Benito") as connection:
+        assert [person.name for person in people.people(connection)] == ["Ana"]
+        assert len(select(connection, TaskResult)) == 1

@@ -50,11 +50,18 @@ def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], obje
                     consent_file.remember_all(state_dir, consent_file.read(folder))
                 known = {person.pseudonym for person in select(restored, Person)}
                 prints = [each for each in select(connection, VoicePrint) if each.pseudonym in known]
-                restored.backup(connection)
+                _copy_over(restored, connection)
                 for each in prints:  # only now, so that none is ever in the scratch folder
                     put(connection, each)
     with open_store(state_dir) as connection:  # which carries out the later withdrawals
         scrub(connection)
+
+
+def _copy_over(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+    """SQLite needs their pages to be of one size, which it cannot change while there is a write-ahead log."""
+    (page_bytes,) = target.execute("PRAGMA page_size").fetchone()
+    source.executescript(f"PRAGMA journal_mode = DELETE; PRAGMA page_size = {page_bytes}; VACUUM")
+    source.backup(target)
 
 
 def _unpacked(backup: Path, folder: Path) -> Path:
