@@ -280,6 +280,20 @@ def test_a_withdrawal_on_a_device_reaches_the_persons_own_laughs_on_a_copied_car
     assert min(days_held(clinic, "home-3", "events")) == ago(3) > min(days_held(clinic, "home-3"))
 
 
+@pytest.mark.parametrize(("is_assigned", "is_copy_first"), [(True, False), (True, True), (False, False)])
+def test_a_withdrawal_on_a_copied_card_leaves_the_original_whole(clinic, is_assigned, is_copy_first):
+    heard = [EventCount(row.hour, "laugh", "ann", "mic", "det", 1, 60) for row in home(10).hours]
+    whole = replace(home(10, check_every=0), events=heard)
+    homes = [{"machine": "one"}, {"machine": "two", "name": "home-3"}]
+    for each in reversed(homes) if is_copy_first else homes:
+        send(clinic, whole, **each)
+    if is_assigned:
+        assign(clinic, "home-1", "A", ago(20))
+    gone = DeviceSnapshot(heartbeat=whole.heartbeat, withdrawals=[Withdrawal("ann", "all", int(NOW))])
+    send(clinic, gone, **homes[1])  # as when a technician clears the last home's resident from the copy
+    assert [Archive(clinic).snapshots(name)[0].events for name in ("home-1", "home-3")] == [heard, []]
+
+
 def test_a_patient_with_no_device_of_their_own_is_not_silent_but_can_be_overdue(clinic):
     send(clinic, with_checks(did("ann", 30), did("bob", 30), did("ann", 1), days=32))
     assign(clinic, "home-1", "A", ago(40))

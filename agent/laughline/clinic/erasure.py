@@ -54,13 +54,16 @@ def erase_people(connection: Connection, pseudonyms: Collection[str], store_ids:
 
 
 def erase_from_copies(connection: Connection, original: Store, pseudonym: str) -> set[str]:
-    """Delete a person's everyday sounds from the days that a card's copies repeat. Return their devices."""
-    copies = copies_of(connection, original)
-    for _, store, period in copies:
-        for table in DEVICE_TABLES.values():
-            if "subject" in table.c:
-                rows = delete(table).filter_by(store=store.id, subject=pseudonym)
-                connection.execute(rows.where(_during(table, period, store)))
+    """Delete a person's everyday sounds from the days that a card's copies repeat. Return their devices.
+
+    A withdrawal on a copy may be another home's doing, so it reaches no earlier store and no patient's days.
+    """
+    copies = [each for each in copies_of(connection, original) if each.store.id > original.id]
+    tables = [table for table in DEVICE_TABLES.values() if "subject" in table.c]
+    for device, store, shared in copies:
+        for table, days in product(tables, unclaimed(connection, device, shared, "")):
+            rows = delete(table).filter_by(store=store.id, subject=pseudonym)
+            connection.execute(rows.where(_during(table, days, store)))
     return {each.device for each in copies}
 
 
