@@ -129,6 +129,20 @@ def test_a_cut_off_is_taken_back_though_a_model_of_another_id_returns(pilot, tmp
     )
 
 
+def test_cut_offs_are_taken_back_from_a_device_that_missed_the_earlier_of_two_rollouts(pilot, tmp_path):
+    cutoffs.store_evidence(state := pilot.add("missed"), cutoffs.SHIPPED)
+    cutoffs.with_cutoffs(folder := tmp_path / "own")
+    (folder / CARD_FILE).write_bytes(msgspec.json.encode(replace(cutoffs.SHIPPED.card, threshold=0.6)))
+    pilot.on("missed", "models", "install", folder)
+    sent = [cutoffs.with_cutoffs(tmp_path / str(each), ("en", each)).directory for each in (0.7, 0.8)]
+    numbers = [roll_out(pilot, "--model", each, "--device", "missed") for each in sent]
+    pilot.sync("missed")
+    for number, english in zip(reversed(numbers), (0.7, None), strict=True):
+        pilot.clinic("roll-back", number)
+        pilot.sync("missed")
+        assert cutoffs.stored_cutoffs(state) == [0.5, english]
+
+
 def test_a_model_installed_by_hand_is_shown_and_outlasts_a_rollback(pilot, models):
     state, number = pilot.add("by-hand"), roll_out(pilot, "--model", models[0][0], "--device", "by-hand")
     pilot.sync("by-hand")

@@ -91,7 +91,10 @@ def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> 
             _keep_own(kind, state_dir)
         # Noted first, so that after a power cut the clinic's model is not taken for the device's own.
         state.models[kind] = sent = SentModel(sorted({*sent.ids, model.id}), replaced=sent.replaced)
-        if known := known_evidence(model, state_dir):
+        # On the way back from a later rollout of this id, what is stored is still that rollout's.
+        undone = (sent.replaced[each] for each in sorted(sent.replaced) if each > change.rollout)
+        known = next((each for each in undone if each.id == model.id), None)
+        if known := known or known_evidence(model, state_dir):
             sent.replaced.setdefault(change.rollout, known)
         write_rollouts(state_dir, state)
         _switch(model, state_dir)
