@@ -17,6 +17,9 @@ from sqlalchemy import inspect, text
 from laughline.clinic import schema
 from laughline.clinic.collector import take_messages
 from laughline.clinic.database import open_clinic
+from laughline.data.records import Withdrawal
+from laughline.store.database import open_store, set_aside
+from laughline.store.salvage import erase_from_set_aside
 from tests.support.homes import NOW
 from tests.support.in_process import run
 
@@ -122,3 +125,15 @@ def test_a_clinics_database_opens_whole_and_an_upgraded_device_doubles_nothing(d
     run("export", *state, "--out", tmp_path / "upgraded.jsonl")
     run("collect", tmp_path / "upgraded.jsonl", "--database", database)
     assert_whole("--database", database)
+
+
+def test_a_database_that_was_set_aside_is_whole_after_a_withdrawal_from_the_study(state):
+    with closing(sqlite3.connect(state[1] / "laughline.db")) as connection:
+        (pseudonym,) = connection.execute("SELECT pseudonym FROM people").fetchone()
+    folder = set_aside(state[1])
+    assert erase_from_set_aside(state[1], Withdrawal(pseudonym, "study", 5)) == []
+    with open_store(folder) as connection:
+        assert connection.execute("SELECT count(*) FROM study_laughs").fetchone() == (0,)
+        connection.execute("DELETE FROM withdrawals WHERE at = 5")
+    (folder / "laughline.db").rename(state[1] / "laughline.db")
+    assert_whole(*state)

@@ -1,4 +1,6 @@
 from datetime import date
+from errno import ENOSPC
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from msgspec.structs import replace
 from scipy import stats
 
 from laughline.analysis.intervals import mean_interval
-from laughline.data.records import Withdrawal
+from laughline.data.records import Coverage, Withdrawal
 from laughline.data.scores import Observation
 from laughline.data.sounds import LAUGH
 from laughline.data.visits import StudyFeatures, TaskResult, Visit
@@ -16,6 +18,7 @@ from laughline.listener.ambient import read_ambient, write_ambient
 from laughline.store import people, tally
 from laughline.store.database import DATABASE_FILE, StoreError, connect, open_store, set_aside
 from laughline.store.erasure import erase, scrub
+from laughline.store.salvage import erase_from_set_aside
 from laughline.store.tables import select
 from laughline.store.visits import save_visit
 from tests.support.commands import laughline
@@ -146,6 +149,56 @@ def test_a_withdrawal_reaches_a_damaged_database_and_keeps_what_can_be_read_of_o
         [False, False, damage != "the header"],
         pytest.approx(dated, abs=1e-3),
     )
+
+
+def spoil_page(state, holding):
+    """Overwrite the page that holds some bytes, and set the database aside."""
+    with open_store(state) as connection:
+        scrub(connection)
+        (size,) = connection.execute("PRAGMA page_size").fetchone()
+    content = bytearray((state / DATABASE_FILE).read_bytes())
+    start = content.rindex(holding) // size * size
+    content[start : start + size] = b"\xff" * size
+    (state / DATABASE_FILE).write_bytes(content)
+    return set_aside(state)
+
+
+def test_a_withdrawal_keeps_the_rows_that_lie_beyond_the_damage(tmp_path):
+    ana = add_person(tmp_path, "Ana", study=True)
+    hours = [hour(n * 3600) for n in range(1000)]
+    hours[300] = replace(hours[300], reason="too_noisy")
+    folder = spoil_page(save(tmp_path, *hours), b"too_noisy")
+    people.withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
+    with open_store(folder) as connection:
+        kept = select(connection, Coverage)
+    assert {hours[0], hours[-1]} < set(kept)
+    assert len(kept) > 900  # a page holds under 100
+
+
+def test_a_withdrawal_keeps_the_checks_of_others_whose_names_cannot_be_read(tmp_path):
+    ana, benito = (add_person(tmp_path, name, study=True) for name in ("Ana", "Benito"))
+    folder = spoil_page(tmp_path, b"Benito")
+    people.withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
+    with open_store(folder) as connection:
+        (check,), (features,) = select(connection, TaskResult), select(connection, StudyFeatures)
+    assert (check.pseudonym, features.check_id) == (benito.pseudonym, check.id)
+
+
+def test_a_withdrawal_leaves_the_files_beside_a_damaged_database_unless_they_name_the_person(tmp_path):
+    ana = add_person(tmp_path, "Ana", study=True)
+    folder = set_aside(tmp_path)
+    (folder / "hours.csv").write_text("what a technician rescued")
+    (folder / "all.sql").write_text(f"and more of it, with {ana.pseudonym}")
+    people.withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
+    assert sorted(path.name for path in folder.iterdir()) == ["hours.csv", DATABASE_FILE]
+
+
+def test_a_damaged_database_stays_until_its_sound_copy_is_on_the_disk(tmp_path, monkeypatch):
+    ana = add_person(tmp_path, "Ana", study=True)
+    before = ((folder := set_aside(tmp_path)) / DATABASE_FILE).read_bytes()
+    monkeypatch.setattr("laughline.files.NamedTemporaryFile", Mock(side_effect=OSError(ENOSPC, "full")))
+    assert erase_from_set_aside(tmp_path, Withdrawal(ana.pseudonym, "all", 5)) == [folder]
+    assert (folder / DATABASE_FILE).read_bytes() == before
 
 
 @pytest.mark.parametrize(("answer", "after"), [(True, None), (False, False)])
