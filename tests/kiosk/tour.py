@@ -51,10 +51,10 @@ def views():
         yield f"stop_{why}", {"stage": "stopped", "stop": why, "saved": saved}
     yield (
         "stop_with_news",
-        {"stage": "stopped", "stop": "lost", "saved": ["reading"], "voice_print": "mismatched"},
+        {"stage": "stopped", "stop": "lost", "saved": ["reading"], "voice_print": "alike"},
     )
     yield "nothing_recorded", {"stage": "done"}
-    for news in (None, "learnt", "waiting", "mismatched"):
+    for news in (None, "learnt", "waiting", "mismatched", "alike"):
         yield f"done_{news}", {"stage": "done", "saved": ["vowel"], "voice_print": news}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from laughline.checks.voice_print import refresh_print
 from laughline.data.voices import MAX_PRINTS, pack, unpack
 from laughline.errors import InputError
 from laughline.store import voices
@@ -71,6 +72,14 @@ def test_a_check_takes_neither_another_residents_reading_nor_another_persons_lau
     assert voices.refresh(tmp_path, ben.pseudonym, made_up(), now=2) == replace(ben, mismatched=True)
     with_company = replace(made_up(), laugh=made_up(1).laugh)
     assert voices.refresh(tmp_path, ana.pseudonym, with_company, now=2).laugh == ana.laugh
+
+
+def test_a_reader_who_sounds_like_another_resident_is_told_so_and_can_still_be_enrolled(tmp_path):
+    enrol(tmp_path, "Ana", made_up())
+    ben = voices.agree(tmp_path, "Ben", everyday_speech=False, now=1).pseudonym
+    assert [refresh_print(tmp_path, ben, heard, 2) for heard in ([made_up()], [])] == ["alike", "waiting"]
+    enrol(tmp_path, "Ben", made_up())
+    assert refresh_print(tmp_path, ben, [made_up()], 3) is None
 
 
 def test_checks_follow_a_changing_voice_and_another_voice_only_marks_the_print(tmp_path):

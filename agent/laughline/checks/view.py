@@ -8,7 +8,7 @@ from laughline.data.visits import Medication
 
 Cancellation = Literal["cancelled", "discarded", "left", "closed"]
 Stop = Cancellation | Literal["muted", "microphone_dead", "erased", "not_running", "not_saved", "lost"]
-PrintNews = Literal["learnt", "waiting", "mismatched"]
+PrintNews = Literal["learnt", "waiting", "mismatched", "alike"]
 
 
 class View(Struct, frozen=True, kw_only=True):

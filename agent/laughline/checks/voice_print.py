@@ -26,5 +26,5 @@ def refresh_print(state_dir: Path, pseudonym: str, heard: Sequence[Voice], now: 
     if before is None or after is None:
         return None
     if not after.speech:
-        return "waiting"
+        return "alike" if reading and after.mismatched else "waiting"
     return "mismatched" if reading and after.mismatched else None if before.speech else "learnt"
