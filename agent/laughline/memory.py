@@ -5,6 +5,7 @@ import os
 import resource
 import sys
 
+_LIBC = ctypes.CDLL(None)
 _LOCK_ALL_ON_USE = 1 | 2 | 4  # MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT
 
 
@@ -19,10 +20,10 @@ def keep_memory_off_disk() -> None:
         os.geteuid() == 0 or resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] == resource.RLIM_INFINITY
     )
     if sys.platform == "linux" and is_unlimited:
-        ctypes.CDLL(None).mlockall(_LOCK_ALL_ON_USE)
+        _LIBC.mlockall(_LOCK_ALL_ON_USE)
 
 
 def release_free_memory() -> None:
     """glibc would otherwise keep, for good, the most that was ever needed."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+    if trim := getattr(_LIBC, "malloc_trim", None):
         trim(0)

@@ -16,7 +16,6 @@ from laughline.listener.level_monitor import LevelMonitor
 from laughline.listener.mute import MuteSwitch
 from laughline.listener.writer import LAST_CHANCE_WAIT_S, Writer
 from laughline.logs import log
-from laughline.memory import release_free_memory
 from laughline.pipeline import Pipeline
 from laughline.settings import Settings
 from laughline.store.rollouts import in_force
@@ -38,7 +37,6 @@ _DRIFT = 0.01  # a converter's own clock may run this much slow
 _REOPEN_DEAD_S = 60.0  # a fresh stream sometimes revives a converter that has stuck
 _JUDGED_S = 1.0  # short enough to find a noise gate's pauses
 _FOLLOW_INSTALLS_S = 5.0
-_RELEASE_MEMORY_S = 600.0  # measuring a stretch of talk needs megabytes, for a moment
 
 
 class Listener:
@@ -54,8 +52,7 @@ class Listener:
         self._ledger = Ledger(settings, self.writer, pipeline)
         self.health, self._silent_time, self._heard_name = SignalHealth(), SilentTime(), microphone.name
         self._last_heard = self.writer.last_heard()
-        self._started = self._recorded = self._ticked = self._alive = clock.now().steady
-        self._next_follow = self._next_release = self._started
+        self._started = self._recorded = self._ticked = self._alive = self._next_follow = clock.now().steady
 
     @property
     def reason_for_checks(self) -> Reason:
@@ -80,9 +77,6 @@ class Listener:
             self.pipeline.recognise(self.writer.voice_prints())
             self._in_force = in_force(self.settings)
             self._next_follow = now.steady + _FOLLOW_INSTALLS_S
-        if now.steady >= self._next_release:
-            release_free_memory()
-            self._next_release = now.steady + _RELEASE_MEMORY_S
         if is_awaited or self.condition == STARTING:
             return QUICK_BLOCK_S
         period_s = _IDLE_S if self.microphone.is_wanted else _CLOSED_S

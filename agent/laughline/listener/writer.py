@@ -9,6 +9,7 @@ from typing import TypeVar
 from laughline.clock import Now
 from laughline.data.voices import VoicePrint
 from laughline.logs import log
+from laughline.memory import release_free_memory
 from laughline.settings import Settings
 from laughline.store import aggregates, erasure
 from laughline.store.database import (
@@ -94,6 +95,7 @@ class Writer:
         aggregates.save(connection, self.tally)
         self.tally = Tally()
         clear_log(connection)  # two states of a day's mean would give away the laugh between them
+        release_free_memory()  # measuring a stretch of talk needs megabytes, for a moment
         if now.steady >= self._next_prune:
             days, zone = in_force(self._settings).retention_days, self._settings.zone
             enforce_retention(

@@ -20,6 +20,8 @@ class Session:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # Or it keeps a plan for each length of sound that it has seen, and the memory of the longest.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         options.log_severity_level = _FATAL_ONLY
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._session.disable_fallback()
