@@ -6,8 +6,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from laughline.errors import LaughlineError
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
+# It ends a worker, but only during a job: one that died while sending a result would hang the pool.
+_STOP = signal.SIGUSR1
 _inherited: list[Callable[[Any], Any]] = []  # a worker's job, which could not be pickled
 
 
@@ -38,12 +40,17 @@ def forked(job: Callable[[ItemT], ResultT], workers: int) -> Iterator[Callable[[
         raise LaughlineError("a worker was killed, perhaps for lack of memory") from error
     finally:
         for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()  # or a command that is stopped would wait for the work that is under way
+            with suppress(
+                ProcessLookupError
+            ):  # or a command that is stopped would wait for the work under way
+                os.kill(cast(int, worker.pid), _STOP)
         pool.shutdown(cancel_futures=True)
 
 
 def _become_worker(job: Callable[[Any], Any]) -> None:
     _inherited.append(job)
+    signal.signal(_STOP, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_BLOCK, [_STOP])
     gc.freeze()  # or each collection would walk, and so copy, all that the worker inherited
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -58,4 +65,8 @@ def _end_with_parent() -> None:
 
 
 def _run(item: Any) -> Any:
-    return _inherited[-1](item)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [_STOP])
+    try:
+        return _inherited[-1](item)
+    finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [_STOP])

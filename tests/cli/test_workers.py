@@ -63,3 +63,13 @@ def test_files_are_worked_on_at_once_and_no_worker_outlives_the_command(ended):
         os.kill(target, signal.SIGINT if ended == "interrupted" else signal.SIGKILL)
         assert ("a worker was killed" in command.communicate(timeout=60)[1]) == (ended == "a worker killed")
     wait_for(lambda: not any(map(is_running, workers)))
+
+
+def test_stopping_while_workers_send_large_results_does_not_hang():
+    code = """
+from laughline.workers import forked
+for _ in range(30):
+    with forked(bytes, 2) as submit:
+        assert len([submit(2_000_000) for _ in range(50)][0].result()) == 2_000_000
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
