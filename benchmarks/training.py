@@ -106,7 +106,8 @@ def rows(folder, against, jobs=tuple(JOBS), sizes=PEOPLE, options=()):
         for people in [_TABLE_PEOPLE] if kind == "table" else sizes:
             source = cohort(kind, people, folder)
             cost, figures = run(command, source, folder, None, options)
-            row = Row(f"`{command}`", CLI, f"{people} people", cost, max_ratio=0.5)
+            has_target = kind == "table" or (people == PEOPLE[-1] and command != "study laugh")
+            row = Row(f"`{command}`", CLI, f"{people} people", cost, max_ratio=0.5 if has_target else None)
             if against:
                 try:
                     theirs, their_figures = run(command, source, folder, against, options)

@@ -36,14 +36,17 @@ class Row(NamedTuple):
     @property
     def is_met(self):
         """None without a target."""
+        if not self.agrees:
+            return False
         if self.max_s:
             return self.ours.wall_s <= self.max_s
-        return self.agrees and self.ratio <= self.max_ratio if self.max_ratio and self.theirs else None
+        return self.ratio <= self.max_ratio if self.max_ratio and self.theirs else None
 
 
 def line(row):
     target = f"{row.max_s} s" if row.max_s else row.max_ratio
     verdict = "" if row.is_met is None else f"{target}: {'met' if row.is_met else 'missed'}"
+    verdict = verdict if row.agrees else "the figures differ"
     ratio = f"{row.ratio:.2f}" if row.theirs else ""
     cells = [
         row.job,
