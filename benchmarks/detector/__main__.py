@@ -27,6 +27,7 @@ _COST_S, _REPEATS = 1200, 3
 _SHARES = {
     "close": "laughs found, close",
     "room": "across measured rooms, with noise 20 dB down",
+    "noisy room": "in a simulated room, with noise 10 dB down",
     "quiet": "30 dB lower",
     "in talk": "set into speech",
     "over television": "5 dB above a television",

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from laughline.audio import SAMPLE_RATE, Samples
-from laughline.detect.detector import Decision, LaughDetector
+from laughline.detect.detector import Decision, LaughDetector, load_detector
 
 Spans = list[tuple[float, float]]
 Hearing = Callable[[float], Spans]
@@ -17,14 +18,17 @@ class Laughline:
 
     def __init__(self) -> None:
         self._decisions: list[Decision] = []
-        self._detector = LaughDetector(on_decision=self._decisions.append)
-        self.threshold = self._detector.model.card.threshold
+        model = load_detector()
+        self.threshold = model.card.threshold
+        # With no threshold of its own, it tells a crowd from a person in every candidate.
+        model.card = structs.replace(model.card, threshold=0)
+        self._detector = LaughDetector(model, on_decision=self._decisions.append)
 
     def hear(self, samples: Samples) -> Hearing:
         self._decisions.clear()
         self._detector.push(samples)
         self._detector.flush()
-        kept = [decision for decision in self._decisions if decision.verdict in ("laugh", "not a laugh")]
+        kept = [decision for decision in self._decisions if decision.verdict == "laugh"]
         return lambda threshold: [(d.start, d.end) for d in kept if d.laugh_probability >= threshold]
 
 

@@ -14,7 +14,7 @@ from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file
 from laughline.detect import SLOT_SAMPLES
 from laughline.detect.bouts import first_span
-from laughline_export.augment import active_rms, add_noise, apply_impulse_response
+from laughline_export.augment import active_rms, add_noise, apply_impulse_response, reverberate
 from laughline_export.detector.broadcast import through_a_loudspeaker
 from laughline_export.detector.corpus import Source, find_sources
 from laughline_export.detector.scenes import sounding_slots
@@ -116,6 +116,8 @@ class _Maker:
         yield Sound("in talk", group, *self._in_talk(laugh))
         yield Sound("over television", group, *self._with_television(laugh, is_viewers=True))
         yield Sound("on television", group, *self._with_television(laugh, is_viewers=False))
+        echoing = reverberate(late, rng, rt60_s=0.6, direct_db=0)
+        yield Sound("noisy room", group, add_noise(echoing, rng, snr_db=10))
 
     def _in_talk(self, laugh: Samples) -> tuple[Samples, Spans]:
         """Set a laugh into running speech, at the speech's own level."""

@@ -1,6 +1,6 @@
 """A fixed part of the test splits, so that no change makes the detector worse unseen.
 
-Each bound leaves room for two clips to flip, as another processor's rounding can do.
+Where it can, a bound leaves room for two clips to flip, as another processor's rounding can do.
 """
 
 import numpy as np
@@ -16,15 +16,15 @@ EVERY_NTH = {
     "read speech": 8, "radio": 2, "television": 2, "stand-up": 2, "music": 2,
 }  # fmt: skip
 AT_LEAST = {
-    "close": 0.81, "quiet": 0.81, "room": 0.77, "in talk": 0.9, "over television": 0.62, "amusement": 0.69,
-    "amusement in a room": 0.62,
+    "close": 0.91, "quiet": 0.88, "room": 0.8, "noisy room": 0.73, "in talk": 0.91, "over television": 0.73,
+    "amusement": 0.7, "amusement in a room": 0.62,
 }  # fmt: skip
 AT_MOST = {
-    "distress": 0.06, "distress in a room": 0.06, "cough": 0.05, "baby": 0.12, "noise": 0.03, "vowel": 0.08,
-    "on television": 0.51,
+    "distress": 0.05, "distress in a room": 0.05, "cough": 0.05, "baby": 0.12, "noise": 0.03, "vowel": 0.08,
+    "on television": 0.43,
 }  # fmt: skip
 MOST_EPISODES = {
-    "read speech": 2, "radio": 3, "television": 2, "stand-up": 5, "music": 2, "broadcast in a room": 7,
+    "read speech": 2, "radio": 3, "television": 2, "stand-up": 4, "music": 2, "broadcast in a room": 4,
 }  # fmt: skip
 
 
@@ -42,9 +42,9 @@ def test_laughs_are_found(heard, condition, share):
     assert results.clips(condition, threshold).value >= share
 
 
-@pytest.mark.xfail(strict=True, reason="the detector gives up close laughs to leave out broadcasts and sobs")
-@pytest.mark.parametrize(("condition", "share"), {"close": 0.91, "quiet": 0.93}.items())
-def test_as_many_close_laughs_are_found_as_in_the_first_release(heard, condition, share):
+@pytest.mark.xfail(strict=True, reason="the detector gives up some laughs to leave out broadcasts and sobs")
+@pytest.mark.parametrize(("condition", "share"), {"quiet": 0.93, "noisy room": 0.85}.items())
+def test_as_many_laughs_are_found_as_in_the_first_release(heard, condition, share):
     test_laughs_are_found(heard, condition, share)
 
 

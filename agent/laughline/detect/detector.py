@@ -22,7 +22,7 @@ from laughline.features.settings import CepstralSettings
 from laughline.models.model import Model
 from laughline.models.registry import SHIPPED
 
-CLASSES = ("other", "laugh", "crowd")  # the forest's columns
+CLASSES = ("other", "laugh", "crowd")  # the forest's columns; a broadcast's laugh counts as a crowd's
 
 Verdict = Literal["laugh", "too short", "not a laugh", "crowd"]
 

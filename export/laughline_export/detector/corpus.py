@@ -64,6 +64,11 @@ class Source:
         return _ROLES.get(re.sub(r"[\s-]+", "_", self.label.strip().lower()), "other")
 
     @property
+    def is_amusement(self) -> bool:
+        """Whether it counts as a laugh only because someone was asked to sound amused."""
+        return self.label.strip().lower() == "amusement"
+
+    @property
     def is_held_out(self) -> bool:
         """Whether the network never learns from it.
 

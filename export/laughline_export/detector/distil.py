@@ -1,5 +1,7 @@
 """Trains the network on a distillation set."""
 
+from copy import deepcopy
+
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -16,9 +18,11 @@ from laughline_export.detector.muon import Muon
 from laughline_export.detector.student import Student, fast_arithmetic
 
 _TAUGHT_PER_BATCH, _MINED_PER_BATCH, _MIXED_PER_BATCH = 48, 16, 12
+_TYPICAL_BATCHES = 4
 _VIEW_SHARES = (0.33, 0.22, 0.3, 0.15)
 _MUON_RATE, _ADAM_RATE, _WEIGHT_DECAY = 0.02, 0.003, 0.1
 _WARM_UP_UPDATES = 50
+_FINE_TUNING_PACE, _CATCH_UP_UPDATES = 0.2, 150
 # The labels alone would be learnt by heart from so few laughs; imitating the teacher is what generalises.
 _TEACHER_WEIGHT, _PROBE_WEIGHT = 4.0, 0.02
 _HEAD_WEIGHTS = torch.tensor([1.5, 0.4, 0.15, 0.3, 0.3, 0.2])
@@ -77,15 +81,18 @@ class Batches:
         return mel, labels, steps
 
 
-def distil(scenes: DistillationSet, rng: Generator, *, updates: int) -> Student:
+def distil(scenes: DistillationSet, rng: Generator, *, updates: int, start: Student | None = None) -> Student:
+    """Train a new network, or fine-tune a copy of `start`."""
     torch.manual_seed(int(rng.integers(2**31)))
-    student: Student = Student().to(memory_format=torch.channels_last)
+    student: Student = (deepcopy(start) or Student()).to(memory_format=torch.channels_last)
+    paces = _fine_tuning_paces if start else _first_paces
     imitator = nn.Sequential(
         nn.Linear(EMBEDDING_SIZE, 256), nn.GELU(), nn.Linear(256, scenes.teacher.shape[-1])
     )
     kernels = [weight for weight in student.parameters() if weight.ndim == 4]
-    others = [*(weight for weight in student.parameters() if weight.ndim != 4), *imitator.parameters()]
-    muon, adam = Muon(kernels, weight_decay=_WEIGHT_DECAY), torch.optim.AdamW(others, betas=(0.9, 0.98))
+    others = [weight for weight in student.parameters() if weight.ndim != 4]
+    muon = Muon(kernels, weight_decay=_WEIGHT_DECAY)
+    adam = torch.optim.AdamW([{"params": others}, {"params": imitator.parameters()}], betas=(0.9, 0.98))
     batches = Batches(scenes, rng)
 
     for update in (progress := trange(updates, desc="Distilling", unit="batch", disable=None)):
@@ -98,8 +105,8 @@ def distil(scenes: DistillationSet, rng: Generator, *, updates: int) -> Student:
         loss += len(HEADS) * functional.binary_cross_entropy_with_logits(logits, labels, _HEAD_WEIGHTS)
         loss.backward()
 
-        pace = min((update + 1) / _WARM_UP_UPDATES, 1, 2 * (1 - update / updates))
-        adam.param_groups[0]["lr"] = _ADAM_RATE * pace
+        pace, imitator_pace = paces(update, updates)
+        adam.param_groups[0]["lr"], adam.param_groups[1]["lr"] = _ADAM_RATE * pace, _ADAM_RATE * imitator_pace
         adam.step()
         adam.zero_grad()
         with fast_arithmetic():
@@ -107,3 +114,29 @@ def distil(scenes: DistillationSet, rng: Generator, *, updates: int) -> Student:
         batches.report(logits[..., 0])
         progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
     return student
+
+
+def average(one: Student, other: Student) -> Student:
+    """Half-way between a network and its fine-tuned self does better on new voices than either."""
+    student, others = deepcopy(one), other.state_dict()
+    student.load_state_dict({name: (own + others[name]) / 2 for name, own in one.state_dict().items()})
+    return student
+
+
+def typical_windows(scenes: DistillationSet, rng: Generator) -> NDArray[np.float32]:
+    """Return (windows, frames, bands) mel energies, as training shows them."""
+    torch.manual_seed(int(rng.integers(2**31)))
+    batches = Batches(scenes, rng)
+    return np.concatenate([batches.draw()[0] for _ in range(_TYPICAL_BATCHES)])
+
+
+def _first_paces(update: int, updates: int) -> tuple[float, float]:
+    """Return the shares of the full learning rates for the network, and for its imitator of the teacher."""
+    pace = min((update + 1) / _WARM_UP_UPDATES, 1, 2 * (1 - update / updates))
+    return pace, pace
+
+
+def _fine_tuning_paces(update: int, updates: int) -> tuple[float, float]:
+    """The imitator starts afresh, so the network hardly moves until it has caught up."""
+    pace = _FINE_TUNING_PACE * min(((update + 1) / _CATCH_UP_UPDATES) ** 3, 1 - update / updates)
+    return pace, max(pace, 1 - update / (2 * _CATCH_UP_UPDATES))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy import ndimage, special
 from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
 from laughline.audio import SAMPLE_RATE, Samples
@@ -19,8 +19,10 @@ from laughline.features.spectra import power_spectra
 from laughline_export.augment import across_a_room, reverberate
 from laughline_export.detector.broadcast import through_a_loudspeaker, transmitted
 from laughline_export.detector.corpus import Clip
+from laughline_export.detector.relabelling import relabel_bursts
 from laughline_export.detector.scenes import Scene, SceneMixer, Subject
 from laughline_export.detector.teacher import WIDTH, Teacher
+from laughline_export.evaluation.learners import logistic
 
 SCENE_STEPS = 32
 VIEWS = ("close", "near", "far", "broadcast")
@@ -43,6 +45,8 @@ _HEADS_OF: dict[Subject, tuple[str, ...]] = {
 _SCENE_SHAPE = (len(VIEWS), SCENE_STEPS * FRAMES_PER_STEP, MEL_BANDS)
 _BLOCK_SCENES, _BATCH = 400, 8
 _PROBE_STEPS = 120_000
+_FINE_TUNING_STREAM = 4  # of random numbers; those below it are taken
+_SURE_LAUGH_COPIES = 4  # which doubles their share of the laughs, to a third
 
 
 @dataclass(frozen=True)
@@ -61,27 +65,49 @@ def log_mel(samples: Samples) -> NDArray[np.float32]:
     return np.asarray(np.log10(power @ MEL_BANK + 1e-12, dtype=np.float32))
 
 
+class _Block(NamedTuple):
+    subjects: NDArray[np.str_]
+    labels: NDArray[np.float32]
+    embeddings: NDArray[np.float16]
+    sounding: NDArray[np.float32]  # (scenes, steps): the share of each step in which the subject sounds
+    sources: NDArray[np.object_]
+
+
 def prepare(
-    clips: Sequence[Clip], seed: int, *, taught: int, untaught: int, block_scenes: int = _BLOCK_SCENES
+    clips: Sequence[Clip],
+    seed: int,
+    *,
+    taught: int,
+    untaught: int,
+    for_fine_tuning: bool = False,
+    block_scenes: int = _BLOCK_SCENES,
 ) -> DistillationSet:
-    """Mix that many blocks of scenes. Each has a seed of its own, so more blocks leave the rest unchanged."""
-    teacher = Teacher()
-    keys = [(seed, 0, n) for n in range(taught)] + [(seed, 1, n) for n in range(untaught)]
+    """Mix that many blocks of scenes. Each has a seed of its own, so more blocks leave the rest unchanged.
+
+    Scenes for fine-tuning are new ones, which lean on the laughs that are surely laughs.
+    """
+    teacher, stream = Teacher(), _FINE_TUNING_STREAM if for_fine_tuning else 0
+    if for_fine_tuning:
+        sure = [clip for clip in clips if clip.source.role == "laugh" and not clip.source.is_amusement]
+        clips = [*clips, *sure * _SURE_LAUGH_COPIES]
+    keys = [(seed, stream, n) for n in range(taught)] + [(seed, stream + 1, n) for n in range(untaught)]
     frames = np.empty((taught + untaught, block_scenes, *_SCENE_SHAPE), np.float16)
     blocks = [
         _block(clips, teacher if index < taught else None, np.random.default_rng(key), frames[index])
         for index, key in enumerate(tqdm(keys, "Mixing scenes", unit="block", disable=None))
     ]
-    subjects, labels, embeddings = map(np.concatenate, zip(*blocks, strict=True))
-    compressed = _compress_and_relabel(
-        embeddings, labels[: len(embeddings), :, 0], subjects, np.random.default_rng(seed)
-    )
+    subjects, labels, embeddings, sounding, sources = map(np.concatenate, zip(*blocks, strict=True))
+    known = slice(len(embeddings))
+    laughter = labels[known, :, 0]
+    compressed = _compress_and_relabel(embeddings, laughter, subjects, np.random.default_rng(seed))
+    if for_fine_tuning:
+        relabel_bursts(laughter, sounding[known], embeddings, subjects[known], sources[known])
     return DistillationSet(frames.reshape(-1, *_SCENE_SHAPE), labels, compressed, subjects)
 
 
 def _block(
     clips: Sequence[Clip], teacher: Teacher | None, rng: Generator, frames: NDArray[np.float16]
-) -> tuple[NDArray[np.str_], NDArray[np.float32], NDArray[np.float16]]:
+) -> _Block:
     """Fill `frames`. The teacher hears each scene close up only, so the network learns to ignore the room."""
     mixer = SceneMixer(clips, rng)
     subjects = _draw(_TAUGHT_SHARES if teacher else _UNTAUGHT_SHARES, mixer, len(frames), rng)
@@ -92,7 +118,13 @@ def _block(
     if teacher:
         sounds = [scene.samples for scene in scenes]
         embeddings += [teacher.embed(sounds[at : at + _BATCH]) for at in range(0, len(sounds), _BATCH)]
-    return np.array(subjects), np.array([_labels(scene) for scene in scenes]), np.concatenate(embeddings)
+    return _Block(
+        np.array(subjects),
+        np.array([_labels(scene) for scene in scenes]),
+        np.concatenate(embeddings),
+        np.array([scene.sounding.reshape(SCENE_STEPS, -1).mean(axis=1) for scene in scenes], np.float32),
+        np.array([scene.source for scene in scenes]),
+    )
 
 
 def _draw(shares: dict[Subject, float], mixer: SceneMixer, count: int, rng: Generator) -> list[Subject]:
@@ -127,8 +159,7 @@ def _compress_and_relabel(
     sample = rng.choice(certain, min(_PROBE_STEPS, len(certain)), replace=False)
     rows = steps[sample].astype(np.float32)
     pca = PCA(_TEACHER_COMPONENTS, svd_solver="covariance_eigh").fit(rows)
-    probe = LogisticRegression(C=0.01, class_weight="balanced", max_iter=300)
-    probe.fit(rows, laughter.ravel()[sample])
+    probe = logistic(0.01, class_weight="balanced").fit(rows, laughter.ravel()[sample])
 
     # Half-way to whitening: the strongest components are phonetic, and must not drown the rest.
     scale = pca.explained_variance_**0.25 * np.mean(pca.explained_variance_**0.5) ** 0.5

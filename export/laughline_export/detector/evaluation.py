@@ -13,6 +13,7 @@ from laughline_export.evaluation.bootstrap import with_intervals
 
 CROWD_SHARE = 0.5
 _THRESHOLDS = np.arange(150, 951, 5) / 1000
+_MANY_SOURCES = 20  # among fewer, the worst is too large a part to discount
 _CLIPS = ("as recorded", "in a room")
 
 
@@ -32,6 +33,7 @@ KINDS = {
     "laughs_found_over_a_broadcast": Kind(("laugh over a broadcast",), ("programme",)),
     "broadcast_laughs_with_episode": Kind(("broadcast laugh",), ("programme",)),
     "crowds_with_episode": Kind(("crowd", "audience"), (*_CLIPS, "programme")),
+    "look_alikes_in_talk_with_episode": Kind(("look-alike in talk",), ("programme",)),
     "distress_with_episode": Kind(("distress", "cry"), _CLIPS, 0.04),
     "coughs_with_episode": Kind(("cough",), _CLIPS, 0.015),
     "noises_with_episode": Kind(("other", "call", "music"), _CLIPS, 0.005),
@@ -61,10 +63,11 @@ class Outcome:
     def threshold(self) -> float:
         """Return the lowest threshold at which the kinds of false alarm are, on average, within their limits.
 
-        One kind has too few false alarms to set it alone.
+        One kind has too few false alarms to set it alone. Nor should one recording, which is played
+        several times and may be mislabelled, so each kind's worst source counts half.
         """
         for threshold in _THRESHOLDS.tolist():
-            rates = self._rates(threshold)
+            rates = self._rates(threshold, worst_weight=0.5)
             shares = [rate / limit for name, rate in rates.items() if (limit := KINDS[name].limit)]
             if sum(shares) <= len(shares):
                 break
@@ -85,7 +88,7 @@ class Outcome:
         )
         return figures
 
-    def _rates(self, threshold: float) -> dict[str, float]:
+    def _rates(self, threshold: float, *, worst_weight: float = 1) -> dict[str, float]:
         """Return the figure of each of the KINDS that the corpus has."""
         episodes = np.bincount(self._row_trials, self._row_scores >= threshold, len(self._scores))
         rates = {}
@@ -94,6 +97,14 @@ class Outcome:
                 self._measured & np.isin(self._sounds, kind.sounds) & np.isin(self._settings, kind.settings)
             )
             if among.any():
-                per_hour = episodes[among].sum() / self._hours[among].sum()
-                rates[name] = float(per_hour if kind.per_hour else np.mean(episodes[among] > 0))
+                weights = np.where(self._worst_source(among, episodes), worst_weight, 1)
+                per_hour = weights @ episodes[among] / (weights @ self._hours[among])
+                share = np.average(episodes[among] > 0, weights=weights)
+                rates[name] = float(per_hour if kind.per_hour else share)
         return rates
+
+    def _worst_source(self, among: NDArray[np.bool_], episodes: NDArray[Any]) -> NDArray[np.bool_]:
+        """Mark those trials that are of the source with the most episodes, if there are many sources."""
+        _, sources = np.unique(self._groups[among], return_inverse=True)
+        by_source = np.bincount(sources, episodes[among])
+        return np.asarray((sources == by_source.argmax()) & (len(by_source) >= _MANY_SOURCES))

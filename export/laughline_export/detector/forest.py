@@ -1,4 +1,4 @@
-"""Fits the laugh forest to the trials' candidates, and sets its thresholds by grouped cross-validation."""
+"""Fits the laugh forest to the trials' candidates, and scores them by grouped cross-validation."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier
 from tqdm import tqdm
 
+from laughline.detect.candidate_features import evidence_names
 from laughline.detect.detector import CLASSES
+from laughline.detect.segmenter import Candidate
 from laughline.errors import InputError
 from laughline_export.detector.trials import Trial
 from laughline_export.evaluation.folds import subject_folds
@@ -18,12 +20,16 @@ FOLDS = 5
 _MIN_GROUPS = 2
 CLASS_OF = {
     "laugh": "laugh", "laugh in talk": "laugh", "laugh over a broadcast": "laugh",
-    "crowd": "crowd", "audience": "crowd",
+    # A broadcast's laugh sounds like any other, so calling it `other` would cast doubt on them all.
+    "crowd": "crowd", "audience": "crowd", "broadcast laugh": "crowd",
 }  # fmt: skip
 _HELD_OUT_WEIGHT = 3  # the network hears these as it will hear a home's, and the rest too surely
+# A doubtful laugh in talk is so like a word that learning from it would let words through.
+_CLARITY, _CLEAR_LAUGH = evidence_names().index("laugh_best_3"), 0.7
+_SURE_LAUGH_WEIGHT = 2  # against a burst of amusement, which may be no laugh
 # A day holds far more of these than the corpus does.
 _WEIGHT_OF = {
-    "speech": 4, "broadcast laugh": 3, "laugh over a broadcast": 3,
+    "speech": 12, "broadcast laugh": 3, "laugh over a broadcast": 9, "laugh in talk": 12,
     "cough": 2, "cry": 2, "call": 2, "music": 2, "other": 2,
 }  # fmt: skip
 
@@ -51,13 +57,17 @@ def rows_of(trials: Sequence[Trial]) -> Rows:
     # No one recording may speak for its whole class.
     sizes = Counter(zip(groups.tolist(), classes.tolist(), strict=True))
     weights = np.array([sizes[key] ** -0.5 for key in zip(groups.tolist(), classes.tolist(), strict=True)])
-    weights *= [_weight(trial) for _, trial, _ in found]
+    weights *= [_weight(trial, candidate) for _, trial, candidate in found]
     evidence = np.array([candidate.evidence for _, _, candidate in found])
     return Rows(evidence, classes, weights, groups, np.array([index for index, _, _ in found]))
 
 
-def _weight(trial: Trial) -> int:
+def _weight(trial: Trial, candidate: Candidate) -> int:
+    if trial.sound == "laugh in talk" and candidate.evidence[_CLARITY] < _CLEAR_LAUGH:
+        return 0
     weight = 1 if trial.setting == "scene" else _WEIGHT_OF.get(trial.sound, 1)
+    if CLASS_OF.get(trial.sound) == "laugh" and not trial.source.is_amusement:
+        weight *= _SURE_LAUGH_WEIGHT
     return weight * (_HELD_OUT_WEIGHT if trial.source.is_held_out else 1)
 
 
@@ -67,7 +77,7 @@ def fit_forest(rows: Rows, seed: int, among: NDArray[np.int64] | slice = slice(N
     evidence = np.concatenate([evidence, evidence[:1].repeat(len(CLASSES), axis=0)])
     classes, weights = np.r_[classes, np.arange(len(CLASSES))], np.r_[weights, np.zeros(len(CLASSES))]
     forest = ExtraTreesClassifier(
-        50, criterion="entropy", max_features=0.5, min_samples_leaf=2, max_leaf_nodes=200, random_state=seed
+        40, criterion="entropy", max_features=0.5, min_samples_leaf=2, max_leaf_nodes=300, random_state=seed
     )
     return forest.fit(evidence, classes, weights)
 

@@ -13,7 +13,9 @@ from laughline_export.detector.corpus import Source
 from laughline_export.detector.scenes import SceneMixer, Subject, levelled, random_gain
 from laughline_export.detector.voices import without_pauses
 
-Part = Literal["laugh in talk", "laugh over a broadcast", "broadcast laugh", "audience"]
+Part = Literal["laugh in talk", "laugh over a broadcast", "broadcast laugh", "audience", "look-alike in talk"]
+
+LOOK_ALIKES: tuple[Subject, ...] = ("exclamation", "distress", "cough")
 
 _TURNS = 5
 _TURN_S, _LAUGH_S = (3.0, 7.0), 3.0
@@ -41,16 +43,28 @@ def conversation(mixer: SceneMixer, rng: Generator) -> Programme:
 
 
 def television(mixer: SceneMixer, rng: Generator) -> Programme:
-    """A talk show or a comedian, and a viewer who laughs over it."""
+    """A comedian with an audience, and a viewer who laughs over them."""
     is_played = rng.random() < 0.65  # the rest stand for a set so good that it sounds like the studio
     parts: list[Part | None] = ["audience", "audience", None, None, "broadcast laugh" if is_played else None]
+    return _watched(mixer, rng, parts, is_played=is_played, is_transmitted=True)
+
+
+def talk_show(mixer: SceneMixer, rng: Generator) -> Programme:
+    """Guests who laugh one at a time, as the viewer does, so that only the set's sound tells them apart."""
+    parts: list[Part | None] = ["broadcast laugh", "broadcast laugh", "broadcast laugh", None, None]
+    return _watched(mixer, rng, parts, is_played=True, is_transmitted=rng.random() < 0.5)
+
+
+def _watched(
+    mixer: SceneMixer, rng: Generator, parts: list[Part | None], *, is_played: bool, is_transmitted: bool
+) -> Programme:
     show = _turns(mixer, rng, [parts[index] for index in rng.permutation(_TURNS)])
     heard, events = show.samples, list(show.events)
     if mixer.has("music") and rng.random() < 0.3:
         heard = heard + np.resize(mixer.fill("music", 10 * SAMPLE_RATE), len(heard)) * random_gain(
             rng, -24, -10
         )
-    heard = transmitted(heard, rng)
+    heard = transmitted(heard, rng) if is_transmitted else heard
     if is_played:
         heard = across_a_room(through_a_loudspeaker(heard, rng), rng, mixer.responses)
     heard = levelled(heard)
@@ -63,6 +77,16 @@ def television(mixer: SceneMixer, rng: Generator) -> Programme:
             heard[start:stop] += levelled(laugh) * random_gain(rng, 2, 12)
             events.append(Event("laugh over a broadcast", source, start, stop))
     return Programme(recorded(heard, rng), show.talker, events)
+
+
+def drama(mixer: SceneMixer, rng: Generator) -> Programme:
+    """Talk with gasps, shouts and coughs in it, or else any such sound amid talk would pass for a laugh."""
+    talk = _turns(mixer, rng, ["look-alike in talk"] * _TURNS)
+    heard = transmitted(talk.samples, rng) if rng.random() < 0.5 else talk.samples
+    if rng.random() < 0.5:
+        heard = through_a_loudspeaker(heard, rng) if rng.random() < 0.5 else heard
+        heard = across_a_room(heard, rng, mixer.responses)
+    return Programme(recorded(heard, rng), talk.talker, talk.events)
 
 
 def recorded(samples: Samples, rng: Generator) -> Samples:
@@ -81,14 +105,18 @@ def _turns(mixer: SceneMixer, rng: Generator, parts: list[Part | None]) -> Progr
         samples[at : at + len(talk)] += talk * random_gain(rng, -2, 2)
         at += len(talk) + int(rng.uniform(0, 0.3) * SAMPLE_RATE)
         if part is not None:
-            sound, source = _laughter(part, mixer, rng)
+            sound, source = _sound_of(part, mixer, rng)
             samples[at : at + len(sound)] += sound
             events.append(Event(part, source, at, at + len(sound)))
             at += int(len(sound) * rng.uniform(0.5 if part == "audience" else 0.9, 1.1))
     return Programme(samples[: at + 2 * SAMPLE_RATE], talker, events)
 
 
-def _laughter(part: Part, mixer: SceneMixer, rng: Generator) -> tuple[Samples, Source]:
+def _sound_of(part: Part, mixer: SceneMixer, rng: Generator) -> tuple[Samples, Source]:
+    if part == "look-alike in talk":
+        subjects = [subject for subject in LOOK_ALIKES if mixer.has(subject)]
+        sound, source = mixer.sound(subjects[rng.integers(len(subjects))], rng.uniform(0.5, _LAUGH_S))
+        return sound * random_gain(rng, -6, 10), source
     if part != "audience":
         laugh, source = mixer.sound("laugh", _LAUGH_S)
         return laugh * random_gain(rng, *((-6, 8) if part == "laugh in talk" else (-6, 2))), source

@@ -19,9 +19,11 @@ from laughline_export.bundle import describe, to_onnx, write_model
 from laughline_export.detector.corpus import Clip, Source, load_clips
 from laughline_export.detector.evaluation import CROWD_SHARE, Outcome
 from laughline_export.detector.forest import fit_forest, out_of_fold, rows_of
+from laughline_export.detector.quantisation import quantise
 from laughline_export.detector.trials import run_trials
 
-_TAUGHT_BLOCKS, _UNTAUGHT_BLOCKS, _UPDATES = 30, 16, 12_000
+# Taught blocks of scenes, untaught blocks, and updates.
+_FIRST_ROUND, _FINE_TUNING = (30, 16, 12_000), (20, 6, 3500)
 _TEACHER_CREDIT = "The network imitates the encoder of openai/whisper-base: Radford et al. 2022 (Apache-2.0)"
 _TERMS = (
     "The weights hold no audio. Their training sounds are under the terms given with each credit, "
@@ -45,13 +47,24 @@ def train_detector(sources: Sequence[Source], out: Path, *, seed: int, distil_ef
 
 
 def distil_network(clips: Sequence[Clip], seed: int, effort: float) -> bytes:
-    from laughline_export.detector.distil import distil
-    from laughline_export.detector.distillation_set import prepare
+    from laughline_export.detector.distil import average, distil, typical_windows
+    from laughline_export.detector.distillation_set import DistillationSet, prepare
+    from laughline_export.detector.student import Student
 
-    taught, untaught, updates = (ceil(n * effort) for n in (_TAUGHT_BLOCKS, _UNTAUGHT_BLOCKS, _UPDATES))
     learnt = [clip for clip in clips if not clip.source.is_held_out]
-    scenes = prepare(learnt, seed, taught=taught, untaught=untaught)
-    return distil(scenes, np.random.default_rng([seed, 2]), updates=updates).to_onnx()
+
+    def train(
+        sizes: tuple[int, int, int], stream: int, start: Student | None
+    ) -> tuple[Student, DistillationSet]:
+        taught, untaught, updates = (ceil(size * effort) for size in sizes)
+        scenes = prepare(learnt, seed, taught=taught, untaught=untaught, for_fine_tuning=start is not None)
+        return distil(scenes, np.random.default_rng([seed, stream]), updates=updates, start=start), scenes
+
+    first = train(_FIRST_ROUND, 2, None)[0]
+    tuned, scenes = train(_FINE_TUNING, 6, first)
+    return quantise(
+        average(first, tuned).to_onnx(), typical_windows(scenes, np.random.default_rng([seed, 7]))
+    )
 
 
 def fit_detector(clips: Sequence[Clip], network: bytes, out: Path, seed: int, credits: list[str]) -> Model:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
-from tqdm import tqdm, trange
+from tqdm import tqdm
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.detect import SLOT_SAMPLES
@@ -16,7 +16,15 @@ from laughline.detect.segmenter import Candidate, Segmenter
 from laughline.models.runtime import Session
 from laughline_export.augment import across_a_room, at_speed
 from laughline_export.detector.corpus import Clip, Role, Source
-from laughline_export.detector.programmes import Part, conversation, recorded, television
+from laughline_export.detector.programmes import (
+    LOOK_ALIKES,
+    Part,
+    conversation,
+    drama,
+    recorded,
+    talk_show,
+    television,
+)
 from laughline_export.detector.scenes import SceneMixer, Subject
 
 Setting = Literal["as recorded", "in a room", "scene", "programme"]
@@ -29,7 +37,7 @@ _SCENES: dict[Subject, int] = {
     "laugh": 400, "crowd": 120, "heated speech": 700, "vowel": 60, "syllables": 150, "cough": 250,
     "distress": 200, "cry": 60, "call": 100,
 }  # fmt: skip
-_PROGRAMMES = 240
+_PROGRAMMES, _DRAMAS, _TALK_SHOWS = 240, 120, 160
 _FULL_CORPUS_S = 2400
 _SCENE_S = 4.0
 _STRENGTH = evidence_names().index("laugh_best_6")
@@ -115,8 +123,11 @@ def _scene_trials(mixer: SceneMixer, segmenter: Segmenter, rng: Generator, scale
 def _programme_trials(
     mixer: SceneMixer, segmenter: Segmenter, rng: Generator, scale: float
 ) -> Iterator[Trial]:
-    for index in trange(int(_PROGRAMMES * scale), desc="Playing programmes", unit="programme", disable=None):
-        programme = (television if index % 4 else conversation)(mixer, rng)
+    kinds = [television if index % 4 else conversation for index in range(int(_PROGRAMMES * scale))]
+    kinds += [drama] * int(_DRAMAS * scale) * any(map(mixer.has, LOOK_ALIKES))
+    kinds += [talk_show] * int(_TALK_SHOWS * scale)
+    for kind in tqdm(kinds, "Playing programmes", unit="programme", disable=None):
+        programme = kind(mixer, rng)
         found = _candidates(programme.samples, segmenter)
         for part, source, start, stop in programme.events:
             meets = [c.span.start < stop / SLOT_SAMPLES and start / SLOT_SAMPLES < c.span.stop for c in found]
