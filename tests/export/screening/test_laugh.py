@@ -19,8 +19,8 @@ from tests.support.sounds import write_audio
 
 
 def test_a_trained_model_scores_new_people_with_the_bank_that_its_card_names(tmp_path):
-    manifest, out = synthetic_cohort(tmp_path / "cohort", people=16), tmp_path / "model"
-    small = ["--trees", 20, "--permutations", 19, "--jobs", 1]
+    manifest, out = synthetic_cohort(tmp_path / "cohort", people=24), tmp_path / "model"
+    small = ["--trees", 40, "--permutations", 19, "--jobs", 1]
     printed = run(
         "train", "laugh", manifest, "--out", out, "--bank", "BFCC", "--hop-ms", 15, "--json", *small
     )
@@ -34,7 +34,7 @@ def test_a_trained_model_scores_new_people_with_the_bank_that_its_card_names(tmp
 
     people = read_rows(out / "predictions.csv")
     held_out = np.array([[row["label"] == "pd", float(row["score"])] for row in people]).T
-    assert (len(people), auc(*held_out)) == (16, pytest.approx(card.evaluation["auc"], abs=1e-3))
+    assert (len(people), auc(*held_out)) == (24, pytest.approx(card.evaluation["auc"], abs=1e-3))
 
     def score(samples):
         (laugh,) = LaughReader(settings)(write_audio(tmp_path / "new.wav", samples))
