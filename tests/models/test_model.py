@@ -7,6 +7,7 @@ import pytest
 from laughline import LaughDetector, ModelError
 from laughline.models.model import Model
 from laughline.models.registry import SHIPPED
+from laughline.models.runtime import Session
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,7 @@ from laughline.models.registry import SHIPPED
         (lambda card: card["inputs"].reverse(), "cannot match"),
         (lambda card: card["graphs"]["model.onnx"].update(sha256="0"), "damaged"),
         (lambda card: card["graphs"]["model.onnx"].update(known_output=[0.3, 0.3, 0.4]), "wrong answer"),
+        (lambda card: card["graphs"]["network.onnx"].update(known_output=[0.0] * 6), "wrong answer"),
         (lambda card: card["graphs"].update({"../x.onnx": card["graphs"]["model.onnx"]}), "not a valid"),
     ],
 )
@@ -28,6 +30,15 @@ def test_an_unsound_model_is_refused(tmp_path, change, cause):
     (folder / "card.json").write_text(json.dumps(card))
     with pytest.raises(ModelError, match=cause):
         LaughDetector(Model(folder))
+
+
+def test_a_quantised_network_passes_its_check_with_another_processors_rounding(monkeypatch):
+    exact, rng = Session.run, np.random.default_rng(0)
+    monkeypatch.setattr(Session, "run", lambda self, x: exact(self, x * rng.normal(1, 1e-4, x.shape)))
+    graph = Model(SHIPPED / "detector").card.graphs["network.onnx"]
+    session = Model(SHIPPED / "detector").sessions["network.onnx"]
+    output = session.run(np.resize(graph.known_input, graph.input_shape)).ravel()
+    assert np.abs(output[: len(graph.known_output)] - graph.known_output).max() > 1e-3
 
 
 def test_nan_is_never_scored():

@@ -17,7 +17,7 @@ from laughline.models.runtime import Session
 
 # Float32 sums differ by about 1e-5 between processors; a wrong runtime is off by far more.
 _KNOWN_OUTPUT_TOLERANCE = 1e-3
-_QUANTISED_TOLERANCE = 0.25  # in a network of 8-bit layers, such a difference can tip a rounding
+_QUANTISED_TOLERANCE = 0.25  # in 8-bit layers that can tip a rounding, and move a logit by up to 0.13
 
 SettingsT = TypeVar("SettingsT")
 
