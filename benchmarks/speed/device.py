@@ -1,9 +1,22 @@
 """The commands that read a device's store."""
 
-from benchmarks.report import PEER
 from benchmarks.speed.table import CLI, Row
 from benchmarks.speed.timing import command, process
 from tests.support.homes import live_home, save
+
+# It draws the seven charts of the room, and has no calendar, checks, scores or change detection.
+PEER = """
+import sqlite3, sys, pandas, matplotlib.figure
+store = sqlite3.connect(sys.argv[1] + "/laughline.db")
+hours = pandas.read_sql("SELECT * FROM hours WHERE reason = 'listening'", store)
+sums = hours.groupby(pandas.to_datetime(hours.hour, unit="s").dt.date)[["laughs", "seconds"]].sum()
+table = pandas.read_sql("SELECT * FROM days", store, parse_dates="day").pivot(
+    index="day", columns="measure", values="mean")
+for series in [sums.laughs / sums.seconds, *(table[name] for name in table)]:
+    figure = matplotlib.figure.Figure()
+    figure.subplots().plot(series, ".")
+    figure.savefig(sys.argv[1] + "/peer.svg")
+"""
 
 
 def homes(bench):
