@@ -105,7 +105,8 @@ def _meter(reading: MonitorReading) -> str:
 
 
 def _explain(decision: Decision, threshold: float) -> str:
-    outcome = "accepted: a laugh" if decision.verdict == "laugh" else f"dropped: {decision.verdict}"
+    reason = "a crowd or a broadcast" if decision.verdict == "crowd" else decision.verdict
+    outcome = "accepted: a laugh" if reason == "laugh" else f"dropped: {reason}"
     length_s, probability = decision.end - decision.start, decision.laugh_probability
     return f"{outcome} ({length_s:.1f} s, probability {probability:.2f}; it takes {threshold:.2f})"
 
