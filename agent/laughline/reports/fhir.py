@@ -13,7 +13,7 @@ import msgspec
 from laughline.analysis.coverage import ledger
 from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import DEFAULT_PREVALENCE
-from laughline.data.period import Period, local_day, local_time
+from laughline.data.period import Period, local_day, local_days, local_time
 from laughline.data.records import HOUR_S, Abstention, Coverage, DailyStats, EventCount, Replay
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.snapshot import DeviceSnapshot
@@ -78,8 +78,9 @@ class _Transaction:
         device |= {"type": concept("laughline", "Laughline listener")}
         self._device = self._put("Device", self._store, device | _notes(notes))
         days: dict[date, list[Coverage]] = defaultdict(list)
-        for hour in self._hours:
-            days[local_day(hour.hour, self._zone)].append(hour)
+        starts = (hour.hour for hour in self._hours)
+        for day, hour in zip(local_days(starts, self._zone), self._hours, strict=True):
+            days[day].append(hour)
         for day, hours in days.items():
             self._add_hours(day, hours)
         self._add_events()

@@ -9,7 +9,7 @@ from typing import TextIO
 from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import Findings
 from laughline.data.patients import Patient, Rating
-from laughline.data.period import Period, local_day, local_time
+from laughline.data.period import Period, local_day, local_days, local_time
 from laughline.data.records import HOUR_S, DailyStats, EventCount, split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
@@ -45,9 +45,10 @@ def write_table(columns: Sequence[str], rows: Iterable[Row], file: TextIO) -> No
 def day_rows(patient: Patient, found: Findings, period: Period) -> Iterator[Row]:
     """On a day with two microphones or detectors, the values are those of the one that listened longer."""
     heard: dict[date, dict[tuple[str, str], list[float]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
-    for hour in found.within.hours:
+    hours = found.within.hours
+    for when, hour in zip(local_days((hour.hour for hour in hours), found.zone), hours, strict=True):
         if hour.reason == "listening":
-            totals = heard[found.day_of(hour.hour)][hour.microphone, hour.detector]
+            totals = heard[when][hour.microphone, hour.detector]
             totals[:] = totals[0] + hour.seconds, totals[1] + hour.laughs
     events: dict[tuple[object, ...], EventCount] = {}
     for event in found.within.events:
