@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, select
 
-from laughline.clinic.archive import Archive
+from laughline.clinic.archive import Archive, withdrawn_patients
 from laughline.clinic.copies import before_its_own, unclaimed
 from laughline.clinic.erasure import other_patients
 from laughline.clinic.filing import Filed
-from laughline.clinic.schema import assignments, discards, patients, withdrawals
+from laughline.clinic.schema import assignments, discards, withdrawals
 from laughline.data.patients import Assignment
 from laughline.data.period import Period, local_day, zone_named
 from laughline.data.snapshot import DeviceSnapshot, owner
@@ -28,8 +28,7 @@ class Admission:
         # The assignments of patients who withdrew: by store, and by the id that a card's copies share.
         self._homes: dict[int, list[Assignment]] = defaultdict(list)
         self._cards: dict[str, list[Assignment]] = defaultdict(list)
-        gone = select(*patients.c["code", "withdrawn_at"]).where(patients.c.withdrawn_at > 0)
-        self._withdrawn: dict[str, int] = dict(iter(connection.execute(gone)))
+        self._withdrawn = withdrawn_patients(connection)
         theirs = select(assignments.c.device).where(assignments.c.patient.in_(self._withdrawn))
         if self._withdrawn and (names := set(connection.scalars(theirs))):
             archive = Archive(connection, *names)

@@ -6,6 +6,7 @@ from dataclasses import replace as changed
 from datetime import date
 from functools import lru_cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec.structs import replace
@@ -65,10 +66,7 @@ class Archive:
             only = [schema.assignments.c.device.in_(devices)] if devices else []
             self._assignments = read_assignments(connection, *only)
             self._with_login = [row.device for row in rows(schema.plans)]
-            gone = select(*schema.patients.c["code", "withdrawn_at"]).where(
-                schema.patients.c.withdrawn_at > 0
-            )
-            self.withdrawn: dict[str, int] = dict(iter(connection.execute(gone)))  # when, by patient
+            self.withdrawn = withdrawn_patients(connection)
         self.parts = lru_cache(_KEPT_DEVICES)(self._parts)
         self._by_patient = lru_cache(_KEPT_DEVICES)(self._split)
 
@@ -95,6 +93,10 @@ class Archive:
     def heartbeat(self, name: str) -> Heartbeat:
         return max((store.heartbeat for store in self.accepted(name)), key=lambda beat: beat.at)
 
+    def zone(self, name: str) -> ZoneInfo:
+        """Until a device has reported, it is taken to be in the clinic's."""
+        return zone_named(self.heartbeat(name).time_zone if name in self.stores else UNNAMED_ZONE)
+
     def by_file(self, name: str) -> bool:
         return all(store.by_file for store in self.accepted(name))
 
@@ -110,8 +112,7 @@ class Archive:
 
     def assignment(self, name: str, now: float, last: date | None = None) -> Assignment:
         """Return the one in force on the device's own today, or on `last` if that is earlier."""
-        zone = zone_named(self.heartbeat(name).time_zone if name in self.stores else UNNAMED_ZONE)
-        day = min(local_day(now, zone), last or date.max)
+        day = min(local_day(now, self.zone(name)), last or date.max)
         return next(each for each in self.assignments(name) if day <= each.period.last)
 
     def known(self) -> list[str]:
@@ -198,6 +199,12 @@ def is_simulated(connection: Connection) -> bool:
     """Whether every device is, and there is one."""
     query = select(stores.c.heartbeat.contains('"simulated":true')).distinct()
     return set(connection.scalars(query)) == {True}
+
+
+def withdrawn_patients(connection: Connection) -> dict[str, int]:
+    """Return when each withdrew, by their code."""
+    query = select(*schema.patients.c["code", "withdrawn_at"]).where(schema.patients.c.withdrawn_at > 0)
+    return dict(iter(connection.execute(query)))
 
 
 def devices_of(connection: Connection, patient: str) -> list[str]:

@@ -135,7 +135,7 @@ def _unplaced(archive: Archive, current: Assignment) -> Iterator[Flag]:
 def _withdrawals(archive: Archive, name: str, code: str) -> Iterator[Flag]:
     """One by a person who was never placed may have been the patient's."""
     for each in archive.withdrawals[name] if name in archive.stores else ():
-        onset = local_day(each.at, zone_named(archive.heartbeat(name).time_zone))
+        onset = local_day(each.at, archive.zone(name))
         whose = archive.links[name].get(each.pseudonym, archive.assignment(name, each.at).patient)
         if each.scope == "all" and whose == code:
             reason = (

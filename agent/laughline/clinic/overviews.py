@@ -40,7 +40,7 @@ def refresh(
             return True
         if name.startswith(PATIENT):  # time passes for them through their device
             return False
-        zone = zone_named(archive.heartbeat(name).time_zone if name in archive.stores else UNNAMED_ZONE)
+        zone = archive.zone(name)
         return not 0 <= now - row.at < _MAX_AGE_S or local_day(row.at, zone) != local_day(now, zone)
 
     known = dict.fromkeys([*archive.known(), *before] if only is None else only)
