@@ -10,6 +10,7 @@ from torch.nn import functional
 from tqdm import trange
 
 from laughline_export.detector.muon import Muon
+from laughline_export.detector.student import fast_arithmetic
 from laughline_export.voiceprint.discriminant import fit_discriminant
 from laughline_export.voiceprint.examples import FRAMES, Examples
 from laughline_export.voiceprint.student import EMBEDDING_SIZE, Student
@@ -56,7 +57,7 @@ def teach(student: Student, examples: Examples, stage: Stage) -> None:
         rows = torch.randint(len(voices), (_BATCH,))
         start, noise = int(torch.randint(FRAMES - _CROP_FRAMES, ())), grain[update % _BATCH :][:_BATCH]
         mel = _degraded(log_mel[rows, start : start + _CROP_FRAMES].float().exp(), noise)
-        with _halved():
+        with fast_arithmetic():
             embeddings = student(mel).float()
         margins = (
             functional.one_hot(voices[rows], len(targets)) * _MARGIN * min(1, update / stage.margin_updates)
@@ -68,7 +69,7 @@ def teach(student: Student, examples: Examples, stage: Stage) -> None:
         adam.param_groups[0]["lr"] = _ADAM_RATE * pace
         adam.step()
         adam.zero_grad()
-        with _halved():
+        with fast_arithmetic():
             muon.step(_MUON_RATE * pace)
 
 
@@ -78,7 +79,7 @@ def finish(student: Student, examples: Examples, probes: NDArray[np.float16]) ->
     def pooled(log_mel: NDArray[np.float16], *, alike: bool) -> NDArray[np.float32]:
         mel = torch.from_numpy(log_mel).float().exp()
         mel = _degraded(mel, torch.empty_like(mel[0]).log_normal_(0, 0.6), alike=alike)
-        with torch.no_grad(), _halved():
+        with torch.no_grad(), fast_arithmetic():
             return np.asarray(student.pooled(mel))
 
     rows = np.flatnonzero(examples.is_speech[examples.voices])[::_FINISH_STRIDE]
@@ -88,11 +89,6 @@ def finish(student: Student, examples: Examples, probes: NDArray[np.float16]) ->
     weights, bias = fit_discriminant(features, examples.voices[rows], places)
     student.head = nn.Linear(*weights.shape[::-1])
     student.head.load_state_dict({"weight": torch.from_numpy(weights), "bias": torch.from_numpy(bias)})
-
-
-def _halved() -> torch.autocast:
-    """bfloat16, where the processor has it and so is faster with it."""
-    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
 
 
 def _targets(examples: Examples) -> Tensor:
