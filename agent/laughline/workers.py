@@ -39,10 +39,9 @@ def forked(job: Callable[[ItemT], ResultT], workers: int) -> Iterator[Callable[[
     except BrokenProcessPool as error:
         raise LaughlineError("a worker was killed, perhaps for lack of memory") from error
     finally:
+        # Or a command that is stopped would wait for the work under way.
         for worker in set(multiprocessing.active_children()) - others:
-            with suppress(
-                ProcessLookupError
-            ):  # or a command that is stopped would wait for the work under way
+            with suppress(ProcessLookupError):
                 os.kill(cast(int, worker.pid), _STOP)
         pool.shutdown(cancel_futures=True)
 

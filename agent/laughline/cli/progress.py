@@ -4,8 +4,7 @@ import hashlib
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Never, TypeVar
 
@@ -87,21 +86,25 @@ def _digest(path: Path) -> bytes | Path:
 @contextmanager
 def _progress(name: str) -> Iterator[OnProgress]:
     """A log gets few lines, and short work gets none, nor the wait for tqdm to load."""
-    pace_s, began, done = 1 if sys.stderr.isatty() else 10, time.monotonic(), 0.0
-
-    @cache
-    def bar() -> "tqdm[Never]":
-        from tqdm import tqdm
-
-        return shown.enter_context(
-            tqdm(desc=name, total=1, initial=done, bar_format=_BAR, leave=False, mininterval=pace_s / 2)
-        )
+    pace_s, began = 1 if sys.stderr.isatty() else 10, time.monotonic()
+    bar: tqdm[Never] | None = None
 
     def show(share: float) -> None:
-        nonlocal done
-        done = max(done, min(share, 1))
-        if time.monotonic() - began > pace_s:
-            bar().update(done - bar().n)
+        nonlocal bar
+        share = min(share, 1)
+        if bar is not None:
+            bar.update(max(0, share - bar.n))
+        elif time.monotonic() - began > pace_s:
+            bar = _new_bar(name, share, pace_s)
 
-    with ExitStack() as shown:
+    try:
         yield show
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def _new_bar(name: str, share: float, pace_s: float) -> "tqdm[Never]":
+    from tqdm import tqdm
+
+    return tqdm(desc=name, total=1, initial=share, bar_format=_BAR, leave=False, mininterval=pace_s / 2)
