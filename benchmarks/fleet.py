@@ -21,13 +21,14 @@ import msgspec
 import psycopg
 from msgspec.structs import replace
 
-from laughline.clinic import intake, schema
-from laughline.clinic.collector import take_messages
-from laughline.clinic.database import open_clinic
 from laughline.data.messages import DATA_TOPIC, RECEIPT_TOPIC, Receipt
 from laughline.data.snapshot import DeviceSnapshot
-from laughline.settings import load_settings
-from laughline.sync.link import Account, Link
+from laughline.host.settings import load_settings
+from laughline.link.transport import Account, Link
+from laughline_clinic.db import schema
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.intake import storing as intake
+from laughline_clinic.intake.collector import take_messages
 from tests.support import servers
 from tests.support.commands import LAUGHLINE, wait_for
 from tests.support.homes import home

@@ -17,11 +17,12 @@ import psycopg
 
 from benchmarks.fleet import HOMES, copy_homes, cpu_seconds, timed
 from benchmarks.speed.pages import serving
-from laughline.clinic import intake, users
-from laughline.clinic.database import open_clinic, writing
-from laughline.clinic.overviews import refresh
-from laughline.clinic.register import changing
 from laughline.data.period import today
+from laughline_clinic.db.connection import open_clinic, writing
+from laughline_clinic.intake import storing as intake
+from laughline_clinic.register.patients import changing
+from laughline_clinic.review.overviews import refresh
+from laughline_clinic.web import users
 from tests.support import servers
 from tests.support.homes import live_home
 

@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from laughline.clinic.database import open_clinic
-from laughline.clinic.study import study_checks
 from laughline.data.records import Person
 from laughline.data.visits import StudyFeatures, TaskResult
+from laughline.host.settings import KioskSettings
 from laughline.models.card import read_card
-from laughline.settings import KioskSettings
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.study import study_checks
 from laughline_export.data.simulation import SimulatedPerson
 from tests.support.checks import Visit
 from tests.support.pilot import running_pilot

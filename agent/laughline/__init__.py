@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from laughline.errors import InputError, LaughlineError, ModelError
+from laughline.data.errors import InputError, LaughlineError, ModelError
 
 if TYPE_CHECKING:
     from laughline.api import cepstral_features, measure_laughs, measure_speech, measure_vowel

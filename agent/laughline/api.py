@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laughline.audio import Samples, is_sound
+from laughline.data.errors import InputError
 from laughline.data.scores import Observation
-from laughline.errors import InputError
 from laughline.features import cepstra
 from laughline.features.settings import BANKS, Bank, CepstralSettings
 from laughline.models.card import Kind

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from laughline.audio import SAMPLE_RATE, Samples
+from laughline.data.errors import ModelError
 from laughline.data.scores import NO_LAUGH_MODEL, Observation
 from laughline.data.voices import VoicePrint
 from laughline.detect.detector import Decision, Episode, LaughDetector
-from laughline.errors import ModelError
 from laughline.features.settings import CepstralSettings
-from laughline.logs import log
+from laughline.host.logs import log
 from laughline.models.card import Kind
 from laughline.models.model import Model
 from laughline.models.registry import find_model, model_directory

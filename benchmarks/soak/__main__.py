@@ -17,11 +17,11 @@ from tqdm import trange
 from benchmarks.soak.home import WAKING_HOUR, Home, call, start
 from benchmarks.soak.sender import sync
 from laughline.audio.files import read_file
-from laughline.clinic.archive import Archive
-from laughline.clinic.database import open_clinic
 from laughline.data.snapshot import joined
-from laughline.listener.snapshot import read_snapshot
-from laughline.settings import Settings, with_joined_account
+from laughline.device.listener.snapshot import read_snapshot
+from laughline.host.settings import Settings, with_joined_account
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.archive import Archive
 from laughline_export.detector.corpus import find_sources
 from tests.support.commands import laughline
 from tests.support.environment import shared_folder

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.soak.usage import used
 from laughline.data.records import HOUR_S, EventCount
-from laughline.settings import Settings
+from laughline.host.settings import Settings
 from tests.support.rig import ROOM_TONE, Rig
 from tests.support.sounds import noise
 

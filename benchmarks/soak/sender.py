@@ -1,9 +1,9 @@
 """The soak's sync, which runs in a process of its own."""
 
 from benchmarks.soak.usage import used
-from laughline.settings import Settings
-from laughline.sync.link import Account
-from laughline.sync.sender import sync_once
+from laughline.device.sync.sender import sync_once
+from laughline.host.settings import Settings
+from laughline.link.transport import Account
 
 
 def sync(settings: Settings) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from itertools import count
 from benchmarks.speed.table import CLI, Row
 from benchmarks.speed.timing import Services, command
 from benchmarks.web import PAGES, clinics, logged_in
-from laughline.clinic.overviews import refresh
+from laughline_clinic.review.overviews import refresh
 
 
 def web(bench):

@@ -15,8 +15,8 @@ from benchmarks.speed.pages import serving
 from benchmarks.speed.recordings import italians
 from benchmarks.speed.table import Row
 from benchmarks.speed.timing import Services
-from laughline.checks.take import TAKE_S
-from laughline.listener.ambient import write_ambient
+from laughline.device.checks.take import TAKE_S
+from laughline.device.listener.ambient import write_ambient
 from tests.support.checks import at_peak, consent
 from tests.support.homes import live_home, save
 from tests.support.listening import listening

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from laughline.errors import ModelError
+from laughline.data.errors import ModelError
 from laughline.models.card import CARD_FILE, Card, Graph
 from laughline.models.model import Model
 from laughline.models.runtime import Session

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from laughline.analysis.findings import Findings, Request
+from laughline.data.errors import InputError
 from laughline.data.records import Replay
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.snapshot import DeviceSnapshot
-from laughline.errors import InputError
 from laughline.reports.html.pages import patient_page
 from laughline.reports.summary import summarise
 from tests.support.homes import NOW, REAL, STAND_IN, abstention, check, day, home, hour

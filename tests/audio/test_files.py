@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from laughline.audio.files import read_file, read_recording, stream_file
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.sample import SAMPLE_FILE
 from tests.support.commands import LAUGHLINE, laughline
 from tests.support.sounds import noise, write_audio

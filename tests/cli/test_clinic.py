@@ -13,10 +13,10 @@ from fhirclient.models.bundle import Bundle
 from msgspec.structs import replace
 
 from laughline.cli.main import laughline
-from laughline.clinic.database import open_clinic
+from laughline.data.errors import InputError
 from laughline.data.period import DAY_S
 from laughline.data.records import EventCount
-from laughline.errors import InputError
+from laughline_clinic.db.connection import open_clinic
 from tests.support.clinics import send
 from tests.support.homes import REAL, check, day, days_ago, live_home
 

@@ -8,8 +8,8 @@ import pytest
 
 from laughline.cli.household import parse_duration
 from laughline.cli.main import laughline as group
+from laughline.device.store.study_export import remember_export
 from laughline.sample import SAMPLE_FILE
-from laughline.store.study_export import remember_export
 from tests.support.commands import laughline
 from tests.support.rig import SAMPLE
 from tests.support.sounds import write_audio
@@ -117,7 +117,7 @@ def test_a_command_whose_extra_is_missing_says_how_to_install_it():
 
 
 def test_the_listener_loads_no_heavy_library():
-    code = "import sys, laughline.cli.listen, laughline.listener.loop; print(*sys.modules)"
+    code = "import sys, laughline.cli.listen, laughline.device.listener.loop; print(*sys.modules)"
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
     assert "laughline.models.runtime" in loaded
     assert not loaded & {"scipy", "sklearn", "pandas", "av", "jinja2"}

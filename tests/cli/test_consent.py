@@ -3,14 +3,14 @@ import json
 import numpy as np
 import pytest
 
+from laughline.data.errors import InputError
 from laughline.data.records import Withdrawal
 from laughline.data.visits import StudyFeatures, Visit
-from laughline.errors import InputError
+from laughline.device.store.database import open_store
+from laughline.device.store.people import every_pseudonym, find_person, record_consent, withdraw
+from laughline.device.store.study_export import read_export, study_export, write_export
+from laughline.device.store.visits import save_visit
 from laughline.features.settings import BANKS, CepstralSettings
-from laughline.store.database import open_store
-from laughline.store.people import every_pseudonym, find_person, record_consent, withdraw
-from laughline.store.study_export import read_export, study_export, write_export
-from laughline.store.visits import save_visit
 from laughline_export.data.exports import read_exports
 from laughline_export.data.laughs import LaughReader
 from tests.support.cohorts import write_table
@@ -36,7 +36,9 @@ def export_to(path, state):
 def people(tmp_path, monkeypatch):
     """Twelve participants have each done a check, on the device in tmp_path/state."""
     rng, rows, state = np.random.default_rng(0), [["subject", "label"]], tmp_path / "state"
-    monkeypatch.setattr("laughline.store.people.new_id", lambda: rng.bytes(8).hex())  # they decide the folds
+    monkeypatch.setattr(
+        "laughline.device.store.people.new_id", lambda: rng.bytes(8).hex()
+    )  # they decide the folds
     for number in range(12):
         pseudonym = record_consent(state, f"Code {number}", study=True, now=1e9).pseudonym
         do_check(state, pseudonym, rng, shift=number % 2)

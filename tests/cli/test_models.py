@@ -2,13 +2,13 @@ import json
 
 import pytest
 
+from laughline.data.errors import ModelError
 from laughline.data.records import DailyStats
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.sounds import SCORE
-from laughline.errors import ModelError
+from laughline.device.store.database import open_store
+from laughline.device.store.tables import select
 from laughline.sample import SAMPLE_FILE
-from laughline.store.database import open_store
-from laughline.store.tables import select
 from tests.support.commands import laughline
 from tests.support.in_process import run
 from tests.support.laugh_models import laugh_model

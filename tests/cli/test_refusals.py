@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from laughline.cli.main import laughline
-from laughline.errors import InputError
-from laughline.store.receipts import was_sent
+from laughline.data.errors import InputError
+from laughline.device.store.receipts import was_sent
 from tests.support.commands import LAUGHLINE
 from tests.support.environment import missing
 from tests.support.homes import REAL, check, day, days_ago, hour, save

@@ -2,9 +2,9 @@ import re
 from datetime import date
 
 from laughline.data.records import Replay
+from laughline.device.store.database import open_store
+from laughline.device.store.tables import put, select
 from laughline.models.card import read_card
-from laughline.store.database import open_store
-from laughline.store.tables import put, select
 from laughline_export.evaluation.assessment import caveats
 from tests.support.in_process import run
 

@@ -5,12 +5,12 @@ from click import BadParameter
 from click.testing import CliRunner
 
 from laughline.cli.speech import speech as command
+from laughline.data.errors import ModelError
 from laughline.data.speech import SPEECH_MEASURES
 from laughline.data.visits import TaskResult
-from laughline.errors import ModelError
-from laughline.store.database import open_store
-from laughline.store.people import record_consent
-from laughline.store.tables import select
+from laughline.device.store.database import open_store
+from laughline.device.store.people import record_consent
+from laughline.device.store.tables import select
 from tests.support.commands import laughline
 from tests.support.sounds import write_audio
 from tests.support.speech import speech

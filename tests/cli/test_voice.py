@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
+from laughline.device.store import voices
 from laughline.pipeline import Pipeline
-from laughline.store import voices
 from laughline_export.augment import apply_impulse_response
 from laughline_export.voiceprint.corpus import read_rooms
 from tests.support.commands import laughline

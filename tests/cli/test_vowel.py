@@ -7,14 +7,14 @@ import pytest
 from click.testing import CliRunner
 
 from laughline.cli.vowel import vowel as command
-from laughline.clock import Clock
+from laughline.data.errors import InputError, ModelError
 from laughline.data.measures import MEASURES_BY_NAME
 from laughline.data.visits import TaskResult, visits_of
-from laughline.errors import InputError, ModelError
+from laughline.device.clock import Clock
+from laughline.device.store.database import open_store
+from laughline.device.store.people import record_consent
+from laughline.device.store.tables import select
 from laughline.sample import SAMPLE_FILE
-from laughline.store.database import open_store
-from laughline.store.people import record_consent
-from laughline.store.tables import select
 from tests.support.commands import laughline
 from tests.support.laugh_models import laugh_model
 from tests.support.sounds import noise, write_audio

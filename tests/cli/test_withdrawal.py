@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from laughline.errors import LaughlineError
-from laughline.store.database import open_store
-from laughline.store.people import record_consent
-from laughline.store.tables import put
+from laughline.data.errors import LaughlineError
+from laughline.device.store.database import open_store
+from laughline.device.store.people import record_consent
+from laughline.device.store.tables import put
 from tests.support.homes import check, hour, save
 from tests.support.in_process import run
 from tests.support.laugh_models import laugh_model

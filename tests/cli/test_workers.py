@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from laughline.cli.progress import with_folders_opened
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from tests.support.commands import laughline, wait_for
 from tests.support.sounds import noise, write_audio
 
@@ -67,7 +67,7 @@ def test_files_are_worked_on_at_once_and_no_worker_outlives_the_command(ended):
 
 def test_stopping_while_workers_send_large_results_does_not_hang():
     code = """
-from laughline.workers import forked
+from laughline.host.workers import forked
 for _ in range(30):
     with forked(bytes, 2) as submit:
         assert len([submit(2_000_000) for _ in range(50)][0].result()) == 2_000_000

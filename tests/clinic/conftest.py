@@ -1,6 +1,6 @@
 import pytest
 
-from laughline.clinic.database import open_clinic
+from laughline_clinic.db.connection import open_clinic
 
 
 @pytest.fixture

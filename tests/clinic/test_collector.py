@@ -12,19 +12,19 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from laughline.analysis.findings import Request
-from laughline.cli.fleet import collect
 from laughline.cli.report import export, report
-from laughline.clinic.archive import Archive
-from laughline.clinic.collector import take_messages
-from laughline.clinic.database import open_clinic
-from laughline.clinic.overviews import cohort
+from laughline.data.errors import InputError
 from laughline.data.messages import MAX_MESSAGE_BYTES
 from laughline.data.records import Replay, Withdrawal
 from laughline.data.snapshot import gather, joined
-from laughline.errors import InputError
+from laughline.device.store.erasure import erase
+from laughline.device.store.people import withdraw
 from laughline.reports.html.cohort import by_urgency
-from laughline.store.erasure import erase
-from laughline.store.people import withdraw
+from laughline_clinic.cli.collect import collect
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.intake.collector import take_messages
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.review.overviews import cohort
 from tests.support.commands import laughline
 from tests.support.homes import NOW, REAL, abstention, check, day, home, hour, live_home, save
 

@@ -10,22 +10,22 @@ import msgspec
 import pytest
 from sqlalchemy import func, select
 
-from laughline.clinic import schema
-from laughline.clinic.archive import Archive
-from laughline.clinic.database import open_clinic
+from laughline.data.errors import LaughlineError
 from laughline.data.messages import MAX_MESSAGE_BYTES
 from laughline.data.records import Withdrawal
 from laughline.data.snapshot import joined
-from laughline.errors import LaughlineError
-from laughline.listener.snapshot import read_snapshot
-from laughline.settings import load_settings
-from laughline.store import receipts
-from laughline.store.database import open_store
-from laughline.store.erasure import OUTBOX_FOLDER, erase
-from laughline.store.people import withdraw
-from laughline.store.retention import enforce_retention
-from laughline.sync import sender
-from laughline.sync.link import Account, Link, LinkError
+from laughline.device.listener.snapshot import read_snapshot
+from laughline.device.store import receipts
+from laughline.device.store.database import open_store
+from laughline.device.store.erasure import OUTBOX_FOLDER, erase
+from laughline.device.store.people import withdraw
+from laughline.device.store.retention import enforce_retention
+from laughline.device.sync import sender
+from laughline.host.settings import load_settings
+from laughline.link.transport import Account, Link, LinkError
+from laughline_clinic.db import schema
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.archive import Archive
 from tests.support import servers
 from tests.support.commands import LAUGHLINE, laughline, wait_for
 from tests.support.environment import ROOT, program

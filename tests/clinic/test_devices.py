@@ -10,18 +10,19 @@ from pathlib import Path
 
 import pytest
 
-from laughline.clinic.archive import Archive
-from laughline.clinic.database import open_clinic
-from laughline.clinic.setup import SetupOptions, set_up_system
-from laughline.clinic.study import study_checks
+from laughline.data.errors import InputError, LaughlineError
 from laughline.data.visits import StudyFeatures, Visit
-from laughline.errors import InputError, LaughlineError
-from laughline.settings import load_settings
-from laughline.store.people import record_consent
-from laughline.store.visits import save_visit
-from laughline.sync.checkup import check_link
-from laughline.sync.link import Account, Link, LinkError
-from laughline.system import installation
+from laughline.device.store.people import record_consent
+from laughline.device.store.visits import save_visit
+from laughline.device.sync.checkup import check_link
+from laughline.device.system import installation
+from laughline.host import services
+from laughline.host.settings import load_settings
+from laughline.link.transport import Account, Link, LinkError
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.fleet.setup import SetupOptions, set_up_system
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.study import study_checks
 from tests.support import servers
 from tests.support.commands import laughline, wait_for
 from tests.support.environment import ROOT, missing, program
@@ -202,7 +203,7 @@ def test_the_system_gets_its_units_and_each_secret_its_one_reader(tmp_path):
     for options in SetupOptions("Clinic.Example"), SetupOptions():
         set_up_system(options, **where)
     units = tmp_path / "etc/systemd/system"
-    assert {path.name for path in units.glob("*.wants/*")} == set(installation.CLINIC_UNITS)
+    assert {path.name for path in units.glob("*.wants/*")} == set(services.CLINIC_UNITS)
     assert (
         "ExecStart=/srv/laughline/bin/laughline clinic mail" in (units / "laughline-mail.service").read_text()
     )

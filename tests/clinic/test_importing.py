@@ -3,11 +3,11 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 
-from laughline.clinic.database import open_clinic
-from laughline.clinic.importing import import_patients
-from laughline.clinic.register import changing, list_patients, ratings_of
+from laughline.data.errors import InputError
 from laughline.data.patients import Patient
-from laughline.errors import InputError
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.importing import import_patients
+from laughline_clinic.register.patients import changing, list_patients, ratings_of
 
 HEADER = "code,birth year,sex,diagnosis,updrs,updrs date\n"
 RIGHT = [

@@ -5,17 +5,17 @@ from msgspec.structs import replace
 
 from laughline.analysis.findings import Request
 from laughline.analysis.flags import find_flags
-from laughline.clinic import audit
-from laughline.clinic.archive import Archive
-from laughline.clinic.database import open_clinic
-from laughline.clinic.refiling import refile
-from laughline.clinic.register import changing, list_patients, ratings_of
-from laughline.clinic.withdrawal import discard_visit, withdraw_patient
+from laughline.data.errors import InputError
 from laughline.data.patients import Patient
 from laughline.data.period import DAY_S, Period, local_day
 from laughline.data.records import EventCount, Withdrawal
 from laughline.data.snapshot import DeviceSnapshot, gather, joined
-from laughline.errors import InputError
+from laughline_clinic.db import audit
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.intake.refiling import refile
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.patients import changing, list_patients, ratings_of
+from laughline_clinic.register.withdrawal import discard_visit, withdraw_patient
 from tests.support.clinics import TODAY, ago, assign, flags, send
 from tests.support.homes import NOW, REAL, check, home
 

@@ -4,13 +4,13 @@ import pytest
 from msgspec.structs import replace
 
 from laughline.analysis.findings import Request
-from laughline.clinic.archive import Archive
-from laughline.clinic.database import writing
-from laughline.clinic.overviews import refresh
-from laughline.clinic.register import changing
-from laughline.clinic.reviews import queue, review
-from laughline.clinic.withdrawal import discard_visit
 from laughline.data.period import DAY_S, today
+from laughline_clinic.db.connection import writing
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.patients import changing
+from laughline_clinic.register.withdrawal import discard_visit
+from laughline_clinic.review.overviews import refresh
+from laughline_clinic.review.queue import queue, review
 from tests.support.clinics import ago, assign, flags, send
 from tests.support.homes import NOW, REAL, check, home
 

@@ -8,20 +8,20 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 from sqlalchemy import select, update
 
-from laughline.clinic import schema
-from laughline.clinic.database import open_clinic
-from laughline.clinic.setup import signing_key
+from laughline.data.errors import InputError, ModelError
 from laughline.data.rollouts import Change, Plan, SignedPlan
 from laughline.data.scores import ModelEvidence
 from laughline.data.tables import from_rows
-from laughline.errors import InputError, ModelError
+from laughline.device.store.rollouts import Rollouts, in_force, read_rollouts, write_rollouts
+from laughline.device.sync import rollouts as on_device
+from laughline.host.settings import QuietHours, load_settings
+from laughline.link.signatures import sign
+from laughline.link.transport import Account, LinkError
 from laughline.models.card import CARD_FILE, read_card
 from laughline.models.registry import SHIPPED, models_in_use
-from laughline.settings import QuietHours, load_settings
-from laughline.store.rollouts import Rollouts, in_force, read_rollouts, write_rollouts
-from laughline.sync import rollouts as on_device
-from laughline.sync.link import Account, LinkError
-from laughline.sync.signatures import sign
+from laughline_clinic.db import schema
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.fleet.setup import signing_key
 from tests.support import cutoffs
 from tests.support.laugh_models import laugh_model
 from tests.support.pilot import running_pilot

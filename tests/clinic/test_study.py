@@ -5,17 +5,17 @@ from importlib.metadata import version
 import msgspec
 import pytest
 
-from laughline.clinic.archive import Archive
-from laughline.clinic.collector import take_messages
-from laughline.clinic.database import open_clinic
-from laughline.clinic.study import study_checks
 from laughline.data.records import Withdrawal
 from laughline.data.visits import StudyFeatures, Visit
-from laughline.listener.snapshot import read_snapshot
+from laughline.device.listener.snapshot import read_snapshot
+from laughline.device.store.people import record_consent, withdraw
+from laughline.device.store.visits import save_visit
+from laughline.host.settings import FleetSettings, Settings
 from laughline.models.registry import find_model
-from laughline.settings import FleetSettings, Settings
-from laughline.store.people import record_consent, withdraw
-from laughline.store.visits import save_visit
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.intake.collector import take_messages
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.study import study_checks
 from tests.support.homes import NOW, check
 from tests.support.in_process import run
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from laughline.data.records import EventCount
 from laughline.data.visits import StudyFeatures, Visit
 from laughline.data.voices import Voice
-from laughline.listener.snapshot import read_snapshot
-from laughline.settings import load_settings
-from laughline.store import voices
-from laughline.store.database import set_aside
-from laughline.store.people import record_consent
-from laughline.store.visits import save_visit
-from laughline.sync import sender
-from laughline.sync.link import Account
+from laughline.device.listener.snapshot import read_snapshot
+from laughline.device.store import voices
+from laughline.device.store.database import set_aside
+from laughline.device.store.people import record_consent
+from laughline.device.store.visits import save_visit
+from laughline.device.sync import sender
+from laughline.host.settings import load_settings
+from laughline.link.transport import Account
 from tests.support.homes import check, day, days_ago, save
 from tests.support.pilot import running_pilot
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import fft, signal, stats
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.features.banks import filter_bank
 from laughline.features.cepstra import cepstral_features
 from laughline.features.moments import RunningMoments

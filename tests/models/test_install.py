@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from laughline.errors import ModelError
+from laughline.data.errors import ModelError
 from laughline.models.install import install
 from laughline.models.registry import find_model, model_directory
 from laughline.screening.screener import verify

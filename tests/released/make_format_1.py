@@ -23,13 +23,13 @@ from laughline.reports.extract import read_extract
 from laughline.scoring.card import FOREST_FILE, Card, Training
 from laughline.scoring.install import install
 from laughline.scoring.registry import find_model
+from laughline.settings import FleetSettings, Settings
+from laughline.store import people, records
+from laughline.store.database import open_store
 from sklearn.linear_model import LogisticRegression
 from tests.fleet.servers import postgresql
 from tests.reports.homes import NOW, check, day, hour, save
 
-from laughline.settings import FleetSettings, Settings
-from laughline.store import people, records
-from laughline.store.database import open_store
 from laughline_export.bundle import describe, to_onnx, write_model
 from tests.support.commands import laughline
 from tests.support.laugh_models import laugh_model

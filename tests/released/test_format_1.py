@@ -14,12 +14,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
-from laughline.clinic import schema
-from laughline.clinic.collector import take_messages
-from laughline.clinic.database import open_clinic
 from laughline.data.records import Withdrawal
-from laughline.store.database import open_store, set_aside
-from laughline.store.salvage import erase_from_set_aside
+from laughline.device.store.database import open_store, set_aside
+from laughline.device.store.salvage import erase_from_set_aside
+from laughline_clinic.db import schema
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.intake.collector import take_messages
 from tests.support.homes import NOW
 from tests.support.in_process import run
 

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
 from laughline.analysis.findings import Findings, Request
-from laughline.cli.report import demo_report
 from laughline.data.records import Replay
 from laughline.reports.html.pages import patient_page
 from tests.support.environment import program
 from tests.support.homes import NOW, REAL, check, home, hour
+from tests.support.in_process import run
 
 MARKUP = '</text><img src=x><b id="injected">'
 
@@ -26,7 +26,7 @@ def tab():
 @pytest.fixture(scope="module")
 def cohort(tmp_path_factory):
     path = tmp_path_factory.mktemp("pages") / "the clinic #1" / "cohort.html"
-    demo_report(path.parent)
+    run("demo", "--report", "--out", path.parent)
     return path.as_uri()
 
 

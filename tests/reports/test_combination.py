@@ -6,13 +6,13 @@ import pytest
 from msgspec.structs import replace
 from sklearn.linear_model import LogisticRegression
 
-from laughline.cli.fleet import collect
 from laughline.cli.models import install_model
 from laughline.cli.report import export, report
 from laughline.data.scores import Observation, Score
 from laughline.data.visits import Visit
+from laughline.device.store.visits import save_visit
 from laughline.models.card import MODEL_FILE, Card, Training
-from laughline.store.visits import save_visit
+from laughline_clinic.cli.collect import collect
 from laughline_export.bundle import describe, to_onnx, write_model
 from tests.reports.test_commands import SCORE, observations, page, rows, run
 from tests.support.homes import REAL, check, save

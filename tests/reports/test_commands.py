@@ -13,13 +13,13 @@ from fhirclient.models.bundle import Bundle
 from msgspec.structs import replace
 
 from laughline.cli.report import export, parse_day, parse_prevalence, report
-from laughline.clinic.sticks import read_lines
+from laughline.data.errors import InputError
 from laughline.data.period import ALL_TIME
 from laughline.data.records import Replay
 from laughline.data.scores import NO_LAUGH_MODEL
-from laughline.errors import InputError
+from laughline.device.store.erasure import erase
 from laughline.reports.fhir import write_fhir
-from laughline.store.erasure import erase
+from laughline_clinic.intake.sticks import read_lines
 from tests.support.commands import laughline
 from tests.support.homes import NAME, REAL, STAND_IN, abstention, check, day, days_ago, hour, live_home, save
 

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from laughline.errors import ModelError
+from laughline.data.errors import ModelError
 from laughline.models.registry import SHIPPED, find_model
 from laughline.screening.screener import Screener, find_screener
 from laughline.screening.speech import observe

@@ -6,7 +6,7 @@ import pytest
 import soxr
 
 from laughline.audio.files import read_file
-from laughline.errors import ModelError
+from laughline.data.errors import ModelError
 from laughline.features.signals import band_pass
 from laughline.models.card import CARD_FILE
 from laughline.models.model import Model

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from laughline.audio.files import read_file
+from laughline.data.errors import InputError
 from laughline.data.problems import ADVICE, Problem
-from laughline.errors import InputError
 from laughline.screening.screener import Screener
 from laughline.screening.vowel import MAX_TAKE_S, observe
 from tests.support.sounds import noise

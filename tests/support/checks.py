@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 
 from laughline.audio.files import read_file
-from laughline.checks.view import View
-from laughline.store.people import record_consent
+from laughline.device.checks.view import View
+from laughline.device.store.people import record_consent
 from tests.support.commands import wait_for
 from tests.support.sounds import noise
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 import msgspec
 from msgspec.structs import replace
 
-from laughline.clinic.collector import take_messages
-from laughline.clinic.overviews import refresh
-from laughline.clinic.register import changing
-from laughline.clinic.reviews import queue
 from laughline.data.period import local_day
 from laughline.data.snapshot import gather
+from laughline_clinic.intake.collector import take_messages
+from laughline_clinic.register.patients import changing
+from laughline_clinic.review.overviews import refresh
+from laughline_clinic.review.queue import queue
 from tests.support.homes import NOW, home
 
 TODAY = local_day(NOW, home(1).zone)

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from laughline.audio.files import read_file
-from laughline.table_files import read_table
+from laughline.spreadsheets.reading import read_table
 from laughline_export.data.cohort import Cohort, Example, ModelInputs, Person
 from laughline_export.data.extraction import read_cohort
 from laughline_export.data.laughs import LaughReader

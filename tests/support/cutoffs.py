@@ -5,12 +5,12 @@ from msgspec.structs import replace
 
 from laughline.data.scores import CutoffScope, ModelEvidence
 from laughline.data.visits import Visit
+from laughline.device.store.database import open_store
+from laughline.device.store.tables import select
+from laughline.device.store.visits import save_visit
 from laughline.models.card import CARD_FILE, Validation
 from laughline.models.model import Model
 from laughline.models.registry import find_model
-from laughline.store.database import open_store
-from laughline.store.tables import select
-from laughline.store.visits import save_visit
 
 SHIPPED = find_model("speech")
 

@@ -9,8 +9,8 @@ from laughline.data.records import Abstention, Coverage, DailyStats, Person, Ser
 from laughline.data.scores import ModelEvidence
 from laughline.data.sounds import LAUGH, SCORE
 from laughline.data.visits import TaskResult
-from laughline.store.database import open_store, transaction
-from laughline.store.tables import put
+from laughline.device.store.database import open_store, transaction
+from laughline.device.store.tables import put
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC).timestamp()
 NAME = "Maria Quintanilla"

@@ -3,8 +3,8 @@
 import subprocess
 from contextlib import contextmanager
 
-from laughline.listener.status import live, read_status
-from laughline.settings import Settings
+from laughline.device.listener.status import live, read_status
+from laughline.host.settings import Settings
 from tests.support.commands import LAUGHLINE, wait_for
 
 RECOVERY_S = 15

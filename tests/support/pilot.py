@@ -4,7 +4,7 @@ import json
 import subprocess
 from contextlib import ExitStack, contextmanager
 
-from laughline.settings import load_settings
+from laughline.host.settings import load_settings
 from tests.support.commands import LAUGHLINE, wait_for
 from tests.support.environment import program
 from tests.support.in_process import run

@@ -8,16 +8,16 @@ from laughline.analysis.coverage import with_gaps
 from laughline.audio.devices import MicrophoneError
 from laughline.audio.files import read_file
 from laughline.audio.microphone import NOTHING, Reading
-from laughline.clock import Clock
 from laughline.data.records import Coverage
-from laughline.listener.listener import Listener
-from laughline.listener.requests import answer
+from laughline.device.clock import Clock
+from laughline.device.listener.listener import Listener
+from laughline.device.listener.requests import answer
+from laughline.device.store.aggregates import device
+from laughline.device.store.database import open_store
+from laughline.device.store.tables import select
+from laughline.host.settings import Settings
 from laughline.pipeline import Pipeline
 from laughline.sample import SAMPLE_FILE
-from laughline.settings import Settings
-from laughline.store.aggregates import device
-from laughline.store.database import open_store
-from laughline.store.tables import select
 from tests.support.sounds import noise
 
 ROOM_TONE = noise(10, -66)

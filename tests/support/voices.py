@@ -7,8 +7,8 @@ import numpy as np
 
 from laughline.audio.files import read_file
 from laughline.data.voices import Voice
+from laughline.device.store import voices
 from laughline.pipeline import Pipeline
-from laughline.store import voices
 from laughline_export.voiceprint.corpus import elder_split
 from tests.support.environment import shared_folder
 

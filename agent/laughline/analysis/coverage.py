@@ -9,7 +9,7 @@ from operator import attrgetter
 from laughline.data.period import DAY_S, MAX_DAYS, Period, local_day, local_days
 from laughline.data.records import HOUR_S, Coverage
 from laughline.data.snapshot import DeviceSnapshot
-from laughline.wording import NO_WORD
+from laughline.data.wording import NO_WORD
 
 _ROUNDING_S = 0.5  # two clocks, read one after the other, never quite agree on an hour's length
 

@@ -11,11 +11,11 @@ from laughline.analysis.daily import Daily, daily_rates
 from laughline.analysis.pools import Pool
 from laughline.analysis.scores import Scores, pooled_scores
 from laughline.analysis.trends import Trend, ambient_series, check_series, follow_all
+from laughline.data.errors import InputError
 from laughline.data.period import ALL_TIME, MAX_DAYS, Period, local_day, midnight
 from laughline.data.records import split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
-from laughline.errors import InputError
 
 DEFAULT_PREVALENCE = 0.01
 _PRINTS = "set of voice prints"

@@ -20,7 +20,7 @@ from laughline.data.period import DAY_S
 from laughline.data.records import HOUR_S
 from laughline.data.sounds import SCORE
 from laughline.data.visits import FILES_MICROPHONE
-from laughline.wording import REASONS, amount, count, day_name, length, number, phrase
+from laughline.data.wording import REASONS, amount, count, day_name, length, number, phrase
 
 SILENT_DAYS, SILENT_DAYS_BY_FILE = 2, 35  # a stick is carried about once a month
 DEAF_DAYS = 3

@@ -15,7 +15,7 @@ from laughline.analysis.trends import RECENT_DAYS
 from laughline.data.flags import Flag
 from laughline.data.period import Period
 from laughline.data.records import HOUR_S
-from laughline.wording import NO_WORD, REASONS, count, day_name, length, listed
+from laughline.data.wording import NO_WORD, REASONS, count, day_name, length, listed
 
 Verdict = Literal["silent", "changed", "attention", "unknown", "steady"]  # the most urgent first
 

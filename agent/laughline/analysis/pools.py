@@ -7,7 +7,7 @@ from typing import TypeVar
 from laughline.data.records import SeriesKey, key_fields
 from laughline.data.sounds import SoundKind, sound_named
 from laughline.data.visits import TaskResult
-from laughline.wording import source_label
+from laughline.data.wording import source_label
 
 RowT = TypeVar("RowT", bound=SeriesKey | TaskResult)
 # Levodopa works for about three hours, and changes the voice while it does.

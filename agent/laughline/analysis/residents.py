@@ -15,7 +15,7 @@ from laughline.data.period import Period
 from laughline.data.records import HOUR_S, EventCount, split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.voices import MISMATCH
-from laughline.wording import day_name
+from laughline.data.wording import day_name
 
 # A print that has lost its person still takes a little of other people's sound, so "none" is too strict.
 _UNMATCHED_DAYS, _UNMATCHED_SHARE = 14, 0.1

@@ -15,7 +15,7 @@ from laughline.data.records import MIN_EVENTS, DailyStats
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import SCORE
 from laughline.data.visits import TaskResult
-from laughline.wording import count
+from laughline.data.wording import count
 
 _MIN_DAYS = 3  # for an interval from the spread between days
 

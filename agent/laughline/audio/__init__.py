@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 
 SAMPLE_RATE = 16_000
 

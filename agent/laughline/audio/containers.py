@@ -6,7 +6,7 @@ import re
 from typing import BinaryIO
 
 from laughline.audio import check_rate
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 
 HEAD_BYTES = 12  # enough to tell the format
 TRUNCATED = "the file is truncated; copy or export it again"

@@ -14,7 +14,7 @@ from typing import Any
 
 from laughline.audio import SAMPLE_RATE, routing
 from laughline.audio.ring import RingBuffer
-from laughline.errors import InputError, LaughlineError
+from laughline.data.errors import InputError, LaughlineError
 
 # Names that stand for whichever microphone the system prefers.
 DEFAULT_ALIASES = ("default", "sysdefault", "pulse", "pipewire")

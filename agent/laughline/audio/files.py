@@ -18,7 +18,7 @@ from laughline.audio import SAMPLE_RATE, Samples, is_sound
 from laughline.audio.containers import HEAD_BYTES, Pipe, WavStream, check_framing, is_wav
 from laughline.audio.offset import OffsetRemover
 from laughline.audio.resample import Resampler
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 
 STANDARD_INPUT = "-"
 FilePath = str | os.PathLike[str]

@@ -11,7 +11,7 @@ from laughline.audio.channels import ChannelSelector
 from laughline.audio.devices import Capture, MicrophoneError, choose, list_microphones, open_capture
 from laughline.audio.offset import OffsetRemover
 from laughline.audio.resample import Resampler
-from laughline.errors import LaughlineError
+from laughline.data.errors import LaughlineError
 
 QUICK_BLOCK_S = 0.08  # while someone watches a screen
 LONG_BLOCK_S = 1.0  # otherwise: each wake-up costs more than the work that it does

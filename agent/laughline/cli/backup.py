@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from laughline.cli.models import verify_model
-from laughline.cli.options import PATH, settings_options
-from laughline.errors import InputError
+from laughline.data.errors import InputError
+from laughline.device.store.backup import restore_backup, write_backup
+from laughline.device.store.database import holds_state, require_state
+from laughline.host.settings import Settings
 from laughline.models.install import install
-from laughline.settings import Settings
-from laughline.store.backup import restore_backup, write_backup
-from laughline.store.database import holds_state, require_state
+from laughline.terminal.options import PATH, settings_options
 
 
 @click.command()

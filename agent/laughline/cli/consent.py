@@ -7,14 +7,15 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, settings_options, warn_if_no_state
+from laughline.cli.state import warn_if_no_state
+from laughline.data.errors import InputError, LaughlineError
 from laughline.data.period import local_day
 from laughline.data.records import Person, Withdrawal
-from laughline.errors import InputError, LaughlineError
-from laughline.settings import Settings
-from laughline.store import people
-from laughline.store.database import open_store
-from laughline.store.study_export import remember_export, study_export, write_export
+from laughline.device.store import people
+from laughline.device.store.database import open_store
+from laughline.device.store.study_export import remember_export, study_export, write_export
+from laughline.host.settings import Settings
+from laughline.terminal.options import PATH, echo_json, json_option, settings_options
 
 
 @click.group()
@@ -84,8 +85,8 @@ def _tell_clinic(settings: Settings) -> str:
             "`laughline export --out FILE.jsonl` here, and `laughline collect FILE.jsonl` there."
         )
     try:
-        from laughline.sync.link import Account
-        from laughline.sync.sender import send_withdrawals
+        from laughline.device.sync.sender import send_withdrawals
+        from laughline.link.transport import Account
 
         send_withdrawals(settings, Account(settings), wait_s=10)
     except (LaughlineError, OSError, ModuleNotFoundError) as error:

@@ -1,29 +1,36 @@
 """`laughline demo`."""
 
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
+from laughline.analysis.findings import Findings, Request
+from laughline.analysis.overview import overview
+from laughline.analysis.simulation import demonstration
 from laughline.audio.files import stream_file
-from laughline.cli.main import missing_extra, plugin
-from laughline.cli.options import PATH
 from laughline.cli.scan import describe
 from laughline.data.records import DailyStats
 from laughline.data.speech import WATCHED_SPEECH_MEASURES
-from laughline.listener.replay import replayed
+from laughline.data.wording import amount, term
+from laughline.device.listener.replay import replayed
+from laughline.device.store.aggregates import save
+from laughline.device.store.database import open_store
+from laughline.device.store.tables import select
+from laughline.host.settings import WEB_PORT
 from laughline.pipeline import Pipeline
+from laughline.reports.files import page_of, write_cohort, write_device_page
+from laughline.reports.html.cohort import by_urgency, cohort_sentence
 from laughline.sample import READINGS, SAMPLE_FILE, SOUNDS
 from laughline.screening.screener import find_screener
 from laughline.screening.speech import observe
-from laughline.settings import WEB_PORT
-from laughline.store.aggregates import save
-from laughline.store.database import open_store
-from laughline.store.tables import select
-from laughline.wording import amount, term
+from laughline.terminal.extras import entry_point, needing_extra
+from laughline.terminal.options import PATH
 
 _WIDTH = 100
+_DEFAULT_FOLDER = Path("laughline-demo")
 _NEXT = {
     "laughline speech FILE": "measure your own reading, of about a minute",
     "laughline vowel FILE": "measure a held “aah”: pitch, jitter, shimmer and tremor",
@@ -46,21 +53,13 @@ def demo(
 ) -> None:
     """Find laughs and measure speech in bundled recordings. It needs no microphone, network or settings."""
     if screening:
-        try:
-            context.invoke(plugin("rehearse"), out=out)
-        except ModuleNotFoundError as error:
-            raise missing_extra("train", error) from error
+        with needing_extra("train"):
+            context.invoke(entry_point("rehearse"), out=out)
     if report:
-        from laughline.cli.report import demo_report
-
-        demo_report(out or Path("laughline-demo"))
+        _write_reports(out or _DEFAULT_FOLDER)
     if clinic:
-        try:
-            from laughline.cli.web import demo_clinic
-
-            demo_clinic(out or Path("laughline-demo"), port)
-        except ModuleNotFoundError as error:
-            raise missing_extra("fleet", error) from error
+        with needing_extra("fleet"):
+            entry_point("demo_clinic")(out or _DEFAULT_FOLDER, port)
     if not (screening or report or clinic):
         _listen_to_sample()
         _measure_readings()
@@ -102,3 +101,15 @@ def _measure_readings() -> None:
     evidence = screener.model.evidence.evaluation["summary"] if screener.model else ""
     meaning = "A higher score is more like the speech of patients. It is no diagnosis, and no person's risk."
     click.echo(click.wrap_text(f"{meaning} {evidence}", _WIDTH))
+
+
+def _write_reports(out: Path) -> None:
+    """Write a simulated cohort's pages into a folder."""
+    request, page = Request(now=time.time()), out / "cohort.html"
+    homes = {name: Findings(snapshot, request) for name, snapshot in demonstration(request.now).items()}
+    write_cohort(page, rows := by_urgency(map(overview, homes.values())), request, links=True)
+    for name in homes:
+        write_device_page(page, homes.__getitem__, name)
+    click.echo(f"A simulated cohort of {cohort_sentence(rows)}")
+    click.echo(f"The cohort page:     {click.format_filename(page)}")
+    click.echo(f"A patient's report:  {click.format_filename(page_of(page, min(row.name for row in rows)))}")

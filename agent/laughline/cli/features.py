@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from laughline.audio.files import stream_file
-from laughline.cli.options import PATH, echo_json, json_option
 from laughline.cli.progress import OnProgress, each_file, with_folders_opened
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.features.cepstra import Features, TooShortError, cepstral_features
 from laughline.features.settings import BANKS, MOMENTS, TRACKS, Bank, CepstralSettings, Framing
+from laughline.terminal.options import PATH, echo_json, json_option
 
 
 @click.command()

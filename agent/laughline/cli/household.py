@@ -5,13 +5,14 @@ from functools import partial
 
 import click
 
-from laughline.cli.options import settings_options, warn_if_no_state
+from laughline.cli.state import warn_if_no_state
 from laughline.cli.status import describe_state
-from laughline.listener import household
-from laughline.listener.mute import MAX_MUTE_S
-from laughline.settings import Settings
-from laughline.store.database import holds_state
-from laughline.store.study_export import remembered_exports
+from laughline.device.listener import household
+from laughline.device.listener.mute import MAX_MUTE_S
+from laughline.device.store.database import holds_state
+from laughline.device.store.study_export import remembered_exports
+from laughline.host.settings import Settings
+from laughline.terminal.options import settings_options
 
 _MUTE_SETTINGS = ("state_dir", "trust_clock", "time_zone")  # a typo in another must not block a mute
 _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400}

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import PATH, settings_options
-from laughline.errors import InputError, LaughlineError
-from laughline.settings import Settings
-from laughline.sync import joining
-from laughline.sync.link import Account
-from laughline.sync.sender import send_withdrawals
-from laughline.system import installation
+from laughline.data.errors import InputError, LaughlineError
+from laughline.device.sync import joining
+from laughline.device.sync.sender import send_withdrawals
+from laughline.device.system import installation
+from laughline.host import services
+from laughline.host.settings import Settings
+from laughline.link.join_file import read_join_file
+from laughline.link.transport import Account
+from laughline.terminal.options import PATH, settings_options
 
 _WAIT_S = 30
 
@@ -21,9 +23,9 @@ _WAIT_S = 30
 @settings_options
 def join(file: Path, keep_data: bool, settings: Settings) -> None:
     """Join a clinic, with the FILE that its `laughline clinic add-device` wrote."""
-    join_file, is_service = joining.read_join_file(file), installation.is_service(settings)
+    join_file, is_service = read_join_file(file), installation.is_service(settings)
     if is_service:
-        installation.require_installable()
+        services.require_installable()
     settings = joining.join(join_file, settings, keep_data=keep_data)
     fault = _tell_clinic(settings)
     if is_service:

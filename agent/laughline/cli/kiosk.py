@@ -3,13 +3,13 @@
 import click
 from waitress.server import create_server
 
-from laughline.cli.options import settings_options
-from laughline.errors import LaughlineError
-from laughline.kiosk import read_aloud
-from laughline.kiosk.app import create_app
-from laughline.kiosk.videos import find_videos
-from laughline.logs import log, start_logging
-from laughline.settings import LOOPBACK, Settings
+from laughline.data.errors import LaughlineError
+from laughline.device.kiosk import read_aloud
+from laughline.device.kiosk.app import create_app
+from laughline.device.kiosk.videos import find_videos
+from laughline.host.logs import log, start_logging
+from laughline.host.settings import LOOPBACK, Settings
+from laughline.terminal.options import settings_options
 
 _MAX_BODY_BYTES = 16_384
 

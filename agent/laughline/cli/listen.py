@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import PATH, model_option, settings_options
-from laughline.clock import Clock
-from laughline.errors import LaughlineError
-from laughline.listener.lock import sole_listener
-from laughline.listener.writer import LAST_CHANCE_WAIT_S, Writer
-from laughline.logs import log, silence_native_libraries, start_logging
+from laughline.data.errors import LaughlineError
+from laughline.device.clock import Clock
+from laughline.device.listener.lock import sole_listener
+from laughline.device.listener.writer import LAST_CHANCE_WAIT_S, Writer
+from laughline.host.logs import log, silence_native_libraries, start_logging
+from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.pipeline import Pipeline
-from laughline.settings import Settings
+from laughline.terminal.options import PATH, model_option, settings_options
 
 
 @click.command()
@@ -49,8 +49,8 @@ def listen(
 
 def _listen(device: str | None, pipeline: Pipeline, settings: Settings) -> None:
     from laughline.audio.microphone import Microphone
-    from laughline.listener.listener import Listener
-    from laughline.listener.loop import run
+    from laughline.device.listener.listener import Listener
+    from laughline.device.listener.loop import run
 
     for note in pipeline.notes:
         log.info("%s", note)
@@ -68,7 +68,7 @@ def _listen(device: str | None, pipeline: Pipeline, settings: Settings) -> None:
 
 def _replay(paths: tuple[Path, ...], pipeline: Pipeline, settings: Settings) -> None:
     from laughline.cli.progress import each_file, without_repeats
-    from laughline.listener.replay import replayed
+    from laughline.device.listener.replay import replayed
 
     writer, clock = Writer(settings), Clock(always_trusted=settings.trust_clock)
     day = datetime.now(settings.zone).date()

@@ -9,7 +9,8 @@ from typing import NoReturn
 
 import click
 
-from laughline.errors import LaughlineError
+from laughline.data.errors import LaughlineError
+from laughline.terminal.extras import entry_point, needing_extra
 
 # name: (module in this package, or None for an entry point; the extra it needs; its line in --help)
 _COMMANDS: dict[str, tuple[str | None, str | None, str]] = {
@@ -35,9 +36,9 @@ _COMMANDS: dict[str, tuple[str | None, str | None, str]] = {
     "export": ("report", None, "Export aggregates as CSV, JSON Lines or FHIR."),
     "join": ("joining", "fleet", "Join a clinic, with the file that it wrote for this device."),
     "leave": ("joining", "fleet", "Stop sending to the clinic."),
-    "sync": ("fleet", "fleet", "Send aggregates to the clinic."),
-    "collect": ("fleet", "fleet", "Receive aggregates at the clinic."),
-    "clinic": ("clinic", "fleet", "Keep the register, review flags, and serve the clinic's web app."),
+    "sync": ("sync", "fleet", "Send aggregates to the clinic."),
+    "collect": (None, "fleet", "Receive aggregates at the clinic."),
+    "clinic": (None, "fleet", "Keep the register, review flags, and serve the clinic's web app."),
     "models": ("models", None, "List, show and install models."),
     "service": ("service", None, "Install or remove the systemd service."),
     "train": (None, "train", "Train, evaluate and export a model."),
@@ -58,36 +59,15 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = _COMMANDS[cmd_name][0]
-        return (
-            plugin(cmd_name)
+        module, extra, _ = _COMMANDS[cmd_name]
+        if extra is not None:
+            ctx.with_resource(needing_extra(extra))
+        command: click.Command = (
+            entry_point(cmd_name)
             if module is None
             else getattr(import_module(f"laughline.cli.{module}"), cmd_name)
         )
-
-    def invoke(self, ctx: click.Context) -> object:
-        arguments = [*ctx._protected_args, ""]
-        try:
-            return super().invoke(ctx)
-        except ModuleNotFoundError as error:
-            extra = _COMMANDS.get(arguments[0], (None, None, ""))[1]
-            if extra is None:
-                raise
-            raise missing_extra(extra, error) from error
-
-
-def plugin(name: str) -> click.Command:
-    """Load a command that the training package registers; the agent never imports that package by name."""
-    from importlib.metadata import entry_points
-
-    command: click.Command = entry_points(group="laughline.commands")[name].load()
-    return command
-
-
-def missing_extra(extra: str, error: ModuleNotFoundError) -> LaughlineError:
-    return LaughlineError(
-        f"this needs the {extra} extra ({error.name} is missing): run `pip install '.[{extra}]'` in a clone"
-    )
+        return command
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,15 +6,17 @@ from typing import Any
 import click
 import msgspec
 
-from laughline.cli.options import PATH, echo_json, json_option, settings_options, warn_if_no_state
+from laughline.cli.state import warn_if_no_state
+from laughline.data.errors import ModelError
 from laughline.data.scores import NO_LAUGH_MODEL
-from laughline.errors import ModelError
+from laughline.device.store.models import remove_model, switch_model
+from laughline.host.settings import Settings
 from laughline.models.card import KINDS, Kind
 from laughline.models.model import Model
 from laughline.models.registry import SHIPPED, find_model
 from laughline.screening.screener import verify
-from laughline.settings import Settings
-from laughline.store.models import remove_model, switch_model
+from laughline.terminal.cards import describe_evaluation, describe_model
+from laughline.terminal.options import PATH, echo_json, json_option, settings_options
 
 _ABSENT: dict[Kind, str] = {
     "detector": "The detector is missing from this installation; install Laughline again.",
@@ -45,7 +47,10 @@ def list_models(settings: Settings, as_json: bool) -> None:
         if entry["id"] is None:
             lines = [entry["reason"]]
         else:
-            lines = [f"{entry['name']} ({entry['source']}, {entry['id']})", _evidence(entry["evaluation"])]
+            lines = [
+                f"{entry['name']} ({entry['source']}, {entry['id']})",
+                describe_evaluation(entry["evaluation"]),
+            ]
             lines += [f"! {warning}" for warning in entry["warnings"]]
         click.echo(f"{entry['kind']:<10}" + f"\n{'':<10}".join(lines))
 
@@ -91,34 +96,6 @@ def remove(settings: Settings, kind: Kind, as_json: bool) -> None:
         echo_json(_entry(kind, settings.state_path))
     else:
         click.echo(f"Removed the installed {kind} model.")
-
-
-def describe_model(model: Model) -> str:
-    card = model.card
-    cutoffs = " and ".join(
-        f"a cut-off of {each.threshold:.2f}" + (f" for {each.scope.words}" if each.scope else "")
-        for each in model.evidence.cutoffs
-    )
-    facts = [
-        ("Model", f"{model.id}, with {len(card.inputs)} inputs and {cutoffs}"),
-        ("Evidence", _evidence(model.evidence.evaluation)),
-        ("Data", card.training.data),
-        ("Method", card.training.method),
-        *(("Credit", credit) for credit in card.training.credits),
-        ("Terms", card.training.terms),
-    ]
-    formatter = click.HelpFormatter()
-    formatter.write_dl(facts)
-    return "\n".join(
-        [card.name, *(f"! {warning}" for warning in card.warnings), formatter.getvalue().rstrip()]
-    )
-
-
-def _evidence(evaluation: dict[str, Any]) -> str:
-    auc = evaluation.get("auc")
-    return str(
-        evaluation.get("summary") or (f"AUC {auc:.2f}" if isinstance(auc, float) else "Not evaluated.")
-    )
 
 
 def _entry(kind: Kind, state_dir: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import click
 
 from laughline.cli.workers import OnProgress as OnProgress
 from laughline.cli.workers import started
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 
 if TYPE_CHECKING:
     from tqdm import tqdm

@@ -8,18 +8,18 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, model_option, settings_options
 from laughline.cli.progress import each_file, with_folders_opened
 from laughline.data.scores import Observation
 from laughline.data.sounds import LAUGH
+from laughline.data.wording import abstention, count
 from laughline.detect.measures import LaughMeasures
+from laughline.device.store.database import NewerStoreError, StoreError
+from laughline.device.store.voices import enrolled
+from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.pipeline import HeardFile, Pipeline
-from laughline.settings import Settings
-from laughline.spreadsheet import as_text
-from laughline.store.database import NewerStoreError, StoreError
-from laughline.store.voices import enrolled
-from laughline.wording import abstention, count
+from laughline.spreadsheets.cells import as_text
+from laughline.terminal.options import PATH, echo_json, json_option, model_option, settings_options
 
 _COLUMNS = ("start", "end", "laugh_probability", "screening_score", "abstained")
 _MEASURES = [field.name for field in fields(LaughMeasures)]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import root_option
-from laughline.listener.control import SYSTEM_STATE
-from laughline.settings import SYSTEM_SETTINGS
-from laughline.system import installation
+from laughline.device.listener.control import SYSTEM_STATE
+from laughline.device.system import installation
+from laughline.host.settings import SYSTEM_SETTINGS
+from laughline.terminal.options import root_option
 
 
 @click.group()

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from laughline.audio.files import stream_file
-from laughline.cli.options import PATH, json_option, settings_options
 from laughline.cli.takes import FileCheck, person_option
 from laughline.data.speech import SPEECH_ADVICE, SPEECH_MEASURES
+from laughline.host.settings import Settings
 from laughline.models.registry import named_model
 from laughline.screening.screener import find_screener
 from laughline.screening.speech import observe
-from laughline.settings import Settings
+from laughline.terminal.options import PATH, json_option, settings_options
 
 _WITHHELD = "A measure shown as - was withheld, because the room's echo or noise moves it. Record closer."
 

@@ -4,11 +4,12 @@ from datetime import datetime
 
 import click
 
-from laughline.cli.options import echo_json, json_option, settings_options, warn_if_no_state
+from laughline.cli.state import warn_if_no_state
 from laughline.data.records import MIN_EVENTS
-from laughline.listener.status import Live, Status, StatusScores, read_status
-from laughline.settings import Settings
-from laughline.wording import length
+from laughline.data.wording import length
+from laughline.device.listener.status import Live, Status, StatusScores, read_status
+from laughline.host.settings import Settings
+from laughline.terminal.options import echo_json, json_option, settings_options
 
 
 @click.command()

@@ -8,16 +8,16 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import echo_json
-from laughline.clock import Clock
+from laughline.data.errors import InputError
 from laughline.data.measures import Measure
 from laughline.data.scores import Observation
 from laughline.data.sounds import task_named
 from laughline.data.visits import FILES_MICROPHONE, Visit
-from laughline.errors import InputError
+from laughline.device.clock import Clock
+from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
-from laughline.settings import Settings
+from laughline.terminal.options import echo_json
 
 MAX_TAKES = 20
 
@@ -115,7 +115,7 @@ class FileCheck:
     def finish(self, *, as_json: bool) -> None:
         is_stored = self._storing and any(result.n for result in self.visit.results)
         if is_stored:
-            from laughline.store.visits import save_visit  # most checks from files need no database
+            from laughline.device.store.visits import save_visit  # most checks from files need no database
 
             save_visit(self._state_dir, self.visit)
         notes = list(dict.fromkeys(self.notes))
@@ -135,8 +135,8 @@ class FileCheck:
         return f"Only the {labels} could be used and stored."
 
     def _pseudonym(self, name: str) -> str:
-        from laughline.store.database import open_store
-        from laughline.store.people import find_person
+        from laughline.device.store.database import open_store
+        from laughline.device.store.people import find_person
 
         with open_store(self._state_dir, create=False) as connection:
             if (person := find_person(connection, name)) is None:

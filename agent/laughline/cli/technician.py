@@ -12,14 +12,15 @@ from typing import NoReturn
 import click
 
 from laughline.audio.devices import list_microphones
-from laughline.cli.main import missing_extra
-from laughline.cli.options import echo_json, json_option, settings_options
+from laughline.data.errors import LaughlineError
 from laughline.detect.detector import Decision
-from laughline.listener.level_monitor import MonitorReading
-from laughline.listener.monitor import readings
-from laughline.logs import silence_native_libraries
-from laughline.settings import Settings
-from laughline.system.doctor import Finding, examine
+from laughline.device.listener.level_monitor import MonitorReading
+from laughline.device.listener.monitor import readings
+from laughline.device.system.doctor import Finding, examine
+from laughline.host.logs import silence_native_libraries
+from laughline.host.settings import Settings
+from laughline.terminal.extras import needing_extra
+from laughline.terminal.options import echo_json, json_option, settings_options
 
 _METER_CELLS, _METER_RANGE_DB = 30, 90
 _FROZEN_S = 10
@@ -89,9 +90,10 @@ def _link(settings: Settings) -> Iterator[Finding]:
     if settings.fleet is None:
         return
     try:
-        from laughline.sync.checkup import check_link
-    except ModuleNotFoundError as error:
-        yield Finding("link", "failed", str(missing_extra("fleet", error)))
+        with needing_extra("fleet"):
+            from laughline.device.sync.checkup import check_link
+    except LaughlineError as error:
+        yield Finding("link", "failed", str(error))
     else:
         yield check_link(settings)
 

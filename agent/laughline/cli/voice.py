@@ -7,16 +7,17 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option, settings_options, warn_if_no_state
+from laughline.cli.state import warn_if_no_state
+from laughline.data.errors import InputError
 from laughline.data.period import local_day
 from laughline.data.records import Person
 from laughline.data.voices import VoicePrint
-from laughline.errors import InputError
+from laughline.data.wording import count
+from laughline.device.store import voices
+from laughline.device.store.database import read_store
+from laughline.host.settings import Settings
 from laughline.models.registry import find_model
-from laughline.settings import Settings
-from laughline.store import voices
-from laughline.store.database import read_store
-from laughline.wording import count
+from laughline.terminal.options import PATH, echo_json, json_option, settings_options
 
 _PRINT_QUESTION = (
     "A voice print is a list of numbers by which this device knows a voice. It holds no sound and no words, "

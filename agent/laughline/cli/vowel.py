@@ -6,18 +6,18 @@ import click
 from msgspec.structs import replace
 
 from laughline.audio.files import stream_file
-from laughline.cli.options import PATH, json_option, settings_options
 from laughline.cli.takes import FileCheck, backing, person_option, score_lines
+from laughline.data.errors import ModelError
 from laughline.data.measures import CLINICAL_MEASURES, PLAIN_MEASURES
 from laughline.data.problems import ADVICE
 from laughline.data.speech import SPEECH_ADVICE
-from laughline.errors import ModelError
+from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.models.registry import find_model, model_directory, named_model
 from laughline.screening.combined import combined_results
 from laughline.screening.screener import find_screener, verify
 from laughline.screening.vowel import observe_file
-from laughline.settings import Settings
+from laughline.terminal.options import PATH, json_option, settings_options
 
 _PARTS = {"laugh", "vowel", "speech"}  # of a combined model
 _WITHHELD = (

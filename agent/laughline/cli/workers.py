@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from laughline.workers import forked, usable_cores
+from laughline.host.workers import forked, usable_cores
 
 ResultT = TypeVar("ResultT")
 OnProgress = Callable[[float], None]

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from laughline.audio import SAMPLE_RATE, Samples, is_sound
 from laughline.audio.resample import Resampler
+from laughline.data.errors import InputError, ModelError
 from laughline.detect import SLOT_S
 from laughline.detect.bouts import MIN_SLOTS, Span
 from laughline.detect.candidate_features import evidence_names
 from laughline.detect.measures import LaughMeasures, measure_laugh
 from laughline.detect.network import NETWORK_FILE, FrontEnd
 from laughline.detect.segmenter import Candidate, Segmenter
-from laughline.errors import InputError, ModelError
 from laughline.features.cepstra import Features
 from laughline.features.settings import CepstralSettings
 from laughline.models.model import Model

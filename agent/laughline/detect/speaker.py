@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from laughline.data.errors import ModelError
 from laughline.data.voices import VoicePrint, unpack
 from laughline.detect.spectrogram import MEL_BANDS
-from laughline.errors import ModelError
 from laughline.models.card import MODEL_FILE
 from laughline.models.model import Model
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laughline.audio import Samples
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.features.banks import filter_bank
 from laughline.features.moments import RunningMoments
 from laughline.features.settings import TRACKS, CepstralSettings

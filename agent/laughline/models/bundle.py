@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from laughline.errors import ModelError
+from laughline.data.errors import ModelError
 from laughline.models.card import CARD_FILE, GraphName, read_card
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from laughline.data.errors import ModelError
 from laughline.data.fields import Share, stated_format
 from laughline.data.scores import FAILED_HERE, TELEPHONE_MODEL, UNVALIDATED, CutoffScope, Standing
 from laughline.data.scores import Labels as Labels
-from laughline.errors import ModelError
 
 CARD_FILE = "card.json"
 CARD_FORMAT = 2

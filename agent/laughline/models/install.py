@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from laughline.files import FOLDER_MODE, locked, sync_to_disk
+from laughline.host.files import FOLDER_MODE, locked, sync_to_disk
 from laughline.models.card import CARD_FILE, Kind
 from laughline.models.model import Model
 from laughline.models.registry import INSTALLED_FOLDER

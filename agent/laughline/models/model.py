@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from laughline.data.errors import ModelError
 from laughline.data.scores import ModelEvidence
-from laughline.errors import ModelError
 from laughline.models.card import MODEL_FILE, Graph, Kind, read_card
 from laughline.models.evidence import evidence_of
 from laughline.models.runtime import Session

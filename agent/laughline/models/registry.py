@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import laughline_models
+from laughline.data.errors import ModelError
 from laughline.data.scores import ModelEvidence
-from laughline.errors import ModelError
 from laughline.models.card import CARD_FILE, KINDS, Kind, read_card
 from laughline.models.evidence import evidence_of
 

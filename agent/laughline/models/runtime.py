@@ -5,7 +5,7 @@ import os
 import numpy as np
 from numpy.typing import NDArray
 
-from laughline.memory import release_free_memory
+from laughline.host.memory import release_free_memory
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import; no API call has the same effect
 

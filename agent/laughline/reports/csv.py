@@ -13,9 +13,9 @@ from laughline.data.scores import NO_LAUGH_MODEL, ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import SCORE
 from laughline.data.visits import TaskResult
+from laughline.data.wording import term, too_few
 from laughline.reports.dictionary import COLUMNS
-from laughline.spreadsheet import as_text
-from laughline.wording import term, too_few
+from laughline.spreadsheets.cells import as_text
 
 Row = dict[str, object]
 

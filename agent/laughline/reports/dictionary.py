@@ -6,7 +6,7 @@ from typing import TextIO
 
 from laughline.data.problems import MODEL_REASONS
 from laughline.data.sounds import LAUGH, SOUND_KINDS, TASKS, task_named
-from laughline.wording import MEDICATION, NO_WORD, REASONS, TERMS
+from laughline.data.wording import MEDICATION, NO_WORD, REASONS, TERMS
 
 COLUMNS = {
     "device": "The device's name at the clinic, or else its id",

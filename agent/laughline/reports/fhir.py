@@ -19,6 +19,7 @@ from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import RATE, SCORE, sound_named, task_named
 from laughline.data.visits import TaskResult
+from laughline.data.wording import MEDICATION, REASONS, abstention, term, too_few
 from laughline.reports.bundles import bundles
 from laughline.reports.evidence import figures, meaning_of_a_positive
 from laughline.reports.observations import (
@@ -31,7 +32,6 @@ from laughline.reports.observations import (
     quantity,
     spread,
 )
-from laughline.wording import MEDICATION, REASONS, abstention, term, too_few
 
 # An update replaces the whole resource, and would wipe what a clinic has added, such as who the patient is.
 _CREATED_ONCE = ("Patient", "Location")

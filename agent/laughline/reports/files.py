@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from laughline.analysis.findings import Findings, Request
 from laughline.analysis.overview import Overview
-from laughline.errors import InputError
-from laughline.files import PRIVATE_MODE, replacing
+from laughline.data.errors import InputError
+from laughline.host.files import PRIVATE_MODE, replacing
 from laughline.reports.html.cohort import cohort_page
 from laughline.reports.html.pages import patient_page
 

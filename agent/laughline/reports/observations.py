@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from laughline.wording import term
+from laughline.data.wording import term
 
 Json = dict[str, Any]
 

@@ -15,8 +15,7 @@ from laughline.data.flags import Flag
 from laughline.data.records import HOUR_S
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.visits import visits_of
-from laughline.reports.evidence import mark, meaning_of_a_positive
-from laughline.wording import (
+from laughline.data.wording import (
     NO_CAUSE,
     NOT_ENOUGH,
     REASONS,
@@ -28,6 +27,7 @@ from laughline.wording import (
     phrase,
     printable,
 )
+from laughline.reports.evidence import mark, meaning_of_a_positive
 
 SIMULATED = "Simulated data: no real home or person is shown."
 _NOT_NOW = f"{NOT_ENOUGH} to judge now"

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from laughline.data.errors import ModelError
 from laughline.data.scores import CutoffScope, ModelEvidence
 from laughline.data.visits import TaskResult, Visit
-from laughline.errors import ModelError
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 

@@ -1,8 +1,8 @@
 """Which laughs are fit to score or to learn from, and what a laugh model must read."""
 
+from laughline.data.errors import ModelError
 from laughline.data.problems import laugh_problem
 from laughline.detect.measures import LaughMeasures
-from laughline.errors import ModelError
 from laughline.features.settings import CepstralSettings
 from laughline.models.model import Model
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from laughline.data.errors import ModelError
 from laughline.data.scores import Score
-from laughline.errors import ModelError
 from laughline.models.card import Card, Kind, read_card
 from laughline.models.model import Model
 from laughline.models.registry import find_model, model_directory

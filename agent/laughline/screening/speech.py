@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from laughline.audio import Samples
+from laughline.data.errors import ModelError
 from laughline.data.scores import Observation
 from laughline.data.speech import SPEECH_MEASURES
-from laughline.errors import ModelError
 from laughline.features.signals import Signal
 from laughline.features.speech.meter import SpeechMeter, SpeechResult
 from laughline.models.model import Model

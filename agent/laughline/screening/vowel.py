@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from laughline.audio import SAMPLE_RATE, Samples
+from laughline.data.errors import InputError, ModelError
 from laughline.data.scores import Observation
-from laughline.errors import InputError, ModelError
 from laughline.features.signals import Signal
 from laughline.features.vowel.inputs import INPUT_NAMES, VowelSettings, model_inputs
 from laughline.features.vowel.measures import measure

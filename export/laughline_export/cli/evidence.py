@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.options import PATH
-from laughline.errors import InputError, ModelError
+from laughline.data.errors import InputError, ModelError
 from laughline.models.card import KINDS, Kind
 from laughline.models.model import Model
 from laughline.models.registry import find_model, named_model
 from laughline.screening.combined import check_model as check_combined
 from laughline.screening.screener import find_screener, verify
+from laughline.terminal.options import PATH
 from laughline_export.cli import options
 from laughline_export.cli.sources import LAUGH_OPTIONS, SPEECH_OPTIONS, CohortSource, source_options
 from laughline_export.data.manifest import SOUNDS, TASKS, read_manifest

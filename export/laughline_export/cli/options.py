@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, json_option
+from laughline.terminal.options import PATH, json_option
 from laughline_export.parallel import workers
 
 Command = Callable[..., None]

@@ -10,20 +10,20 @@ import numpy as np
 from laughline.analysis.scores import ambient_scores
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file
-from laughline.cli.models import describe_model
-from laughline.cli.options import PATH
 from laughline.data.records import MIN_EVENTS, Abstention, DailyStats
 from laughline.detect.trim import trim
-from laughline.listener.replay import replayed
+from laughline.device.listener.replay import replayed
+from laughline.device.store.aggregates import save
+from laughline.device.store.database import open_store
+from laughline.device.store.erasure import erase
+from laughline.device.store.tables import select
 from laughline.models.install import install
 from laughline.models.model import Model
 from laughline.pipeline import Pipeline
 from laughline.sample import LAUGHS, SAMPLE_FILE
 from laughline.screening.screener import verify
-from laughline.store.aggregates import save
-from laughline.store.database import open_store
-from laughline.store.erasure import erase
-from laughline.store.tables import select
+from laughline.terminal.cards import describe_model
+from laughline.terminal.options import PATH
 from laughline_export.cli.sources import COPIES
 from laughline_export.data.extraction import read_cohort
 from laughline_export.data.laughs import LaughReader

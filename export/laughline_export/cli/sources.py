@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from laughline.audio import SAMPLE_RATE
-from laughline.cli.main import missing_extra
-from laughline.cli.options import PATH, settings_options
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.features.settings import BANKS, CepstralSettings, Framing
+from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.models.registry import model_directory
-from laughline.settings import Settings
+from laughline.terminal.extras import needing_extra
+from laughline.terminal.options import PATH, settings_options
 from laughline_export.cli.options import Command, choice, stacked
 from laughline_export.data.clips import MAX_CUT_S, Recordings
 from laughline_export.data.cohort import MIN_PEOPLE, Cohort, require_people
@@ -72,10 +72,8 @@ class CohortSource:
             return read_manifest(path, ORIGINS[self.labels])
         if path or not self.database:
             raise InputError("give either a manifest or --database")
-        try:
+        with needing_extra("fleet"):
             from laughline_export.data.clinic import read_study
-        except ModuleNotFoundError as error:
-            raise missing_extra("fleet", error) from error
         return read_study(self.database, ORIGINS[self.labels])
 
     def examples(

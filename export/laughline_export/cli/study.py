@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from laughline.cli.options import PATH, echo_json, json_option
 from laughline.models.model import Model
+from laughline.terminal.options import PATH, echo_json, json_option
 from laughline_export.cli import options, sources
 from laughline_export.data.cohort import Cohort, label_cautions
 from laughline_export.data.combinations import combinable

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from laughline.cli.models import describe_model
-from laughline.cli.options import PATH, echo_json
+from laughline.terminal.cards import describe_model
+from laughline.terminal.options import PATH, echo_json
 from laughline_export.cli import options, sources
 from laughline_export.cli.detector import train_detector
 from laughline_export.cli.voiceprint import train_voice

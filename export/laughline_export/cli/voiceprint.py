@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from laughline.errors import LaughlineError
+from laughline.data.errors import LaughlineError
 from laughline_export.cli.distilling import default_data, effort_option
 from laughline_export.cli.options import out_option, seed_option
 

@@ -7,16 +7,16 @@ from datetime import date
 
 import numpy as np
 
-from laughline.clinic.archive import Archive
-from laughline.clinic.database import open_clinic
-from laughline.clinic.register import list_patients, ratings_of
-from laughline.clinic.study import StudyCheck, study_checks
+from laughline.data.errors import InputError
 from laughline.data.patients import CONTROL, PARKINSONS, Patient, Rating
 from laughline.data.period import local_day
 from laughline.data.scores import CutoffScope
-from laughline.errors import InputError
+from laughline.data.wording import count
 from laughline.models.card import Labels as Origin
-from laughline.wording import count
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.patients import list_patients, ratings_of
+from laughline_clinic.register.study import StudyCheck, study_checks
 from laughline_export.data.cohort import Cohort, Person, fingerprint
 from laughline_export.data.extraction import SoundReader
 from laughline_export.data.manifest import only_one

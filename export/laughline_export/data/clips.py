@@ -11,12 +11,12 @@ import numpy as np
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file, stream_file
+from laughline.data.errors import InputError
 from laughline.detect import SLOT_S
 from laughline.detect.bouts import MAX_SLOTS
 from laughline.detect.levels import SILENCE_DB
 from laughline.detect.measures import measure_laugh
 from laughline.detect.trim import trim
-from laughline.errors import InputError
 from laughline.models.model import Model
 from laughline.pipeline import Pipeline
 from laughline.screening.laugh import find_problem

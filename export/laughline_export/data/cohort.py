@@ -9,11 +9,11 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
+from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
-from laughline.errors import InputError
 from laughline.models.card import Kind
 from laughline.models.card import Labels as Origin
-from laughline.table_files import name_rows
+from laughline.spreadsheets.reading import name_rows
 from laughline_export.data import Floats, Labels, Rows, Subjects
 
 MIN_PEOPLE = 5  # of each label: with fewer, a fold inside a fold lacks one of the two

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
+from laughline.device.store.study_export import ExportedLaugh, StudyExport, read_export
 from laughline.features.settings import CepstralSettings
 from laughline.models.card import Labels as Origin
-from laughline.store.study_export import ExportedLaugh, StudyExport, read_export
-from laughline.table_files import name_rows, read_table
+from laughline.spreadsheets.reading import name_rows, read_table
 from laughline_export.data.cohort import Cohort, fingerprint, require_people
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import (

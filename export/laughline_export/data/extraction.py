@@ -12,12 +12,12 @@ import numpy as np
 import platformdirs
 
 import laughline
+from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
-from laughline.errors import InputError
+from laughline.data.wording import count
 from laughline.models.card import CARD_FILE
 from laughline.models.registry import SHIPPED
-from laughline.table_files import name_rows
-from laughline.wording import count
+from laughline.spreadsheets.reading import name_rows
 from laughline_export.data.cohort import Cohort, Example, ModelInputs, fingerprint, in_rows, require_people
 from laughline_export.data.manifest import Manifest
 from laughline_export.parallel import in_parallel

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from laughline.audio import SAMPLE_RATE, Samples
+from laughline.data.errors import InputError
 from laughline.detect.measures import LaughMeasures
 from laughline.detect.trim import trim
-from laughline.errors import InputError
 from laughline.features.cepstra import CepstralMoments, cepstra
 from laughline.features.moments import RunningMoments
 from laughline.features.pitch import pitch_track

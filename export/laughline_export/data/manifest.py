@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from laughline.data.errors import InputError
 from laughline.data.patients import DIAGNOSIS_SPELLINGS, PARKINSONS, SEX_SPELLINGS
-from laughline.errors import InputError
 from laughline.models.card import Kind
 from laughline.models.card import Labels as Origin
-from laughline.table_files import Table, name_rows, read_table
+from laughline.spreadsheets.reading import Table, name_rows, read_table
 from laughline_export.data.cohort import LABEL_NAMES, Person
 from laughline_export.data.tracks import track_of
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from laughline.data.errors import InputError
 from laughline.data.measures import CEPSTRAL_NAMES
-from laughline.errors import InputError
 from laughline.models.card import Labels as Origin
-from laughline.table_files import Table, name_rows, read_table
+from laughline.spreadsheets.reading import Table, name_rows, read_table
 from laughline_export.data import Floats, Labels, Subjects
 from laughline_export.data.cohort import Cohort, Example, ModelInputs, Person, label_cautions, require_people
 from laughline_export.data.extraction import read_cohort

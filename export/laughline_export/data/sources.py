@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.models.card import Labels as Origin
-from laughline.table_files import MissingColumnsError, read_table
+from laughline.spreadsheets.reading import MissingColumnsError, read_table
 from laughline_export.data.manifest import ALIASES, Manifest, read_manifest
 from laughline_export.data.runs import Runs, read_runs
 from laughline_export.data.telephone import WORKBOOK, read_corpus

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from laughline.data.errors import InputError
 from laughline.data.scores import TELEPHONE_MODEL
-from laughline.errors import InputError
 from laughline.models.card import Labels as Origin
-from laughline.table_files import read_table
+from laughline.spreadsheets.reading import read_table
 from laughline_export.data.manifest import ALIASES, Manifest, Recording, identity_of, read_persons
 
 WORKBOOK = "Demographics_age_sex.xlsx"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 
 Region = tuple[float, float]  # seconds
 

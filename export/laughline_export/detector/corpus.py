@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file
-from laughline.errors import InputError
-from laughline.table_files import read_table
+from laughline.data.errors import InputError
+from laughline.spreadsheets.reading import read_table
 
 # fmt: off
 Role = Literal[

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier
 from tqdm import tqdm
 
+from laughline.data.errors import InputError
 from laughline.detect.candidate_features import evidence_names
 from laughline.detect.detector import CLASSES
 from laughline.detect.segmenter import Candidate
-from laughline.errors import InputError
 from laughline_export.detector.trials import Trial
 from laughline_export.evaluation.folds import subject_folds
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from laughline.data.errors import InputError
 from laughline.detect.candidate_features import evidence_names
 from laughline.detect.detector import DetectorSettings, load_detector
 from laughline.detect.network import FRONT_END, NETWORK_FILE, WINDOW_SHAPE
-from laughline.errors import InputError
 from laughline.models.card import MODEL_FILE, Card, Training
 from laughline.models.model import Model
 from laughline.models.runtime import Session

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.data import Floats, Labels
 
 TARGET_SENSITIVITY = 0.9

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.models.model import Model
 from laughline.screening.combined import CombinedSettings
 from laughline_export.bundle import to_onnx

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.screening.screener import Screener
 from laughline_export.data.cohort import LABEL_NAMES, Example
 from laughline_export.data.extraction import SoundReader, attempt

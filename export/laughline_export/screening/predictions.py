@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from laughline.spreadsheet import as_text
+from laughline.spreadsheets.cells import as_text
 from laughline_export.data.cohort import LABEL_NAMES, Cohort
 from laughline_export.evaluation.assessment import HeldOut
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.models.card import MODEL_FILE, Card, Training
 from laughline.models.model import Model
 from laughline_export.bundle import describe, write_model

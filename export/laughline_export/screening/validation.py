@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline.models.card import Validation
 from laughline.models.model import Model
 from laughline.screening.screener import Screener

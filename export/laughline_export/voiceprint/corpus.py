@@ -11,7 +11,7 @@ import numpy as np
 
 from laughline.audio import Samples
 from laughline.audio.files import read_file
-from laughline.table_files import read_table
+from laughline.spreadsheets.reading import read_table
 
 Split = Literal["train", "calibration", "test"]
 _CALIBRATION_ONE_IN = 6

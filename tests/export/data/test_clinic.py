@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from laughline.clinic.database import open_clinic
-from laughline.clinic.register import changing
-from laughline.clinic.withdrawal import withdraw_patient
+from laughline.data.errors import InputError
 from laughline.data.period import DAY_S
 from laughline.data.snapshot import gather
 from laughline.data.study import StudyEvent
-from laughline.errors import InputError
 from laughline.features.vowel.inputs import INPUT_NAMES
 from laughline.models.model import Model
+from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.patients import changing
+from laughline_clinic.register.withdrawal import withdraw_patient
 from laughline_export.data.clinic import read_study
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.speech import SpeechReader

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from laughline.audio.files import read_file
+from laughline.data.errors import InputError
 from laughline.detect.detector import LaughDetector
-from laughline.errors import InputError
 from laughline.features.settings import CepstralSettings
 from laughline.models.registry import SHIPPED
 from laughline.sample import SAMPLE_FILE

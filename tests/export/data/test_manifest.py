@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from laughline.audio.files import read_file
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.data.extraction import cache_folder, extract, read_cohort, read_examples
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import read_manifest

@@ -2,7 +2,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.data.runs import COLUMNS, measured_runs
 from laughline_export.data.sources import read_source
 from tests.export.cohorts import table_rows, vowel_rows, write_manifest

@@ -1,6 +1,6 @@
 import pytest
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.detector.corpus import find_sources
 
 

@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 from sklearn import metrics as reference
 from sklearn.naive_bayes import GaussianNB
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.evaluation.assessment import HeldOut, assess, caveats
 from laughline_export.evaluation.bootstrap import auc_gain, with_intervals
 from laughline_export.evaluation.calibration import calibration

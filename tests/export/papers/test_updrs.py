@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.papers.updrs.sections import verdict
 from laughline_export.papers.updrs.study import run_study
 from laughline_export.papers.updrs.visits import Visits, read_visits

@@ -8,9 +8,9 @@ import soxr
 from scipy.stats import norm
 
 from laughline.audio.files import read_file
+from laughline.data.errors import InputError
 from laughline.data.scores import ModelEvidence, Observation, Score
 from laughline.data.visits import Visit
-from laughline.errors import InputError
 from laughline.models.model import Model
 from laughline.screening.combined import combined_results
 from laughline.screening.screener import Screener

@@ -1,6 +1,6 @@
 import pytest
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from tests.export.cohorts import person_vowel, read_rows, run
 from tests.support import in_process
 from tests.support.cohorts import write_table

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
-from laughline.errors import InputError
 from laughline.models.model import Model
 from laughline.models.registry import find_model
 from tests.export.cohorts import read_rows, run, speech_rows, write_manifest

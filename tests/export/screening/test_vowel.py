@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from laughline import measure_vowel
-from laughline.errors import InputError, ModelError
+from laughline.data.errors import InputError, ModelError
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 from laughline_export.evaluation.metrics import auc

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from laughline.analysis.coverage import Covered
 from laughline.data.period import DAY_S, Period
+from laughline.data.wording import REASONS, count, day_name, length
 from laughline.reports.html.charts import svg, text
-from laughline.wording import REASONS, count, day_name, length
 
 _TOP, _PITCH, _WIDTH, _ROW, _HEIGHT = 16, 29, 26, 23, 20
 _MONTH = 31 * _PITCH

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from laughline.analysis.findings import Request
 from laughline.analysis.overview import Overview
 from laughline.analysis.trends import RECENT_DAYS
+from laughline.data.wording import NOT_ENOUGH, count
 from laughline.reports.html.pages import templates
-from laughline.wording import NOT_ENOUGH, count
 
 STATUSES = {
     "silent": "Silent",

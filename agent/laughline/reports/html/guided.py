@@ -13,10 +13,10 @@ from laughline.analysis.intervals import mean_interval
 from laughline.analysis.pools import pooled
 from laughline.data.sounds import task_named
 from laughline.data.visits import TaskResult
+from laughline.data.wording import MEDICATION, NOT_ENOUGH, abstention, day_name, number, term
 from laughline.reports.evidence import mark
 from laughline.reports.html.charts import Line
 from laughline.reports.html.panels import Panel, measure_panel
-from laughline.wording import MEDICATION, NOT_ENOUGH, abstention, day_name, number, term
 
 _MIN_CHECKS = 3  # for a chart, or a mean
 _LISTED = 5  # of a person's latest checks

@@ -7,9 +7,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from laughline import wording
 from laughline.analysis.findings import Findings
 from laughline.analysis.flags import find_flags
+from laughline.data import wording
 from laughline.data.records import MIN_EVENTS, DailyStats
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.sounds import LAUGH

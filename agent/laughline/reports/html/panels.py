@@ -16,9 +16,9 @@ from laughline.analysis.residents import residents
 from laughline.analysis.trends import Trend, changes
 from laughline.data.records import MIN_EVENTS
 from laughline.data.sounds import RATE
+from laughline.data.wording import amount, count, day_name, number, term
 from laughline.reports.evidence import mark
 from laughline.reports.html.charts import SMALL, WIDE, Line, time_chart
-from laughline.wording import amount, count, day_name, number, term
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
-from laughline.errors import InputError
+from laughline.data.errors import InputError
 from laughline_export.data import Floats, Rows, Subjects
 from laughline_export.data.cohort import person_means
 from laughline_export.evaluation.bootstrap import interval, resampled_weights

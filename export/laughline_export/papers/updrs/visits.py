@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from laughline.errors import InputError
-from laughline.table_files import MissingColumnsError, Table, read_table
+from laughline.data.errors import InputError
+from laughline.spreadsheets.reading import MissingColumnsError, Table, read_table
 from laughline_export.data import Floats, Subjects
 from laughline_export.data.cohort import label_cautions
 from laughline_export.data.extraction import read_cohort

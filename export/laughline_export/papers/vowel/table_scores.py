@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from laughline.errors import ModelError
+from laughline.data.errors import ModelError
 from laughline.models.model import Model
 from laughline_export.data.runs import COLUMNS, SEX, read_rows
 

@@ -1,1 +1,0 @@
-"""The clinic's database: what it takes in, and what it gives back."""

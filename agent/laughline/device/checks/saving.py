@@ -1,0 +1,92 @@
+"""Who a check is for, and how its tasks become a stored visit."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from laughline.data.codes import is_issued
+from laughline.data.errors import InputError
+from laughline.data.records import Person
+from laughline.data.scores import Observation
+from laughline.data.visits import Medication, StudyFeatures, Visit
+from laughline.data.voices import Voice
+from laughline.device.checks.view import Start
+from laughline.device.clock import Now
+from laughline.device.store.database import open_store
+from laughline.device.store.tables import select
+from laughline.device.store.visits import save_visit
+from laughline.device.store.voices import find_print
+from laughline.host.settings import Settings
+
+_LOCK_WAIT_S = 0.5  # the listening loop waits too
+
+
+class Visitor(NamedTuple):
+    pseudonym: str
+    code: str  # if the clinic issued it
+    medication: Medication
+    language: str
+    is_spoken: bool
+    in_study: bool
+    study_covers_voice: bool
+    agreed_to_print: bool
+
+
+class Finished(NamedTuple):
+    """What one task has to store."""
+
+    kind: str
+    language: str
+    observations: list[Observation]
+    voice: Voice | None
+
+
+def find_visitor(settings: Settings, start: Start) -> Visitor:
+    with open_store(settings.state_path, wait_s=_LOCK_WAIT_S) as connection:
+        found = select(connection, Person, "pseudonym = ?", start.pseudonym)
+    if not found:
+        raise InputError("a check needs a person whose consent is recorded")
+    person = found[0]
+    in_study = person.study_consented is not None
+    return Visitor(
+        pseudonym=person.pseudonym,
+        # One in ten of a site's own six-digit codes has the right last digit by chance.
+        code=person.name if settings.kiosk.issued_codes and is_issued(person.name) else "",
+        medication=start.medication,
+        language=start.language or settings.kiosk.language,
+        is_spoken=start.is_spoken,
+        in_study=in_study,
+        study_covers_voice=in_study and person.study_covers_voice,
+        agreed_to_print=find_print(settings.state_path, person.pseudonym) is not None,
+    )
+
+
+def save(
+    state_dir: Path, visit_id: str, visitor: Visitor, tasks: Iterable[Finished], now: Now, microphone: str
+) -> None:
+    visit = Visit(
+        id=visit_id,
+        pseudonym=visitor.pseudonym,
+        code=visitor.code,
+        at=int(now.wall),
+        clock_trusted=now.trusted,
+        microphone=microphone,
+        medication=visitor.medication,
+    )
+    study = []
+    for task in tasks:
+        result = visit.add(task.kind, task.observations, language=task.language)
+        if visitor.in_study if result.sound.name == "laugh" else visitor.study_covers_voice:
+            fit = [each for each in task.observations if each.problem is None]
+            study += [StudyFeatures(result.id, each.measures, _features(each)) for each in fit]
+    save_visit(state_dir, visit, study, wait_s=_LOCK_WAIT_S)
+
+
+def _features(observation: Observation) -> dict[str, list[float]]:
+    """A laugh's go by their bank, and another sound's by its kind."""
+    return {
+        str(getattr(settings, "bank", observation.kind)): np.asarray(values).tolist()
+        for settings, values in observation.features.items()
+    }

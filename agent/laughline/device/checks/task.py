@@ -1,0 +1,109 @@
+"""What a check asks of each of its tasks, and what it gives them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from laughline.audio import Samples
+from laughline.data.errors import ModelError
+from laughline.data.scores import Observation
+from laughline.data.voices import Voice
+from laughline.detect.levels import SILENCE_DB
+from laughline.device.checks.saving import Visitor
+from laughline.device.checks.view import View
+from laughline.host.logs import log
+from laughline.host.settings import Settings
+from laughline.models.card import Kind
+from laughline.pipeline import Pipeline
+from laughline.screening.screener import Screener, find_screener
+
+if TYPE_CHECKING:  # with no voice print, the listener never loads this
+    from laughline.detect.enrolment import Enroller
+
+_ABOVE_ROOM_DB = 6.0  # steady noise strays less than this above its median
+_INAUDIBLE_DB = -80.0
+
+
+@dataclass
+class Context:
+    visitor: Visitor
+    settings: Settings
+    pipeline: Pipeline
+    room_db: float = SILENCE_DB  # once the room has been heard
+
+    def enroller(self, takes: Literal["speech", "laugh"]) -> "Enroller | None":
+        """Return what learns a voice from one attempt, for a person who has agreed to a voice print."""
+        if not self.visitor.agreed_to_print:
+            return None
+        try:
+            enroller = self.pipeline.enroller()
+        except ModelError as error:
+            log.error("a voice print cannot be refreshed: %s", error)
+            return None
+        enroller.takes = takes
+        return enroller
+
+
+class GuidedTask:
+    """One part of a check. Each stage names a screen, in kiosk/templates/check/."""
+
+    kind = ""  # of its result: a key of `data.sounds.TASKS`
+    language = ""  # of its result, if that is speech
+    waiting_stages: tuple[str, ...] = ()  # those that wait for an answer. The task starts at the first
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.observations: list[Observation] = []  # what is kept, even if the check ends now
+        self.voice: Voice | None = None  # heard in those observations, for a voice print
+        self.is_over = False
+        self.is_abandoned = False  # the person has gone, so the check must end
+        self.enter(self.waiting_stages[0])
+
+    def enter(self, stage: str, retry: str | None = None) -> None:
+        self.stage, self.retry = stage, retry
+
+    def act(self, action: str) -> None:
+        """An action that does not belong to the stage is a second tap or a late one, and must do nothing."""
+        raise NotImplementedError
+
+    def hear(self, samples: Samples, levels_db: list[float]) -> None:
+        """Take the next whole slots of 16 kHz audio, with the level of each."""
+        raise NotImplementedError
+
+    def tick(self) -> None:
+        """Called many times a second, with or without audio."""
+
+    def skip_gap(self) -> None:
+        """A moment of audio was lost."""
+
+    def suspend(self) -> None:
+        """The person has stopped for a while, so the attempt under way is given up."""
+
+    def close(self) -> None:
+        """Let go of any process."""
+
+    def view(self) -> View:
+        return self.showing()
+
+    def showing(self, elapsed_s: float = 0, length_s: float = 0, **fields: Any) -> View:
+        return View(
+            stage=self.stage,
+            waits=self.stage in self.waiting_stages,
+            retry=self.retry,
+            progress=round(min(1, elapsed_s / length_s), 3) if length_s else 0,
+            seconds_left=math.ceil(round(length_s - elapsed_s, 2)),
+            **fields,
+        )
+
+
+def stands_out(level_db: float, room_db: float) -> bool:
+    return level_db > max(room_db + _ABOVE_ROOM_DB, _INAUDIBLE_DB)
+
+
+def check_screener(kind: Kind, state_dir: Path) -> Screener:
+    """A model that is unsound costs the score, and not the measures."""
+    try:
+        return find_screener(kind, state_dir)
+    except ModelError:
+        return Screener(absence="refused_model")

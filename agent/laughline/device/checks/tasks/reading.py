@@ -1,0 +1,92 @@
+"""A short passage read aloud, measured as `laughline speech` measures it."""
+
+from laughline.audio import Samples
+from laughline.detect import SLOT_S
+from laughline.device.checks.task import Context, GuidedTask, check_screener, stands_out
+from laughline.device.checks.view import View
+from laughline.features.speech.meter import SpeechMeter
+from laughline.screening.speech import scored
+
+READING_S = 75  # a passage takes about 30 s, and twice that for a slow reader
+# A silence this long ends the reading: the first before the passage can have been read, the second after.
+_PATIENCE_S, _END_S = 12, 5
+_SHORTEST_PASSAGE_S = 16
+_WORD_SLOTS = 5  # a shorter sound is a click
+_MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
+
+
+class _Attempt:
+    def __init__(self, context: Context) -> None:
+        self.meter, self.enroller, self.gaps = SpeechMeter(), context.enroller("speech"), 0
+        self.seconds = 0.0
+        self._room_db, self._loud_slots = context.room_db, 0
+        self._first_word_s: float | None = None
+        self._last_word_s = 0.0
+
+    @property
+    def is_finished(self) -> bool:
+        read_s = 0 if self._first_word_s is None else self._last_word_s - self._first_word_s
+        limit_s = _END_S if read_s >= _SHORTEST_PASSAGE_S else _PATIENCE_S
+        return self.seconds >= READING_S or self.seconds - self._last_word_s >= limit_s
+
+    def hear(self, samples: Samples, levels_db: list[float]) -> None:
+        self.meter.push(samples)
+        if self.enroller is not None:
+            self.enroller.push(samples)
+        for level_db in levels_db:
+            self.seconds += SLOT_S
+            self._loud_slots = self._loud_slots + 1 if stands_out(level_db, self._room_db) else 0
+            if self._loud_slots >= _WORD_SLOTS:
+                self._first_word_s, self._last_word_s = self._first_word_s or self.seconds, self.seconds
+
+
+class Task(GuidedTask):
+    kind = "reading"
+    waiting_stages = ("reading_ready",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.language = context.visitor.language
+        self._attempt: _Attempt | None = None
+
+    def act(self, action: str) -> None:
+        match self.stage, action:
+            case "reading_ready", "read":
+                self._attempt = _Attempt(self.context)
+                self.enter("reading")
+            case "reading_ready", "skip_reading":
+                self.is_over = True
+            case "reading", "end_reading" if self._attempt:
+                self._measure(self._attempt)
+
+    def hear(self, samples: Samples, levels_db: list[float]) -> None:
+        if self._attempt is not None:
+            self._attempt.hear(samples, levels_db)
+            if self._attempt.is_finished:
+                self._measure(self._attempt)
+
+    def skip_gap(self) -> None:
+        if self._attempt is not None:
+            self._attempt.gaps += 1
+            if self._attempt.gaps > _MAX_GAPS:
+                self._end_attempt("gap")
+
+    def suspend(self) -> None:
+        if self._attempt is not None:
+            self._end_attempt()
+
+    def view(self) -> View:
+        return self.showing(self._attempt.seconds, READING_S) if self._attempt else self.showing()
+
+    def _measure(self, attempt: _Attempt) -> None:
+        reading = scored(attempt.meter.result(), check_screener("speech", self.context.settings.state_path))
+        if reading.problem is None:
+            self.observations, self.is_over = [reading], True
+            if attempt.enroller is not None:
+                attempt.enroller.flush()
+                self.voice = attempt.enroller.voice()
+        self._end_attempt(reading.problem)
+
+    def _end_attempt(self, retry: str | None = None) -> None:
+        self._attempt = None
+        self.enter("reading_ready", retry)

@@ -1,0 +1,53 @@
+"""Discards one stored check, such as one that was done under the wrong name."""
+
+from flask import Blueprint, current_app, render_template
+from flask.typing import ResponseReturnValue
+
+from laughline.data.visits import TaskResult
+from laughline.device.kiosk import names
+from laughline.device.kiosk.context import local_time, say, say_day, state_dir
+from laughline.device.kiosk.home import go_home
+from laughline.device.kiosk.voice import empty_print
+from laughline.device.store import receipts, voices
+from laughline.device.store.database import read_store
+from laughline.device.store.tables import select
+from laughline.device.store.visits import discard_visit
+
+screens = Blueprint("discard", __name__)
+
+
+def stored_results(visit_id: str) -> list[TaskResult]:
+    with read_store(state_dir()) as connection:
+        return select(connection, TaskResult, "visit = ?", visit_id)
+
+
+def print_making_checks() -> set[str]:
+    """The ids of those that made a voice print, since this server started. The store does not say."""
+    ids: set[str] = current_app.extensions.setdefault("print_making_checks", set())
+    return ids
+
+
+@screens.get("/discard/<id>")
+def confirm(id: str) -> ResponseReturnValue:
+    """The id is random, so at a walk-up kiosk only the page that ran the check has it."""
+    if not (results := stored_results(id)):
+        return go_home()
+    at, name = results[0].at, names.name_of(results[0].pseudonym)
+    return render_template("discard.html", id=id, name=name, day=say_day(at), time=f"{local_time(at):%H:%M}")
+
+
+@screens.post("/discard/<id>")
+def discard(id: str) -> ResponseReturnValue:
+    if not (results := stored_results(id)):
+        return go_home()
+    discard_visit(state_dir(), id)
+    notes = [say("discard.was_sent" if receipts.was_sent(state_dir(), id) else "discard.gone")]
+    stored = voices.find_print(state_dir(), results[0].pseudonym)
+    if stored and stored.refreshed == results[0].at and id in print_making_checks():
+        empty_print(stored)  # it may be of someone else's voice
+        notes.append(say("voice.emptied"))
+    elif stored and stored.mismatched and any(result.kind == "reading" for result in results):
+        voices.clear_mismatch(state_dir(), stored.pseudonym)
+    return render_template(
+        "told.html", heading="discard.done", notes=notes, name=names.name_of(results[0].pseudonym)
+    )

@@ -1,0 +1,138 @@
+"""A resident's own data: a copy of it, the study, and erasure. A walk-up kiosk has none of these screens."""
+
+import time
+from typing import Literal
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from laughline.data.records import Person, Withdrawal
+from laughline.data.visits import TaskResult, visits_of
+from laughline.device.kiosk import names
+from laughline.device.kiosk.context import current_settings, local_time, say, state_dir
+from laughline.device.kiosk.export import profile_csv
+from laughline.device.kiosk.sticks import find_sticks, write_copy
+from laughline.device.store import receipts
+from laughline.device.store.database import open_store, set_aside_copies
+from laughline.device.store.people import every_pseudonym, is_name, record_consent, withdraw
+from laughline.device.store.tables import select
+
+screens = Blueprint("profile", __name__, url_prefix="/profile")
+
+
+@screens.before_request
+def only_in_a_home() -> None:
+    if current_settings().kiosk.walk_up:  # anyone could enter another's code
+        abort(404)
+
+
+@screens.get("/")
+def who() -> str:
+    """Someone whose data was erased is listed if the screen still knows their name, so they can withdraw."""
+    erased = [name for name in names.profile_names() if every_pseudonym(state_dir(), name)]
+    listed = list(dict.fromkeys([*names.consenting_names(), *erased]))
+    return names.name_chooser(
+        "whose_data.html", listed, damaged_copy_remains=bool(set_aside_copies(state_dir()))
+    )
+
+
+@screens.get("/unlisted")
+def unlisted(fault: str | None = None) -> str:
+    return names.name_keys(endpoint="profile.show", back="profile.who", fault=fault)
+
+
+@screens.post("/")
+def show() -> str:
+    name = names.posted_name()
+    if not is_name(name):
+        return unlisted("empty")
+    if person := names.known_person(name):
+        return render_template("profile.html", person=person, visits=visits_of(checks_of(person)))
+    if every_pseudonym(state_dir(), name):
+        return render_template("profile_confirm.html", deed="withdraw", name=name)
+    return unlisted("unknown")
+
+
+@screens.post("/confirm/<any(erase, leave_study):deed>")
+def confirm(deed: str) -> str:
+    return render_template("profile_confirm.html", deed=deed, name=chosen_person().name)
+
+
+@screens.post("/copy")
+def offer_copy() -> str:
+    return render_template("copy.html", name=chosen_person().name, fault=None)
+
+
+@screens.post("/export")
+def export() -> str:
+    person, settings = chosen_person(), current_settings()
+    sticks = find_sticks(settings.kiosk.videos)
+    if len(sticks) != 1:  # of two, either might be someone else's
+        return render_template("copy.html", name=person.name, fault="several" if sticks else "no_stick")
+    # The mark tells Excel that the accents are UTF-8.
+    table = profile_csv(person, checks_of(person), settings.zone).encode("utf-8-sig")
+    try:
+        file = write_copy(sticks[0], f"laughline {person.name} {local_time(time.time()):%F}", table)
+    except OSError:
+        return render_template("copy.html", name=person.name, fault="unwritten")
+    return render_template(
+        "told.html", heading="export.done", notes=[say("export.saved", file=file)], name=person.name
+    )
+
+
+@screens.post("/study")
+def offer_study() -> str:
+    return render_template(
+        "study.html", name=chosen_person().name, yes="profile.join_study", no="profile.show"
+    )
+
+
+@screens.post("/join-study")
+def join_study() -> str:
+    if not current_settings().kiosk.study:
+        abort(404)
+    person = record_consent(state_dir(), chosen_person().name, study=True, now=time.time())
+    return render_template("told.html", heading="common.done", notes=[say("study.joined")], name=person.name)
+
+
+@screens.post("/erase")
+def erase() -> ResponseReturnValue:
+    return _withdraw("all")
+
+
+@screens.post("/leave-study")
+def leave_study() -> ResponseReturnValue:
+    return _withdraw("study")
+
+
+@screens.get("/withdrawn/<any(all, study):scope>")
+def withdrawn(scope: str) -> ResponseReturnValue:
+    """The page asks again with its `key`, until the clinic has confirmed."""
+    clinic = "unlinked"
+    if current_settings().fleet is not None:
+        clinic = "waiting" if receipts.has_unconfirmed_withdrawal(state_dir()) else "confirmed"
+    if request.args.get("key") == clinic:
+        return {}
+    unreached = {"copies": request.args.get("copies"), "damaged_copy_remains": request.args.get("damaged")}
+    return render_template("withdrawn.html", scope=scope, clinic=clinic, **unreached)
+
+
+def chosen_person() -> Person:
+    return names.known_person(names.chosen_name()) or abort(redirect(url_for("profile.who"), 303))
+
+
+def _withdraw(scope: Literal["all", "study"]) -> ResponseReturnValue:
+    if not (pseudonyms := every_pseudonym(state_dir(), names.chosen_name())):
+        return redirect(url_for("profile.who"), 303)
+    exports, damaged = withdraw(
+        state_dir(), [Withdrawal(each, scope, int(time.time())) for each in pseudonyms]
+    )
+    copies = None if all(exports.values()) else 1
+    return redirect(
+        url_for("profile.withdrawn", scope=scope, copies=copies, damaged=len(damaged) or None), 303
+    )
+
+
+def checks_of(person: Person) -> list[TaskResult]:
+    with open_store(state_dir(), create=False) as connection:
+        return select(connection, TaskResult, "pseudonym = ? ORDER BY at, kind", person.pseudonym)

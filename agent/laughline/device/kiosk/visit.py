@@ -1,0 +1,105 @@
+"""The screens before a check: who, consent, and medication."""
+
+import time
+from typing import get_args
+
+from flask import Blueprint, abort, render_template
+from flask.typing import ResponseReturnValue
+
+from laughline.data.codes import is_issued
+from laughline.data.visits import Medication
+from laughline.device.kiosk import names
+from laughline.device.kiosk.context import current_settings, state_dir
+from laughline.device.kiosk.headline import headline
+from laughline.device.kiosk.home import go_home
+from laughline.device.kiosk.profile import checks_of
+from laughline.device.store.consent_file import name_key
+from laughline.device.store.people import MAX_NAME_LENGTH, is_name, record_consent
+from laughline.device.store.voices import find_print
+
+screens = Blueprint("visit", __name__)
+
+
+@screens.get("/who")
+def who() -> str:
+    """A check that cannot run is refused here, before the person has answered anything."""
+    now = headline()
+    if now.state in ("muted", "microphone_dead", "not_running", "no_answer"):
+        return render_template("unavailable.html", state=now.state)
+    return (
+        _keypad()
+        if current_settings().kiosk.walk_up
+        else names.name_chooser("who.html", names.profile_names())
+    )
+
+
+@screens.get("/add")
+def new_name(fault: str | None = None) -> str:
+    if current_settings().kiosk.walk_up:  # it would tell a stranger which codes are in use
+        abort(404)
+    return names.name_keys(endpoint="visit.add", back="visit.who", fault=fault)
+
+
+@screens.post("/add")
+def add() -> str:
+    """Two residents of one name would share their checks."""
+    name = names.posted_name()
+    if current_settings().kiosk.walk_up or not is_name(name):
+        return new_name("empty")
+    return new_name("taken") if name_key(name) in map(name_key, names.profile_names()) else greet()
+
+
+@screens.post("/code")
+def confirm_code() -> str:
+    """One wrong key would file the check under someone else."""
+    code = names.posted_name()
+    if not is_name(code):
+        return _keypad("empty")
+    return _keypad("mistyped") if _is_mistyped(code) else render_template("code_confirm.html", code=code)
+
+
+@screens.post("/greet")
+def greet() -> str:
+    name = names.chosen_name()
+    return _medication(name) if _agreed_to_checks(name) else render_template("consent.html", name=name)
+
+
+@screens.post("/consent")
+def consent() -> str:
+    name = names.chosen_name()
+    if _is_mistyped(name):
+        return _keypad("mistyped")
+    record_consent(state_dir(), name, study=False, now=time.time())
+    if not current_settings().kiosk.study:
+        return _medication(name)
+    return render_template("study.html", name=name, yes="visit.join_study", no="visit.greet")
+
+
+@screens.post("/study")
+def join_study() -> ResponseReturnValue:
+    name = names.chosen_name()
+    if not (current_settings().kiosk.study and names.known_person(name)):
+        return go_home()
+    record_consent(state_dir(), name, study=True, now=time.time())
+    return _medication(name)
+
+
+def _agreed_to_checks(name: str) -> bool:
+    """`voice enrol` makes a profile too, for someone who has then agreed only to a print."""
+    if (person := names.known_person(name)) is None:
+        return False
+    stored = find_print(state_dir(), person.pseudonym)
+    return stored is None or stored.consented != person.consented or bool(checks_of(person))
+
+
+def _is_mistyped(code: str) -> bool:
+    """A code that was in use here before the clinic issued any goes on working."""
+    return current_settings().kiosk.issued_codes and not (is_issued(code) or names.known_person(code))
+
+
+def _keypad(fault: str | None = None) -> str:
+    return render_template("code.html", fault=fault, longest=MAX_NAME_LENGTH)
+
+
+def _medication(name: str) -> str:
+    return render_template("medication.html", name=name, choices=get_args(Medication))

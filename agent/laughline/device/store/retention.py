@@ -1,0 +1,75 @@
+"""Erases what has outlived the retention period, without letting a wrong clock erase anything younger."""
+
+from datetime import date
+from pathlib import Path
+from sqlite3 import Connection
+from zoneinfo import ZoneInfo
+
+from laughline.data.period import DAY_S, local_day, midnight
+from laughline.device.store.database import clear_log, set_aside_copies, transaction
+from laughline.device.store.erasure import shred
+
+_FIRST_TRUE_TIME = 1_577_836_800  # 2020: an earlier date comes from a clock that was never set
+# A gap in the data may be a device that was off, or a clock that leapt. One of over a week counts as a day,
+# until a trusted clock has run for a week after it. Even then it counts for no more than a year.
+_WEEK_DAYS, _YEAR_DAYS = 7, 366
+
+
+def enforce_retention(
+    connection: Connection, state_dir: Path, *, days: int, now: float, clock_trusted: bool, zone: ZoneInfo
+) -> None:
+    """Erase whole days that are more than `days` old, and the names of people with nothing newer."""
+    if now < _FIRST_TRUE_TIME:
+        connection.execute("UPDATE device SET undated_until = NULL")
+        return
+    query = """SELECT hour / ?1 FROM hours UNION SELECT at / ?1 FROM checks
+        UNION SELECT strftime('%s', day) / ?1 FROM replays WHERE strftime('%s', day) ORDER BY 1 DESC"""
+    stored = [day for (day,) in connection.execute(query, (DAY_S,)) if _FIRST_TRUE_TIME <= day * DAY_S <= now]
+    proven = _cutoff(stored, now, days, zone, believe_gaps=False)
+    dated = _cutoff(stored, now, days, zone, believe_gaps=clock_trusted)
+    changes = connection.total_changes
+    with transaction(connection):
+        # What was heard on a clock that was never set is as old as the moment when it was set.
+        connection.execute("UPDATE device SET undated_until = ? WHERE undated_until IS NULL", (now,))
+        (undated_until,) = connection.execute("SELECT undated_until FROM device").fetchone()
+        spared = _FIRST_TRUE_TIME if undated_until >= proven else float("-inf")
+        limits = {"proven": proven, "dated": dated, "spared": spared}
+        is_old = "{0} >= :spared AND {0} < :dated AND (clock_trusted OR {0} < :proven)"
+        connection.execute(f"DELETE FROM hours WHERE {is_old.format('hour')}", limits)
+        connection.execute(f"DELETE FROM checks WHERE {is_old.format('at')}", limits)
+        connection.execute(
+            "DELETE FROM events WHERE hour < ? AND hour NOT IN (SELECT hour FROM hours)", (dated,)
+        )
+        (oldest,) = connection.execute("SELECT min(hour) FROM hours WHERE hour >= :spared", limits).fetchone()
+        first = min(dated, dated if oldest is None else oldest)
+        connection.execute(
+            "UPDATE device SET first_heard = ?1 WHERE first_heard < ?1 AND first_heard >= ?2", (first, spared)
+        )
+        span = local_day(spared, zone) if spared > 0 else date.min, local_day(first, zone)
+        for table in ("days", "abstentions", "replays"):
+            connection.execute(f"DELETE FROM {table} WHERE day >= ? AND day < ?", [*map(str, span)])
+        connection.execute(
+            """DELETE FROM people
+            WHERE max(consented, coalesce(study_consented, 0)) BETWEEN :spared AND :dated
+            AND pseudonym NOT IN (SELECT pseudonym FROM checks WHERE pseudonym IS NOT NULL)
+            AND pseudonym NOT IN (SELECT subject FROM events)
+            AND pseudonym NOT IN (SELECT pseudonym FROM voices WHERE refreshed > :dated)""",
+            limits,
+        )
+    if connection.total_changes != changes:
+        clear_log(connection)
+    for folder in set_aside_copies(state_dir):
+        if spared <= folder.stat().st_mtime < proven:
+            shred(folder)
+
+
+def _cutoff(stored_days: list[int], now: float, days: int, zone: ZoneInfo, *, believe_gaps: bool) -> int:
+    """Return the local midnight `days` ago, less what is not believed of each gap between stored days."""
+    later, skipped = int(now // DAY_S), 0
+    for n_later, day in enumerate(stored_days):
+        is_believed = believe_gaps and (later - day <= _WEEK_DAYS or n_later >= _WEEK_DAYS)
+        longest = _YEAR_DAYS if is_believed else 1
+        if now // DAY_S - skipped - max(day, later - longest) > days:
+            break
+        skipped, later = skipped + max(0, later - day - longest), day
+    return midnight(local_day(max(now - (days + skipped) * DAY_S, _FIRST_TRUE_TIME), zone), zone)

@@ -1,0 +1,142 @@
+"""Checks an installation, and says what to do about each failure."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from laughline.audio.devices import DEFAULT_ALIASES
+from laughline.data.errors import LaughlineError
+from laughline.device.clock import Clock
+from laughline.device.listener.control import SYSTEM_STATE
+from laughline.device.listener.health import NOISY, NOISY_FLOOR_DB
+from laughline.device.listener.monitor import READING_S, readings, why_closed
+from laughline.device.listener.status import Live, live
+from laughline.device.store.database import check_integrity, open_store, set_aside_copies
+from laughline.device.system.processing import processing
+from laughline.host.settings import Settings
+from laughline.models.card import KINDS
+from laughline.models.registry import find_model
+from laughline.pipeline import Pipeline
+
+_OPENING_S = 6
+_LISTEN_S = 6  # long enough for a dead or clipping input to be called so
+_FAINT_DB = -90.0  # within 10 dB of the rounding noise of 16-bit audio
+_MIN_FREE_MB = 100
+_CGROUP_CONTROLLERS = Path("/sys/fs/cgroup/cgroup.controllers")
+
+
+class Finding(NamedTuple):
+    check: str
+    result: Literal["ok", "warning", "failed", "skipped"]
+    text: str
+
+
+def examine(settings: Settings, device: str | None = None) -> Iterator[Finding]:
+    try:
+        yield _service(settings, live(settings))
+    except LaughlineError as error:
+        yield Finding("service", "failed", f"{error}; see `journalctl -u laughline`, and restart it")
+    checks: dict[str, Callable[[], list[Finding]]] = {
+        "microphone": lambda: _sound(settings, device),
+        "models": lambda: [_models(settings)],
+        "clock": lambda: [_clock(settings)],
+        "disk": lambda: [_disk(settings.state_path)],
+        "database": lambda: [_database(settings.state_path)],
+    }
+    for name, check in checks.items():
+        try:
+            yield from check()
+        except (LaughlineError, OSError) as error:
+            yield Finding(name, "failed", str(error))
+
+
+def _service(settings: Settings, listener: Live) -> Finding:
+    if listener.state == "not_running":
+        return Finding(
+            "service", "failed", "not running; run `sudo systemctl start laughline`, or `laughline listen`"
+        )
+    if listener.problems:
+        return Finding("service", "failed", "; ".join(listener.problems))
+    if settings.state_path == SYSTEM_STATE and shutil.which("systemctl"):
+        if subprocess.run(["systemctl", "is-enabled", "--quiet", "laughline"]).returncode:
+            return Finding(
+                "service", "failed", "it will not start at boot; run `sudo systemctl enable laughline`"
+            )
+        if _CGROUP_CONTROLLERS.exists() and "memory" not in _CGROUP_CONTROLLERS.read_text().split():
+            advice = "add `cgroup_enable=memory` to /boot/firmware/cmdline.txt, and reboot"
+            return Finding("service", "failed", f"the kernel cannot cap its memory; {advice}")
+    return Finding("service", "ok", "running")
+
+
+def _sound(settings: Settings, device: str | None) -> list[Finding]:
+    if closed := why_closed(settings):
+        return [Finding(check, "skipped", closed) for check in ("microphone", "level", "noise floor")]
+    with closing(readings(settings, device)) as stream:
+        opening = islice(stream, round(_OPENING_S / READING_S))
+        next((reading for reading in opening if reading.level_db is not None), None)
+        seen = list(islice(stream, round(_LISTEN_S / READING_S)))
+    levels, last = [reading.level_db for reading in seen if reading.level_db is not None], seen[-1]
+    if last.detail not in ("", NOISY.detail) or not levels:
+        return [Finding("microphone", "failed", last.detail or "it delivers no sound; check its plug")]
+    level = Finding("level", "ok", f"peaks at {max(levels):.0f} dBFS")
+    if max(levels) < _FAINT_DB and not last.is_gated:
+        level = Finding(
+            "level", "failed", f"{level.text}, which is too faint; raise the gain with `alsamixer`"
+        )
+    floor = Finding("noise floor", "ok", f"{last.floor_db:.0f} dBFS")
+    if last.floor_db > NOISY_FLOOR_DB:
+        advice = "move the microphone away from fans and speakers, or lower its gain"
+        floor = Finding("noise floor", "failed", f"{floor.text}, which hides laughs; {advice}")
+    cautions = processing(last.microphone, last.address, is_gated=last.is_gated)
+    if last.microphone in DEFAULT_ALIASES:
+        cautions.append("a change of the default microphone would go unseen; name one in the settings")
+    warnings = [Finding("microphone", "warning", caution) for caution in cautions]
+    return [Finding("microphone", "ok", "it delivers sound"), *warnings, level, floor]
+
+
+def _models(settings: Settings) -> Finding:
+    try:
+        models = [model.id for kind in KINDS if (model := find_model(kind, settings.state_path))]
+        faults = list(Pipeline(settings.state_path).faults.values())
+    except LaughlineError as error:
+        models, faults = [], [str(error)]
+    if faults:
+        return Finding(
+            "models", "failed", f"{'; '.join(faults)}; put it right with `laughline models install`"
+        )
+    return Finding("models", "ok", ", ".join(models))
+
+
+def _clock(settings: Settings) -> Finding:
+    if Clock(always_trusted=settings.trust_clock).now().trusted:
+        return Finding("clock", "ok", f"trusted; the time zone is {settings.zone}")
+    advice = "run `sudo timedatectl set-ntp true`, or fit a clock battery and set `trust_clock = true`"
+    return Finding("clock", "failed", f"not synchronised; {advice}")
+
+
+def _disk(state_dir: Path) -> Finding:
+    folder = next(path for path in (state_dir.absolute(), *state_dir.absolute().parents) if path.exists())
+    free_mb = shutil.disk_usage(folder).free // 10**6
+    if not os.access(folder, os.W_OK):
+        return Finding(
+            "disk", "failed", f"{folder} cannot be written; use sudo, or check for a failing SD card"
+        )
+    if free_mb < _MIN_FREE_MB:
+        return Finding("disk", "failed", f"only {free_mb} MB are free at {folder}; free some space")
+    if state_dir.is_dir() and state_dir.stat().st_mode & 0o007:
+        return Finding("disk", "failed", f"{state_dir} is open to every user; close it with `chmod o-rwx`")
+    return Finding("disk", "ok", f"{free_mb:,} MB free")
+
+
+def _database(state_dir: Path) -> Finding:
+    with open_store(state_dir, create=False) as connection:
+        check_integrity(connection, state_dir)
+    if copies := set_aside_copies(state_dir):
+        advice = "check the SD card, rescue what you need with sqlite3's `.recover`, and delete that folder"
+        return Finding("database", "failed", f"a damaged one was set aside in {copies[-1]}; {advice}")
+    return Finding("database", "ok", "sound")

@@ -1,0 +1,119 @@
+"""Sets up a device's systemd services, with their user and settings, and removes an installation."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from laughline.audio.devices import MicrophoneError, choose, list_microphones
+from laughline.data.errors import LaughlineError
+from laughline.device.listener.control import SYSTEM_STATE
+from laughline.device.store.erasure import shred
+from laughline.host.services import (
+    CLINIC_UNITS,
+    CLINIC_USERS,
+    COMMAND,
+    MAIL_UNIT,
+    PREFIX,
+    UNITS_FOLDER,
+    is_live,
+    remove_units,
+    require_installable,
+    require_root,
+    run,
+    start_units,
+    templates,
+    under,
+    write_public,
+)
+from laughline.host.settings import SYSTEM_SETTINGS, Settings, load_settings
+
+LISTENER, KIOSK, SYNC = "laughline.service", "laughline-kiosk.service", "laughline-sync.service"
+_USERS = Path("/etc/sysusers.d/laughline.conf")
+_BROWSER = "bin/kiosk-browser"  # under the prefix
+_AUTOSTART = Path("/etc/xdg/autostart/laughline-kiosk.desktop")
+_STICK_RULES = Path("/etc/udev/rules.d/90-laughline-stick.rules")
+
+
+def install(
+    units: list[str], *, microphone: str | None, root: Path = Path("/"), prefix: Path = Path(sys.prefix)
+) -> None:
+    """Install, or upgrade: settings and state that are already there stay as they are."""
+    require_installable(root, prefix)
+    settings_file = under(root, SYSTEM_SETTINGS)
+    if not settings_file.exists():
+        text = (templates() / "laughline.toml").read_text()
+        if microphone is not None:
+            text = text.replace(
+                '# microphone = "USB"',
+                f"microphone = {json.dumps(_full_name(microphone, root), ensure_ascii=False)}",
+            )
+        write_public(settings_file, text)
+    settings = load_settings(settings_file)
+    if microphone is not None and microphone.casefold() not in (settings.microphone or "").casefold():
+        raise LaughlineError(f"{SYSTEM_SETTINGS} is already there; change `microphone` in it")
+    if settings.state_path != SYSTEM_STATE:
+        raise LaughlineError(f'{SYSTEM_SETTINGS}: the service needs `state_dir = "{SYSTEM_STATE}"`')
+    if SYNC in units and settings.fleet is None:
+        raise LaughlineError(
+            f"--sync needs [fleet] in {SYSTEM_SETTINGS}; or leave it out, and run `laughline join FILE`"
+        )
+
+    write_public(under(root, _USERS), (templates() / "sysusers.conf").read_text())
+    run("systemd-sysusers", f"--root={root}", _USERS.name)
+    units = sorted({*units, *_installed(root)})
+    if KIOSK in units:
+        for path in _screen_files(root, prefix):
+            write_public(path, (templates() / path.name).read_text().replace(str(PREFIX), str(prefix)))
+        under(root, prefix / _BROWSER).chmod(0o755)
+    start_units(units, root, prefix)
+
+
+def is_service(settings: Settings) -> bool:
+    """Whether these are the settings of an installed device."""
+    return settings.state_path == SYSTEM_STATE and LISTENER in _installed(Path("/"))
+
+
+def remove_sync(root: Path = Path("/")) -> None:
+    require_root(root)
+    remove_units([unit for unit in _installed(root) if unit == SYNC], root)
+
+
+def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefix)) -> None:
+    """Remove the service and the program. Only `purge` removes the state, the settings and the user."""
+    require_root(root)
+    clinic = [unit for unit in (*CLINIC_UNITS, MAIL_UNIT) if under(root, UNITS_FOLDER / unit).exists()]
+    if purge and under(root, CLINIC_USERS).exists():
+        raise LaughlineError("this is a clinic, whose database and keys --purge does not erase; leave it out")
+    remove_units([*_installed(root), *clinic], root)
+    for path in _screen_files(root, prefix):
+        path.unlink(missing_ok=True)
+    if under(root, COMMAND).is_symlink():
+        under(root, COMMAND).unlink()
+    if is_live(root):
+        run("systemctl", "daemon-reload")
+    if purge:
+        shred(under(root, SYSTEM_STATE))
+        shred(under(root, SYSTEM_SETTINGS.parent))
+        if under(root, _USERS).exists():
+            under(root, _USERS).unlink()
+            run("userdel", "--prefix", str(root), "laughline")
+    if prefix == PREFIX:
+        shutil.rmtree(under(root, PREFIX), ignore_errors=True)
+
+
+def _full_name(microphone: str, root: Path) -> str:
+    """A part of a name could come to match another microphone, so the settings get all of it."""
+    try:
+        return choose(list_microphones(), microphone).name if is_live(root) else microphone
+    except MicrophoneError:
+        return microphone  # not plugged in yet; `doctor` says so
+
+
+def _screen_files(root: Path, prefix: Path) -> list[Path]:
+    """What opens the kiosk's page on the desktop, and lets it write to a USB stick."""
+    return [under(root, path) for path in (prefix / _BROWSER, _AUTOSTART, _STICK_RULES)]
+
+
+def _installed(root: Path) -> list[str]:
+    return [unit for unit in (LISTENER, KIOSK, SYNC) if under(root, UNITS_FOLDER / unit).exists()]

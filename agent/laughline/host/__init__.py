@@ -1,0 +1,1 @@
+"""The computer that a program runs on: its settings, files, logs, processes and services."""

@@ -1,0 +1,1 @@
+"""What the commands of the agent, the clinic and training share."""

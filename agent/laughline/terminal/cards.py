@@ -1,0 +1,35 @@
+"""A model's card as text."""
+
+from typing import Any
+
+import click
+
+from laughline.models.model import Model
+
+
+def describe_model(model: Model) -> str:
+    card = model.card
+    cutoffs = " and ".join(
+        f"a cut-off of {each.threshold:.2f}" + (f" for {each.scope.words}" if each.scope else "")
+        for each in model.evidence.cutoffs
+    )
+    facts = [
+        ("Model", f"{model.id}, with {len(card.inputs)} inputs and {cutoffs}"),
+        ("Evidence", describe_evaluation(model.evidence.evaluation)),
+        ("Data", card.training.data),
+        ("Method", card.training.method),
+        *(("Credit", credit) for credit in card.training.credits),
+        ("Terms", card.training.terms),
+    ]
+    formatter = click.HelpFormatter()
+    formatter.write_dl(facts)
+    return "\n".join(
+        [card.name, *(f"! {warning}" for warning in card.warnings), formatter.getvalue().rstrip()]
+    )
+
+
+def describe_evaluation(evaluation: dict[str, Any]) -> str:
+    auc = evaluation.get("auc")
+    return str(
+        evaluation.get("summary") or (f"AUC {auc:.2f}" if isinstance(auc, float) else "Not evaluated.")
+    )

@@ -1,0 +1,1 @@
+"""The clinic's server: it collects from devices, keeps the register, and shows what needs review."""

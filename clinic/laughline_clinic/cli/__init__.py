@@ -1,0 +1,1 @@
+"""The clinic's commands. They join `laughline` through entry points."""

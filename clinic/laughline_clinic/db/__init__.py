@@ -1,0 +1,1 @@
+"""The clinic's tables, and the connection to them."""

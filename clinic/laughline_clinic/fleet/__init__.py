@@ -1,0 +1,1 @@
+"""Sets up the broker, and looks after the devices' logins and rollouts."""

@@ -1,0 +1,1 @@
+"""Who the patients are, and whose each row is."""

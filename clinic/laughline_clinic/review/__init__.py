@@ -1,0 +1,1 @@
+"""Works out the flags, keeps the queue, and gives the exports."""

@@ -1,0 +1,102 @@
+"""The review queue. A flag keeps its id, and once closed it comes back only on new evidence."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+from sqlalchemy import Connection, select, update
+
+from laughline.data.errors import InputError
+from laughline.data.flags import CLINICAL_KINDS, KINDS, STANDING_KINDS
+from laughline.data.period import today
+from laughline.data.wording import day_name
+from laughline_clinic.db import audit
+from laughline_clinic.db.bulk import put_many
+from laughline_clinic.db.schema import flags
+from laughline_clinic.register.patients import MAX_TEXT
+from laughline_clinic.review.flagging import Verdict
+
+State = Literal["open", "acknowledged", "snoozed", "closed"]
+ACTIONS: dict[str, State] = {
+    "acknowledge": "acknowledged",
+    "snooze": "snoozed",
+    "close": "closed",
+    "reopen": "open",
+}
+STATES = get_args(State)
+MAX_SNOOZE_DAYS = 90
+
+
+class Queued(Struct, frozen=True):
+    id: str
+    patient: str | None
+    device: str
+    kind: str
+    onset: str
+    reason: str
+    person: str | None  # a pseudonym, where the flag is of someone who is no patient
+    clinical: bool
+    state: State
+    snoozed_until: str | None
+    active: bool  # False once its cause is no longer seen
+
+
+def save_flags(connection: Connection, verdicts: Mapping[str, Verdict], day: date) -> None:
+    """Bring the stored flags of each owner, a device or a patient, up to date with its verdict."""
+    stored: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
+    for row in connection.execute(select(flags).where(flags.c.owner.in_(verdicts))).mappings():
+        stored[row["owner"]][row["id"]] = dict(row)
+    rows = []
+    for owner, verdict in verdicts.items():
+        # What a stick or a backlog brings later is newer than the data, though older than today.
+        last_seen = str(min(day, verdict.overview.last_word) if verdict.overview else day)
+        for flag in {flag.key: flag for flag in verdict.flags}.values():
+            key = hashlib.sha256(f"{owner}\n{flag.key}".encode()).hexdigest()[:12]
+            old, onset = stored[owner].pop(key, None), str(flag.onset)
+            # An onset may drift while its cause lasts. One after the cause was last seen is a new episode.
+            if old is None or onset > max(old["onset"], old["last_seen"] * old["active"]):
+                old = {"onset": onset, "state": "open", "snoozed_until": None}
+            # On a patient's device, a stranger's flag is not the patient's.
+            patient = "" if flag.subject not in ("", verdict.patient) else verdict.patient
+            found = {"id": key, "owner": owner, "patient": patient, "device": verdict.device}
+            found |= {"kind": flag.kind, "subject": flag.subject, "reason": flag.reason}
+            seen = {"last_seen": last_seen, "active": True, "stands": flag.kind in STANDING_KINDS}
+            rows.append(old | found | seen)
+        rows += [row | {"active": False} for row in stored[owner].values() if row["active"]]
+    put_many(connection, flags, rows)
+
+
+def queue(connection: Connection, day: date, *, everything: bool = False, **about: str) -> list[Queued]:
+    """Return what needs review, the most urgent first. `everything` adds what has been reviewed."""
+    listed = []
+    for row in connection.execute(select(flags).filter_by(**about).where(flags.c.active | flags.c.stands)):
+        is_due = row.state == "snoozed" and row.snoozed_until <= str(day)
+        state: State = "open" if is_due else row.state
+        until = None if is_due else row.snoozed_until
+        if everything or state == "open":
+            person = row.subject if row.subject != row.patient else None
+            fields = row.id, row.patient or None, row.device, row.kind, row.onset, row.reason, person or None
+            listed.append(Queued(*fields, row.kind in CLINICAL_KINDS, state, until, row.active))
+    order = {kind: i for i, kind in enumerate(KINDS)}
+    return sorted(listed, key=lambda flag: (order[flag.kind], flag.onset, flag.patient or "", flag.id))
+
+
+def review(connection: Connection, who: str, key: str, action: str, note: str = "", *, days: int = 7) -> None:
+    """`action` is a key of ACTIONS, and `days` the length of a snooze."""
+    state = ACTIONS[action]
+    until = today() + timedelta(days) if state == "snoozed" else None
+    if (flag := connection.execute(select(flags).filter_by(id=key)).first()) is None:
+        raise InputError(f"there is no flag {key!r}; `laughline clinic flags --all` lists them")
+    if len(note) > MAX_TEXT or "\0" in note:
+        raise InputError(f"a note is text of at most {MAX_TEXT:,} characters")
+    connection.execute(
+        update(flags).filter_by(id=key).values(state=state, snoozed_until=until and str(until))
+    )
+    detail = (f"Until {day_name(until)}. {note}" if until else note).strip()
+    done = "reopened" if state == "open" else state
+    audit.record(
+        connection, who, done, patient=flag.patient or None, device=flag.device, flag=key, detail=detail
+    )

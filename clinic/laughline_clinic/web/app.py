@@ -1,0 +1,88 @@
+"""Puts the pages together."""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+
+from flask import Flask, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_wtf import CSRFProtect
+from flask_wtf.csrf import CSRFError
+from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+from werkzeug.exceptions import HTTPException
+
+from laughline.data.errors import InputError
+from laughline.data.flags import KINDS
+from laughline.data.patients import DIAGNOSES
+from laughline.data.period import today
+from laughline.host.logs import log
+from laughline.reports.html.cohort import STATUSES
+from laughline.reports.html.pages import PAGE_GLOBALS
+from laughline_clinic.web import devices, downloads, login, patients, queue
+from laughline_clinic.web.context import is_clinician
+
+MAX_UPLOAD_BYTES = 5 * 2**20
+_IDLE = timedelta(minutes=60)
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
+    "form-action 'self'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(
+        DATABASE=engine,
+        SECRET_KEY=secrets.token_bytes(32),  # never stored, so a restart logs everyone out
+        SESSION_COOKIE_NAME="laughline-clinic",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=behind_tls,
+        PERMANENT_SESSION_LIFETIME=_IDLE,
+        WTF_CSRF_TIME_LIMIT=None,  # it ends with the session
+        MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
+    )
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_loader = ChoiceLoader(
+        [PackageLoader("laughline_clinic.web"), PackageLoader("laughline.reports.html")]
+    )
+    app.jinja_env.globals |= PAGE_GLOBALS | {"KINDS": KINDS, "DIAGNOSES": DIAGNOSES, "STATUSES": STATUSES}
+    app.jinja_env.globals.update(is_clinician=is_clinician, today=today)
+    app.jinja_env.filters["moment"] = lambda at: (
+        f"{datetime.fromtimestamp(at, UTC).astimezone():%-d %b %Y, %H:%M}"
+    )
+    login.protect(app)
+    CSRFProtect(app)
+    app.before_request(_refuse_nul)
+    app.after_request(_add_headers)
+    for kind in (InputError, HTTPException, DBAPIError):
+        app.register_error_handler(kind, _trouble)
+    for module in (queue, patients, devices, downloads):
+        app.register_blueprint(module.pages)
+    return app
+
+
+def _refuse_nul() -> None:
+    """PostgreSQL's text cannot hold one."""
+    if "\0" in request.path or any("\0" in value for value in request.values.values()):
+        raise InputError("the request holds a NUL character")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _trouble(error: Exception) -> ResponseReturnValue:
+    status, title, detail = 400, "That could not be done", f"{str(error)[:1].upper()}{str(error)[1:]}."
+    if isinstance(error, CSRFError):
+        detail = "The form was too old, or came from another site. Load the page again."
+    elif isinstance(error, HTTPException):
+        status, title, detail = error.code or 500, error.name, error.description or ""
+    elif isinstance(error, DBAPIError):
+        log.error("%s", error.orig)
+        status, title, detail = 503, "The database does not answer", "Try again, or ask the technician."
+    return render_template("trouble.html", title=title, detail=detail), status

@@ -1,0 +1,77 @@
+"""Logging in and out. Every other page needs a login."""
+
+from flask import Blueprint, Flask, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_limiter import Limiter
+from flask_limiter.util import get_remote_address
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+
+from laughline_clinic.db import audit
+from laughline_clinic.web import users
+from laughline_clinic.web.context import database
+
+_NAME_LIMIT, _ADDRESS_LIMIT = "5 per 15 minutes", "30 per 15 minutes"  # of failed logins
+_REFUSED = 401
+
+pages = Blueprint("login", __name__)
+
+
+class Visitor(UserMixin):  # type: ignore[misc]
+    def __init__(self, user: users.User) -> None:
+        self.name, self.role, self.id = user
+
+
+def protect(app: Flask) -> None:
+    LoginManager(app).user_loader(_load)
+    # The app holds its limiter, which otherwise is collected.
+    limiter = app.extensions["login_limiter"] = Limiter(get_remote_address, app=app, storage_uri="memory://")
+    view = log_in
+    for limit, key in (_NAME_LIMIT, _typed_name), (_ADDRESS_LIMIT, get_remote_address):
+        view = limiter.limit(
+            limit,
+            key_func=key,
+            methods=["POST"],
+            deduct_when=lambda response: response.status_code == _REFUSED,
+            error_message="There were too many failed logins. Wait 15 minutes, and try again.",
+        )(view)
+    app.add_url_rule("/login", "log_in", view, methods=["GET", "POST"])
+    app.before_request(_require_login)
+    app.register_blueprint(pages)
+
+
+def log_in() -> ResponseReturnValue:
+    with database().begin() as connection:
+        if request.method != "POST":
+            return render_template("login.html", failed=False, has_users=bool(users.list_users(connection)))
+        if (user := users.authenticate(connection, request.form["name"], request.form["password"])) is None:
+            # What was typed as a name may be a password.
+            audit.record(connection, request.remote_addr or "", "failed to log in")
+            return render_template("login.html", failed=True, has_users=True), _REFUSED
+        audit.record(connection, user.name, "logged in")
+    session.clear()
+    session.permanent = True
+    login_user(Visitor(user))
+    return redirect(url_for("queue.show"), 303)
+
+
+@pages.post("/logout")
+def log_out() -> ResponseReturnValue:
+    with database().begin() as connection:
+        users.end_sessions(connection, current_user.name)  # a copy of the cookie ends too
+    logout_user()
+    return redirect(url_for("log_in"), 303)
+
+
+def _typed_name() -> str:
+    return "name " + users.normal_name(request.form.get("name", ""))[: users.MAX_NAME + 1]
+
+
+def _load(token: str) -> Visitor | None:
+    with database().connect() as connection:
+        return next(map(Visitor, users.list_users(connection, session=token)), None)
+
+
+def _require_login() -> ResponseReturnValue | None:
+    if request.endpoint == "log_in" or current_user.is_authenticated:
+        return None
+    return redirect(url_for("log_in"), 303)
