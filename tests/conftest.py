@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from tests.support import servers
 from tests.support.environment import shared_folder
@@ -19,6 +20,13 @@ def _own_settings_and_state(tmp_path_factory):
     os.environ["LAUGHLINE_SETTINGS"] = str(home / "laughline.toml")
     os.environ["XDG_STATE_HOME"] = str(home / "state")
     os.environ["XDG_CACHE_HOME"] = str(home / "cache")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_blas_thread():
+    """Work in one thread, as the commands do. More would only spin, on cores that other tests need."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 @pytest.fixture(scope="session")

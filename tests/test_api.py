@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import laughline
 from laughline.detect.segmenter import Segmenter
@@ -16,7 +17,25 @@ from tests.support.vowels import corpus_files, vowel
 
 def test_features_are_the_commands():
     printed = json.loads(commands.laughline("features", SAMPLE_FILE, "--bank", "hfcc", "--json").stdout)
-    assert laughline.cepstral_features(str(SAMPLE_FILE), "hfcc") == pytest.approx(printed["features"])
+    with threadpool_limits(2):  # the command has one
+        assert laughline.cepstral_features(str(SAMPLE_FILE), "hfcc") == printed["features"]
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda: laughline.cepstral_features(SAMPLE_FILE),
+        lambda: laughline.measure_laughs(SAMPLE_FILE)[0].measures,
+        lambda: laughline.measure_speech(speech()).measures,
+        lambda: laughline.measure_vowel(vowel()).measures,
+    ],
+    ids=["features", "laughs", "speech", "vowel"],
+)
+def test_measures_do_not_depend_on_the_number_of_blas_threads(measure):
+    with threadpool_limits(1):
+        expected = measure()
+    with threadpool_limits(2):
+        assert measure() == pytest.approx(expected, abs=1e-12)  # the last digit of a double
 
 
 def test_speech_is_measured_alike_from_a_path_and_from_samples(tmp_path):

@@ -1,5 +1,6 @@
 import numpy as np
 from distributed import LocalCluster
+from threadpoolctl import threadpool_limits
 
 from laughline_export.parallel import workers
 from laughline_export.screening.plan import Plan
@@ -23,6 +24,7 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_model(tmp_path, monkeyp
     ):
         remote_cohort, remote = train("remote")
         assert cluster.scheduler.n_tasks >= 3  # features, folds and shuffles
-    local_cohort, local = train("local")
+    with threadpool_limits(2):  # a cluster's worker has one
+        local_cohort, local = train("local")
     np.testing.assert_allclose(remote_cohort.versions, local_cohort.versions, atol=1e-6)
     assert remote.card.evaluation == local.card.evaluation

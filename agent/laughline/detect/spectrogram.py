@@ -7,7 +7,7 @@ from laughline.detect import HOP_SAMPLES
 from laughline.detect.history import History
 from laughline.features.banks import hz_from_mel, mel, triangles
 from laughline.features.settings import Framing
-from laughline.features.spectra import BIN_HZ, FRAME_SAMPLES, Spectra, power_spectra
+from laughline.features.spectra import BIN_HZ, FRAME_SAMPLES, Spectra, band_energies, power_spectra
 
 FRAMING = Framing(hop_samples=HOP_SAMPLES)
 MEL_BANDS = 64
@@ -53,5 +53,5 @@ class Spectrogram:
         samples = self._audio.read(first - 1, first + (stop - start - 1) * HOP_SAMPLES + FRAME_SAMPLES)
         power = power_spectra(samples[1:], FRAMING, previous=float(samples[0]))
         self._power.write(start, power)
-        self._mel.write(start, power @ MEL_BANK)
+        self._mel.write(start, band_energies(power, MEL_BANK))
         self._computed = stop

@@ -11,7 +11,7 @@ from laughline.errors import InputError
 from laughline.features.banks import filter_bank
 from laughline.features.moments import RunningMoments
 from laughline.features.settings import TRACKS, CepstralSettings
-from laughline.features.spectra import Framer, Spectra
+from laughline.features.spectra import Framer, Spectra, band_energies
 
 Track = NDArray[np.float64]
 Features = NDArray[np.float64]
@@ -34,7 +34,7 @@ def dct(filters: int, coefficients: int) -> NDArray[np.float64]:
 
 def cepstra(spectra: Spectra, settings: CepstralSettings) -> Track:
     """Equation 6: return the (frames, coefficients) DCT-II of the log10 filter energies."""
-    energies = spectra @ filter_bank(settings.bank, settings.filters).astype(spectra.dtype)
+    energies = band_energies(spectra, filter_bank(settings.bank, settings.filters))
     track: Track = np.log10(energies + _ENERGY_FLOOR) @ dct(settings.filters, settings.coefficients)
     return track
 

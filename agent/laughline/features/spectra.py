@@ -51,6 +51,13 @@ def windowed_power(frames: Signal, window: Signal, fft_size: int) -> Spectra:
     return spectra
 
 
+def band_energies(spectra: Spectra, bank: NDArray[np.floating]) -> Spectra:
+    """Return the (frames, bands) energies of (frames, bins) spectra in a (bins, bands) filter bank."""
+    # Not `spectra @ bank`: BLAS rounds a matrix product differently for each number of threads.
+    energies: Spectra = np.vecdot(spectra[:, None], np.ascontiguousarray(bank.T, spectra.dtype))
+    return energies
+
+
 class Framer:
     """Turns chunks of any size into the spectra that the whole signal would give."""
 

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.features.pitch import PitchTracker
 from laughline.features.signals import FRAME_RATE, Signal
+from laughline.features.spectra import band_energies
 
 FLOOR_HZ, CEILING_HZ = 65, 500
 CANDIDATES = 4
@@ -47,4 +48,4 @@ class SpeechFramer:
 def _describe(frames: Samples) -> Signal:
     spectra = _TRACKER.spectra(frames - frames.mean(axis=1, keepdims=True))
     correlation, power = _TRACKER.autocorrelation(spectra * _PITCH_WEIGHTS)
-    return np.vstack([*_TRACKER.candidates(correlation, CANDIDATES), power, (spectra @ _BANDS).T])
+    return np.vstack([*_TRACKER.candidates(correlation, CANDIDATES), power, band_energies(spectra, _BANDS).T])

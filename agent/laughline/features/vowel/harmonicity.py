@@ -103,7 +103,7 @@ def _envelope_correlations(excitation: Signal) -> Signal:
     envelopes = np.abs(np.fft.ifft(bands.astype(np.complex64), 2 * width))
     envelopes -= envelopes.mean(axis=1, keepdims=True)
     envelopes /= np.linalg.norm(envelopes, axis=1, keepdims=True) + TINY
-    correlations: Signal = envelopes @ envelopes.T
+    correlations: Signal = np.vecdot(envelopes[:, None], envelopes)
     return correlations
 
 

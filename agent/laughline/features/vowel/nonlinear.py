@@ -48,8 +48,8 @@ def fluctuation_exponent(signal: Signal) -> float:
     for length in _DFA_WINDOWS:
         windows = walk[: len(walk) // length * length].reshape(-1, length)
         line = orthonormal_line(length)
-        residual = (windows - windows @ line @ line.T).ravel()
-        fluctuations.append(np.sqrt(residual @ residual / len(residual)) + TINY)
+        residual = windows - windows @ line @ line.T
+        fluctuations.append(np.sqrt(np.mean(residual**2)) + TINY)
     exponent = np.polyfit(np.log(_DFA_WINDOWS), np.log(fluctuations), 1)[0]
     return float(1 / (1 + np.exp(-exponent)))
 
