@@ -1,9 +1,13 @@
+import re
+from zipfile import ZIP_DEFLATED, ZipFile
+
 import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from laughline import table_files
 from laughline.errors import InputError
 from laughline.table_files import MissingColumnsError, name_rows, read_table
 
@@ -40,6 +44,58 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
     assert table.numbers("age").tolist() == [71.5, 60.5]
 
 
+def with_results(book, path, results):
+    """Save a workbook with results for its formulas, as a spreadsheet program would and openpyxl cannot."""
+    book.save(path)
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    for cell, (kind, result) in results.items():
+        stored = rf'<c r="{cell}" t="{kind}">\1<v>{result}</v></c>'
+        parts[sheet] = re.sub(rf'<c r="{cell}">(<f>.*?</f>).*?</c>', stored, parts[sheet])
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return path
+
+
+def test_a_formula_gives_its_stored_result_and_needs_none_in_an_unused_column(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["subject", "age", "spare"], ["a", 5], ["b", "=60+11", "=1+1"], [], ["c", '=""']]:
+        book.active.append(row)
+    table = read_table(with_results(book, tmp_path / "t.xlsx", {"B3": ("n", 71), "B5": ("str", "")}), ["age"])
+    assert table.text("age", optional=True) == ["5", "71", ""]
+    with pytest.raises(InputError, match="cell C3 holds a formula with no stored result"):
+        table.text("spare", optional=True)
+
+
+def test_a_visible_sheet_comes_before_a_hidden_one(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, age in ((book.create_sheet("Old", 0), 1), (book["Sheet"], 2)):
+        sheet.append(["age"])
+        sheet.append([age])
+    book["Old"].sheet_state = "hidden"
+    book.save(path := tmp_path / "t.xlsx")
+    assert read_table(path, ["age"]).text("age") == ["2"]
+
+
+def test_the_limit_of_size_holds_for_a_workbook_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_files, "MAX_MEGABYTES", 1)
+    with ZipFile(path := tmp_path / "t.xlsx", "w", ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", bytes(2**21))
+    with pytest.raises(InputError, match="unpacked, it is larger than the limit of 1 MB"):
+        read_table(path, ["age"])
+
+
+@pytest.mark.parametrize(
+    "label", ["Total", "TOTAL: 2", "Total 2 patients", "Subtotal (men)", "Mean", "n = 2"]
+)
+def test_a_row_of_totals_is_left_out_and_a_like_code_is_kept(tmp_path, label):
+    table = table_of(tmp_path, f"subject,age\nTotal-1,60\nMean 2,70\n{label},65\n")
+    assert table.text("subject") == ["Total-1", "Mean 2"]
+    assert table.unused(["subject", "age"]) == ["The totals in row 4 of t.csv are not used."]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -49,6 +105,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
         ("subject,age\na,1\n\nb,about 60\n", r"row 4: `age` must be a number \(found 'about 60'\)"),
         ("subject,age\na,inf\n", "must be a number"),
         ("subject,age\na,\n", "row 2: `age` is empty"),
+        ("subject,age,\na,1\nSubject,Age,sex\n", "rows 1 and 3: each looks like a header"),
         ("subject,age,Age\na,1,2\n", "2 columns named `age`"),
         ("subject;age\na;1,234\nb;1.5\n", "row 2.*ambiguous"),
     ],

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
+@lru_cache(maxsize=1024)  # a column repeats a few words many times
 def key(text: str) -> str:
     """Return a name without its case, spacing and punctuation: `Subject #` and `subject` are one."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

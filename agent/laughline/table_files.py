@@ -5,28 +5,33 @@ import io
 import math
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from laughline.errors import InputError
 from laughline.spreadsheet import key
+from laughline.workbook_files import Sheet, read_sheets
 
 MAX_MEGABYTES = 200
+MAX_ROWS = 2**20  # as many as a workbook's sheet can hold
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 50
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "unknown", "-", "–", "—", "?"}
 _ROWS_NAMED = 8
+# The first cell of a row that sums up the others. A code such as `Total-1` or `Mean 2` is not one.
+_TOTAL_LABEL = re.compile(
+    r"(sub-?|grand )?totals?( ?[:=(].*| \d.*| (patients|people|participants|subjects)\b.*)?"
+    r"|(sum|mean|average|median)( ?[:(].*)?|n ?= ?\d.*",
+    re.IGNORECASE,
+)
 
 T = TypeVar("T")
-Grid = list[list[str]]
 
 
 class MissingColumnsError(InputError):
@@ -52,19 +57,21 @@ class Table:
     path: Path
     header: list[str]
     rows: list[int]
-    cells: Grid
     titles: list[str]  # the header as it was written
+    sheet: Sheet
+    left_out: list[str]  # notes on the rows and sheets that were not read
 
     def __contains__(self, column: str) -> bool:
         return key(column) in self.header
 
     def unused(self, used: Iterable[str]) -> list[str]:
-        """Return a note that names any other columns: a misspelt one would be lost unseen."""
+        """Return notes that name any other columns, rows and sheets, which would be lost unseen."""
         known = {"", *map(key, used)}
         others = [
             f"`{title}`" for name, title in zip(self.header, self.titles, strict=True) if name not in known
         ]
-        return [f"These columns of {self.path.name} are not used: {', '.join(others)}."] if others else []
+        notes = [f"These columns of {self.path.name} are not used: {', '.join(others)}."] if others else []
+        return notes + self.left_out
 
     def text(self, column: str, *, optional: bool = False) -> list[str]:
         """Return a column's cells. An optional one may be absent or have gaps, which come back empty."""
@@ -73,7 +80,10 @@ class Table:
         if (count := self.header.count(key(column))) != 1:
             raise InputError(f"{self.path}: has {count} columns named `{column}`, and needs one")
         index = self.header.index(key(column))
-        values = [cells[index] for cells in self.cells]
+        faults = self.sheet.faults.get(index, {})
+        if faulty_rows := faults.keys() & self.rows:
+            raise InputError(f"{self.path}: {faults[min(faulty_rows)]}")
+        values = [_cell(self.sheet.rows[row], index) for row in self.rows]
         if optional:
             return ["" if is_missing(value) else value for value in values]
         self.refuse(column, values, [not value for value in values], "is empty")
@@ -94,10 +104,11 @@ class Table:
         """Return what each cell means, in any letter case. Only an optional column gives None."""
         values = self.text(column, optional=optional)
         known = {_word(word): meaning for word, meaning in meanings.items()}
-        faults = [bool(value) and _word(value) not in known for value in values]
+        words = {value: _word(value) for value in set(values)}
+        faults = [bool(value) and words[value] not in known for value in values]
         spellings = {meaning: word for word, meaning in reversed(list(meanings.items()))}
         self.refuse(column, values, faults, f"must be {' or '.join(sorted(spellings.values()))}")
-        return [known[_word(value)] if value else None for value in values]
+        return [known[words[value]] if value else None for value in values]
 
     def refuse(self, column: str, values: Sequence[object], faults: Iterable[bool], problem: str) -> None:
         """Raise an error that names the rows at fault, if there are any."""
@@ -108,79 +119,117 @@ class Table:
 
 
 def read_table(
-    path: Path, required: Sequence[str], aliases: Mapping[str, Sequence[str]] | None = None
+    path: Path,
+    required: Sequence[str],
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    *,
+    max_rows: int = MAX_ROWS,
 ) -> Table:
     """Read the table whose header has the `required` columns. `aliases` gives a column's other names."""
-    fewest_missing = list(required)
-    for grid in _grids(path):
-        for number, cells in enumerate(grid[:_HEADER_SEARCH_ROWS], 1):
-            header = _header(cells, aliases or {})
-            missing = [column for column in required if key(column) not in header]
-            if not missing:
-                return _table(path, header, grid, number)
-            fewest_missing = min(fewest_missing, missing, key=len)
-    names = ", ".join(f"`{column}`" for column in fewest_missing[:_ROWS_NAMED])
-    raise MissingColumnsError(f"{path}: no header row has the columns needed; missing: {names}")
-
-
-def _header(cells: list[str], aliases: Mapping[str, Sequence[str]]) -> list[str]:
-    names = [key(cell) for cell in cells]
-    renamed = {key(other): key(name) for name in aliases if key(name) not in names for other in aliases[name]}
-    return [renamed.get(name, name) for name in names]
-
-
-def _table(path: Path, header: list[str], grid: Grid, header_row: int) -> Table:
-    width = len(header)
-    body = {number: cells for number, cells in enumerate(grid[header_row:], header_row + 1) if any(cells)}
-    if not body:
+    columns = _Columns(required, aliases or {})
+    rows_read = max_rows + 2 * _HEADER_SEARCH_ROWS  # with room for titles and totals
+    sheets = _read_file(path, columns, rows_read)
+    sheet, header_row = _find_header(path, sheets, columns)
+    titles = sheet.rows[header_row]
+    header = columns.names(titles)
+    # A long list may repeat its header on each printed page.
+    body = {row: cells for row, cells in sheet.rows.items() if row > header_row and cells != titles}
+    totals = {row for row, cells in body.items() if _TOTAL_LABEL.fullmatch(next(filter(None, cells)))}
+    rows = [row for row in body if row not in totals]
+    if not rows:
         raise InputError(f"{path}: there are no rows under the header")
-    if wide := [number for number, cells in body.items() if any(cells[width:])]:
+    if len(rows) > max_rows or len(sheet.rows) == rows_read:
+        raise InputError(f"{path}: it has more rows than the limit of {max_rows:,}")
+    is_csv = not sheet.name
+    if is_csv and (wide := [row for row in rows if any(body[row][len(header) :])]):
         raise InputError(f"{path}, {name_rows(wide)}: more cells than the header; quote cells with a comma")
-    return Table(
-        path,
-        header,
-        list(body),
-        [(cells + [""] * width)[:width] for cells in body.values()],
-        grid[header_row - 1],
-    )
+    if headers := columns.other_headers(body, header):
+        both = name_rows([header_row, *headers])
+        raise InputError(f"{path}, {both}: each looks like a header; keep one table, with one header")
+
+    left_out = []
+    if totals:
+        left_out.append(f"The totals in {name_rows(totals)} of {path.name} are not used.")
+    if others := ", ".join(f"`{each.name}`" for each in sheets if each is not sheet):
+        left_out.append(f"Only the sheet `{sheet.name}` of {path.name} is used, and not {others}.")
+    return Table(path, header, rows, titles, sheet, left_out)
 
 
-def _grids(path: Path) -> Iterator[Grid]:
-    """Yield each way to read the file: every sheet of a workbook, or every separator of a text."""
+class _Columns:
+    """The columns that a reader asks for, by their keys."""
+
+    def __init__(self, required: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> None:
+        self._required = {key(name): name for name in required}
+        self._aliases = {key(other): key(name) for name in aliases for other in aliases[name]}
+        self._known = {*self._required, *map(key, aliases)}
+
+    def names(self, titles: list[str]) -> list[str]:
+        """Return a header's keys. An alias stands for a column only if that column's own name is absent."""
+        keys = [key(title) for title in titles]
+        renamed = {alias: name for alias, name in self._aliases.items() if name not in keys}
+        return [renamed.get(each, each) for each in keys]
+
+    def missing(self, titles: list[str]) -> list[str]:
+        names = self.names(titles)
+        return [name for each, name in self._required.items() if each not in names]
+
+    def fit(self, titles: list[str]) -> tuple[int, int]:
+        """Rank a row as a header. A title such as `Study ID:` may name a column; a header names more."""
+        return -len(self.missing(titles)), len(self._known.intersection(self.names(titles)))
+
+    def other_headers(self, body: dict[int, list[str]], header: list[str]) -> list[int]:
+        """Return the rows that hold, in each required column, a name of that column."""
+        rows = list(body)
+        for name in self._required:
+            index = header.index(name)
+            names = {name, *(alias for alias, each in self._aliases.items() if each == name)}
+            rows = [row for row in rows if key(_cell(body[row], index)) in names]
+        return rows
+
+
+def _find_header(path: Path, sheets: list[Sheet], columns: _Columns) -> tuple[Sheet, int]:
+    """Return the sheet and the row that best fit the columns. A hidden sheet is the last resort."""
+
+    def rank(place: tuple[Sheet, int]) -> tuple[int, bool, int]:
+        sheet, row = place
+        required, known = columns.fit(sheet.rows[row])
+        return required, not sheet.is_hidden, known
+
+    places = [(sheet, row) for sheet in sheets for row in islice(sheet.rows, _HEADER_SEARCH_ROWS)]
+    if not places:
+        raise InputError(f"{path}: the file is empty")
+    sheet, row = max(places, key=rank)
+    if missing := columns.missing(sheet.rows[row]):
+        names = ", ".join(f"`{column}`" for column in missing[:_ROWS_NAMED])
+        raise MissingColumnsError(f"{path}: no header row has the columns needed; missing: {names}")
+    return sheet, row
+
+
+def _read_file(path: Path, columns: _Columns, max_rows: int) -> list[Sheet]:
+    """Return a workbook's sheets, or a text split at the separator that gives the best header."""
     try:
         if path.stat().st_size > MAX_MEGABYTES * 2**20:
             raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB for a table")
         if path.suffix.lower() in (".xlsx", ".xlsm"):
-            yield from _sheets(path)
-            return
+            return read_sheets(path, max_rows, MAX_MEGABYTES)
         text = path.read_text(encoding="utf-8-sig")
-        if not text.strip():
-            raise InputError(f"{path}: the file is empty")
-        for separator in _SEPARATORS:
-            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            yield [[_clean(cell) for cell in cells] for cells in reader]
+        tops = [_split(text, separator, _HEADER_SEARCH_ROWS) for separator in _SEPARATORS]
+        best, _ = _find_header(path, tops, columns)
+        return [_split(text, _SEPARATORS[tops.index(best)], max_rows)]
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path}: not a table in UTF-8; save it as “CSV UTF-8” or as .xlsx") from error
 
 
-def _sheets(path: Path) -> Iterator[Grid]:
-    import openpyxl  # slow to load, and most tables are CSV
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(path, data_only=True)
-    except (BadZipFile, KeyError, ParseError, ValueError) as error:
-        raise InputError(f"{path}: not an xlsx workbook, or a damaged one; save it again") from error
-    for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-        yield [[_clean(cell) for cell in cells] for cells in sheet.iter_rows(values_only=True)]
+def _split(text: str, separator: str, max_rows: int) -> Sheet:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    rows = enumerate(([cell.strip() for cell in cells] for cells in reader), 1)
+    return Sheet(dict(islice(((row, cells) for row, cells in rows if any(cells)), max_rows)))
 
 
-def _clean(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return "" if cell is None else str(cell).strip()
+def _cell(cells: list[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""
 
 
 def _number(text: str) -> float:
