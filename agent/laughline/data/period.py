@@ -68,7 +68,7 @@ def local_days(times: Iterable[float], zone: ZoneInfo) -> Iterator[date]:
 
 def today() -> date:
     """On this computer's own clock."""
-    return datetime.now().astimezone().date()
+    return date.today()  # noqa: DTZ011 - the computer's own zone is meant
 
 
 def local_time(at: float, zone: ZoneInfo) -> str:
