@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from laughline.cli.progress import each_file, with_folders_opened
+from laughline.data.cells import as_text
 from laughline.data.scores import Observation
 from laughline.data.sounds import LAUGH
 from laughline.data.wording import abstention, count
@@ -18,7 +19,6 @@ from laughline.device.store.voices import enrolled
 from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.pipeline import HeardFile, Pipeline
-from laughline.spreadsheets.cells import as_text
 from laughline.terminal.options import PATH, echo_json, json_option, model_option, settings_options
 
 _COLUMNS = ("start", "end", "laugh_probability", "screening_score", "abstained")

@@ -7,6 +7,7 @@ from typing import TextIO
 
 from laughline.analysis.coverage import ledger
 from laughline.analysis.intervals import mean_interval
+from laughline.data.cells import as_text
 from laughline.data.period import Period, local_day, local_time
 from laughline.data.records import Abstention, DailyStats
 from laughline.data.scores import NO_LAUGH_MODEL, ModelEvidence
@@ -15,7 +16,6 @@ from laughline.data.sounds import SCORE
 from laughline.data.visits import TaskResult
 from laughline.data.wording import term, too_few
 from laughline.reports.dictionary import COLUMNS
-from laughline.spreadsheets.cells import as_text
 
 Row = dict[str, object]
 

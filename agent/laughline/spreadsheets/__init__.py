@@ -1,1 +1,1 @@
-"""Reads the tables that people save, and writes cells that a spreadsheet shows as they are."""
+"""Reads the tables that people save, as CSV or as workbooks."""

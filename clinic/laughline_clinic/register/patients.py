@@ -9,13 +9,13 @@ from typing import Any
 from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, Engine, delete, insert, select, update
 
+from laughline.data.cells import key
 from laughline.data.codes import new_code
 from laughline.data.errors import InputError
 from laughline.data.messages import is_device_name
 from laughline.data.patients import DIAGNOSIS_SPELLINGS, MAX_UPDRS, SEX_SPELLINGS, Patient, Rating
 from laughline.data.period import ALL_TIME, today
 from laughline.data.wording import listed
-from laughline.spreadsheets.cells import key
 from laughline_clinic.db import audit, schema
 from laughline_clinic.db.connection import put, writing
 from laughline_clinic.db.schema import assignments, flags, links, patients, ratings

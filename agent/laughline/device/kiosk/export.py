@@ -4,10 +4,10 @@ import csv
 from io import StringIO
 from zoneinfo import ZoneInfo
 
+from laughline.data.cells import as_text
 from laughline.data.period import local_time
 from laughline.data.records import Person
 from laughline.data.visits import TaskResult
-from laughline.spreadsheets.cells import as_text
 
 COLUMNS = ("name", "time", "clock_trusted", "part", "medication", "n", "measure", "label", "value", "unit")
 
