@@ -61,7 +61,7 @@ def scene(talk, others, programme, rooms, rng):
 
 def heard_in(samples, voice):
     """Return the (samples, measures) that the listener takes for the resident's."""
-    pipeline, consent = Pipeline(None), {"consented": 0, "speech_consented": 0, "refreshed": 0}
+    pipeline, consent = Pipeline(None), {"everyday_speech": True, "refreshed": 0}
     pipeline.recognise([VoicePrint(pseudonym="p", model=voice.model, speech=pack(voice.speech), **consent)])
     found = [each.measures for each in pipeline.push(samples) + pipeline.flush() if each.subject]
     return np.array([[each[name] for name in SPEECH.watched] for each in found if each], float).reshape(

@@ -27,7 +27,7 @@ from laughline.host.settings import load_settings
 from laughline.link.transport import Account, Link
 from laughline_clinic.db import schema
 from laughline_clinic.db.connection import open_clinic
-from laughline_clinic.intake import storing as intake
+from laughline_clinic.intake import storing
 from laughline_clinic.intake.collector import take_messages
 from tests.support import servers
 from tests.support.commands import LAUGHLINE, wait_for
@@ -57,9 +57,11 @@ def copy_homes(url, first, last):
         connection.execute(
             f"INSERT INTO stores SELECT copy, 'home-' || copy - 1, 'store-' || copy - 1, by_file, "
             "heartbeat::jsonb || "
-            "jsonb_build_object('name', 'home-' || copy - 1, 'store', 'store-' || copy - 1) "
+            "jsonb_build_object('name', 'home-' || copy - 1, 'store', 'store-' || copy - 1), "
+            "confirmed, 'home-' || copy - 1, 'home-' || copy - 1, first_contact, began_at "
             f"FROM {copies} JOIN stores ON id = mod(copy - 1, {HOMES}) + 1"
         )
+        connection.execute(f"INSERT INTO stays SELECT copy, 0, '', NULL, '' FROM {copies}")
         for table in schema.DEVICE_TABLES.values():
             columns = ", ".join(f'"{column.name}"' for column in table.c if column.name != "store")
             for copy in range(first + 1, last + 1):
@@ -160,7 +162,7 @@ def main():
     with servers.postgresql() as new_database, servers.broker(["collector", "load"], LOAD_RULES) as broker:
         with open_clinic(url := new_database()) as engine:
             for snapshot in homes:
-                intake.store(engine, [between(snapshot, start - 366 * DAY, start)], by_file=False, now=end)
+                storing.store(engine, [between(snapshot, start - 366 * DAY, start)], by_file=False, now=end)
         for devices in sorted(options.devices):
             copy_homes(url, held, devices)
             print(f"{devices:,} devices", flush=True)

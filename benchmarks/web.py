@@ -14,13 +14,18 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import psycopg
+from sqlalchemy import select
 
 from benchmarks.fleet import HOMES, copy_homes, cpu_seconds, timed
 from benchmarks.speed.pages import serving
 from laughline.data.period import today
 from laughline_clinic.db.connection import open_clinic, writing
-from laughline_clinic.intake import storing as intake
-from laughline_clinic.register.patients import changing
+from laughline_clinic.db.schema import checks, stores
+from laughline_clinic.intake import storing
+from laughline_clinic.register.assigning import assign
+from laughline_clinic.register.changes import changing
+from laughline_clinic.register.linking import link
+from laughline_clinic.register.patients import enrol
 from laughline_clinic.review.overviews import refresh
 from laughline_clinic.web import users
 from tests.support import servers
@@ -75,15 +80,24 @@ def clinics(sizes):
     with servers.postgresql() as new_database, open_clinic(url := new_database()) as engine:
         for i, story in enumerate(STORIES + [{}] * (HOMES - len(STORIES))):
             home = live_home(365, seed=i, name=f"home-{i}", **story)
-            intake.store(engine, [home], by_file=False, now=time.time())
+            storing.store(engine, [home], by_file=False, now=time.time())
         with writing(engine) as connection:
             users.add_user(connection, "benchmark", "nurse", PASSWORD, users.CLINICIAN)
         for devices in sorted(sizes):
             copy_homes(url, held, devices)
-            held = devices
+            held, people = (
+                devices,
+                select(checks.c.pseudonym).join(stores, stores.c.id == checks.c.store).distinct(),
+            )
             with changing(engine, "benchmark") as register:
                 for i in range(devices):
-                    register.assign(f"home-{i}", register.enrol(f"P{i}").code, today() - timedelta(400))
+                    assign(
+                        register, f"home-{i}", code := enrol(register, f"P{i}").code, today() - timedelta(400)
+                    )
+                    for pseudonym in register.connection.scalars(
+                        people.where(stores.c.device == f"home-{i}")
+                    ).all():
+                        link(register, f"home-{i}", pseudonym, code)
             yield devices, url, engine
 
 

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from laughline.data.records import Person
-from laughline.data.visits import StudyFeatures, TaskResult
+from laughline.data.study import StudyEvent
+from laughline.data.visits import TaskResult
 from laughline.host.settings import KioskSettings
 from laughline.models.card import read_card
 from laughline_clinic.db.connection import open_clinic
@@ -38,6 +39,14 @@ def do_check(rig, number):
     assert visit.laugh(laughs).saved == ["posed_laugh"]
 
 
+def deliver(pilot, *numbers):
+    """Have homes send their checks, and say that the person in each is its patient."""
+    for number in numbers:
+        pilot.sync(home := HOMES[number])
+        (person,) = json.loads(pilot.on(home, "consent", "list", "--json"))
+        pilot.clinic("link", home, person["pseudonym"], f"P{number}")
+
+
 def positive(pilot):
     flags = map(json.loads, pilot.clinic("flags", "--json").splitlines())
     return {flag["patient"]: flag["id"] for flag in flags if flag["kind"] == "positive_score"}
@@ -52,7 +61,7 @@ def test_from_enrolment_to_a_model_a_flag_and_a_withdrawal(tmp_path, new_postgre
     with running_pilot(tmp_path, new_postgresql_database()) as pilot:
         for number in range(10):
             do_check(move_in(pilot, number, diagnosis=["control", "pd"][number % 2]), number)
-        pilot.sync(*HOMES[:10])
+        deliver(pilot, *range(10))
         assert (in_study(pilot), positive(pilot)) == (set(HOMES[:10]), {})
 
         pilot.at_clinic(
@@ -71,7 +80,7 @@ def test_from_enrolment_to_a_model_a_flag_and_a_withdrawal(tmp_path, new_postgre
             rig.run(6)  # the running listener takes the model up
             do_check(rig, number)
             assert [check.model for check in rig.stored(TaskResult)] == [read_card(tmp_path / "model").id]
-        pilot.sync(*HOMES[10:])
+        deliver(pilot, 10, 11)
         assert (pilot.states("home-11"), pilot.states("home-0")) == (["applied"], ["waiting"])
 
         assert list(positive(pilot)) == ["P11"]
@@ -80,6 +89,6 @@ def test_from_enrolment_to_a_model_a_flag_and_a_withdrawal(tmp_path, new_postgre
 
         pilot.clinic("withdraw", "P11", "--yes")
         pilot.sync("home-11")
-        assert [rigs[11].stored(record) for record in (Person, TaskResult, StudyFeatures)] == [[], [], []]
+        assert [rigs[11].stored(record) for record in (Person, TaskResult, StudyEvent)] == [[], [], []]
         assert in_study(pilot) == set(HOMES[:11])
         assert "P11" not in pilot.clinic("patients") + pilot.clinic("flags", "--all") + pilot.clinic("log")

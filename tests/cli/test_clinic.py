@@ -60,6 +60,8 @@ def run(tmp_path):
     run("clinic", "assign", "home-1", "P-1", "--from", days_ago(61))
     run("clinic", "unassign", "home-1", "--from", days_ago(39))
     run("clinic", "assign", "home-2", "P-1", "--from", days_ago(39))
+    for i in (1, 2):
+        run("clinic", "link", f"home-{i}", f"p{i}", "P-1")
     return run
 
 
@@ -134,9 +136,10 @@ def test_fhir_names_the_patient_in_whole_bundles_and_carries_a_withdrawal(run, t
 def test_a_residents_own_laughs_and_talk_stand_apart_from_the_rooms(run, tmp_path):
     with open_clinic(str(tmp_path / "clinic.db")) as clinic:
         story = {"has_print": True, "check_every": 0, "shifts": {"f0_sd_semitones": (21, 0.7)}}
-        send(clinic, live_home(70, name="home-3", **story), now=time.time())
+        send(clinic, home := live_home(70, name="home-3", **story), now=time.time())
     run("clinic", "enrol", "P-2")
     run("clinic", "assign", "home-3", "P-2", "--from", days_ago(80))
+    run("clinic", "link", "home-3", home.events[0].subject, "P-2")
     (flag,) = [
         flag
         for flag in map(json.loads, run("clinic", "flags", "--json").splitlines())
@@ -184,6 +187,6 @@ def test_a_login_has_no_default_password(run):
 
 def test_a_new_password_leaves_the_role_as_it_was(run):
     run("clinic", "add-user", "jon", "--role", "technician", input="three plain words\n")
-    for name in ("Jon", "ann"):
-        run("clinic", "add-user", name, input="four other plain words\n")
+    said = [run("clinic", "add-user", name, input="four other plain words\n") for name in ("Jon", "ann")]
+    assert [each.split()[0] for each in said] == ["Changed", "Made"]
     assert run("clinic", "users") == "ann: clinician\njon: technician\n"

@@ -9,10 +9,9 @@ from click.testing import CliRunner
 
 from laughline.cli.main import laughline
 from laughline.data.errors import InputError
-from laughline.device.store.receipts import was_sent
 from tests.support.commands import LAUGHLINE
 from tests.support.environment import missing
-from tests.support.homes import REAL, check, day, days_ago, hour, save
+from tests.support.homes import REAL, day, days_ago, hour, save
 from tests.support.in_process import run
 
 
@@ -97,10 +96,3 @@ def test_status_shows_a_score_only_when_asked_and_gives_the_reports_interval(tmp
     assert scores["interval"] == pytest.approx([0.192, 0.951], abs=0.001)
     for output in run("status", "--scores", *state), run("report", *state):
         assert "95% interval 0.19 to 0.95" in output
-
-
-@pytest.mark.parametrize(("name", "is_sent"), [("a.jsonl", True), ("a.csv", False)])
-def test_a_check_that_left_on_a_stick_is_known_to_have_been_sent(tmp_path, name, is_sent):
-    state = save(tmp_path / "state", done := check("one", time.time()))
-    run("export", "--state-dir", state, "--out", tmp_path / name)
-    assert was_sent(state, done.visit) == is_sent

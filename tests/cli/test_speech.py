@@ -46,7 +46,7 @@ def test_a_cutoff_is_shown_only_for_its_own_language_and_task(reading, options, 
 
 
 def test_a_persons_talk_is_stored_with_its_language(reading, tmp_path):
-    person = record_consent(tmp_path, "Ana", study=False, now=0)
+    person = record_consent(tmp_path, "Ana", "checks", now=0)
     options = ("--task", "talk", "--language", "es", "--person", "Ana", "--state-dir", tmp_path)
     found = json.loads(run(reading, *options, "--json"))
     with open_store(tmp_path) as connection:

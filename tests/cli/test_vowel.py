@@ -43,7 +43,7 @@ def test_the_text_gives_measures_score_and_evidence_and_nothing_is_stored(shared
 
 
 def test_the_state_folder_gets_the_score_and_plain_measures_and_nothing_cepstral(shared, tmp_path):
-    person = record_consent(tmp_path, "Ana", study=False, now=0)
+    person = record_consent(tmp_path, "Ana", "checks", now=0)
     found = json.loads(
         run(*corpus_files(shared)[:3], *TELEPHONE, "--state-dir", tmp_path, "--person", "ana", "--json")
     )
@@ -89,7 +89,7 @@ def test_a_persons_vowels_and_laughs_are_one_visit_in_the_settings_folder(tmp_pa
     (settings := tmp_path / "s.toml").write_text(
         f'state_dir = "state"\ntrust_clock = {json.dumps(trust_clock)}'
     )
-    record_consent(tmp_path / "state", "Ana", study=False, now=0)
+    record_consent(tmp_path / "state", "Ana", "checks", now=0)
     take = write_audio(tmp_path / "a.wav", vowel())
     assert run(take, "--laughs", SAMPLE_FILE, "--person", "Ana", "--settings", settings).endswith("Stored.\n")
     with open_store(tmp_path / "state") as connection:

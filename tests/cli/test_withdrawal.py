@@ -22,7 +22,7 @@ class Home:
     def __init__(self, folder):
         self.folder, self.state = folder, save(folder / "state", hour(time.time()))
         for name in ("Ana", "Luis"):
-            person = record_consent(self.state, name, study=False, now=time.time())
+            person = record_consent(self.state, name, "checks", now=time.time())
             with open_store(self.state) as connection:
                 put(connection, check(f"check-of-{name}", time.time(), pseudonym=person.pseudonym))
         assert self.checks_at_clinic() == {"Ana", "Luis"}

@@ -18,7 +18,7 @@ from laughline.data.messages import MAX_MESSAGE_BYTES
 from laughline.data.records import Replay, Withdrawal
 from laughline.data.snapshot import gather, joined
 from laughline.device.store.erasure import erase
-from laughline.device.store.people import withdraw
+from laughline.device.store.withdrawal import withdraw
 from laughline.reports.html.cohort import by_urgency
 from laughline_clinic.cli.collect import collect
 from laughline_clinic.db.connection import open_clinic
@@ -155,7 +155,7 @@ def test_bad_messages_are_refused_and_counted_and_hold_up_no_other(clinic):
     good = message(hours=[hour(NOW - 3600)])
     bad = [
         *(("home-1", payload) for payload in (b"", b"\xff", b"[]", b'{"format":1}', b'{"x":' + b"[" * 10**5)),
-        ("home-1", good[1].replace(b'"format":2', b'"format":3')),
+        ("home-1", good[1].replace(b'"format":3', b'"format":4')),
         ("home-1", good[1] + b" " * MAX_MESSAGE_BYTES),
         message(replace(BEAT, time_zone="Nowhere/Land")),
         message(replace(BEAT, at=1e300)),

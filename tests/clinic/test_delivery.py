@@ -18,8 +18,8 @@ from laughline.device.listener.snapshot import read_snapshot
 from laughline.device.store import receipts
 from laughline.device.store.database import open_store
 from laughline.device.store.erasure import OUTBOX_FOLDER, erase
-from laughline.device.store.people import withdraw
 from laughline.device.store.retention import enforce_retention
+from laughline.device.store.withdrawal import withdraw
 from laughline.device.sync import sender
 from laughline.host.settings import load_settings
 from laughline.link.transport import Account, Link, LinkError
@@ -71,7 +71,7 @@ def device(broker, folder, days=5, name="home-1", **fleet):
 
 def sync(path, **options):
     settings = load_settings(path)
-    return sender.sync_once(settings, Account(settings), **options)
+    return sender.sync_once(settings, Account(settings), **options).confirmed
 
 
 def contents(snapshot):
@@ -166,7 +166,6 @@ def test_an_erasure_during_sync_stops_it_and_costs_the_clinic_nothing(broker, cl
 def test_a_withdrawal_reaches_the_clinic_even_after_an_erasure(broker, clinic, tmp_path):
     sync(path := device(broker, tmp_path))
     assert count(clinic, schema.checks.c.id) == 2
-    assert receipts.was_sent(tmp_path / "home-1", read_snapshot(load_settings(path)).checks[0].visit)
     withdraw(
         tmp_path / "home-1", [Withdrawal(read_snapshot(load_settings(path)).checks[0].pseudonym, "all", 9)]
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from laughline.data.errors import InputError, LaughlineError
-from laughline.data.visits import StudyFeatures, Visit
+from laughline.data.visits import Visit
 from laughline.device.store.people import record_consent
 from laughline.device.store.visits import save_visit
 from laughline.device.sync.checkup import check_link
@@ -26,7 +26,7 @@ from laughline_clinic.register.study import study_checks
 from tests.support import servers
 from tests.support.commands import laughline, wait_for
 from tests.support.environment import ROOT, missing, program
-from tests.support.homes import check, hour, save
+from tests.support.homes import check, events_of, hour, save
 from tests.support.in_process import run
 from tests.support.pilot import Pilot, running_pilot
 
@@ -66,7 +66,7 @@ def test_retiring_drops_a_connected_device_and_refuses_it_from_then_on(pilot):
             link.receive(60)
     assert "refused the login" in link_of(state).text
     assert link_of(other).result == "ok"
-    assert re.search(r"retiring\n  from .*: retired", pilot.clinic("devices"))
+    assert re.search(r"retiring\n  stay .*\n  from .*: retired", pilot.clinic("devices"))
 
 
 def test_a_device_that_never_joined_can_be_retired(pilot):
@@ -123,13 +123,13 @@ def test_a_devices_commands_do_not_take_the_collectors_place(pilot):
 
 
 def test_study_features_are_sent_once_and_in_order_though_they_fill_several_messages(pilot):
-    who = record_consent(state := pilot.add("studied"), "Ana", study=True, now=0).pseudonym
+    who = record_consent(state := pilot.add("studied"), "Ana", "checks", "study", now=0).pseudonym
     result = check("many", time.time(), pseudonym=who)
-    laughs = [StudyFeatures(result.id, {}, {"mfcc": [n + 1 / 3] * 468}) for n in range(70)]
+    laughs = events_of(result, *(({}, {"mfcc": [n + 1 / 3] * 468}) for n in range(70)))
     save_visit(
         state, Visit(pseudonym=who, at=result.at, clock_trusted=True, microphone="", results=[result]), laughs
     )
-    for rows in (71, 0):
+    for rows in (73, 0):  # with the check and its two consents
         assert f"confirmed {rows} rows" in pilot.on("studied", "sync", "--once")
     with open_clinic(pilot.settings.clinic_database) as engine, engine.connect() as connection:
         (found,) = study_checks(connection)

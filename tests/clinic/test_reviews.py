@@ -7,11 +7,13 @@ from laughline.analysis.findings import Request
 from laughline.data.period import DAY_S, today
 from laughline_clinic.db.connection import writing
 from laughline_clinic.register.archive import Archive
-from laughline_clinic.register.patients import changing
+from laughline_clinic.register.changes import changing
+from laughline_clinic.register.linking import link
 from laughline_clinic.register.withdrawal import discard_visit
+from laughline_clinic.review.findings import home_findings, patient_findings
 from laughline_clinic.review.overviews import refresh
 from laughline_clinic.review.queue import queue, review
-from tests.support.clinics import ago, assign, flags, send
+from tests.support.clinics import ago, assign, change, flags, send
 from tests.support.homes import NOW, REAL, check, home
 
 
@@ -23,6 +25,8 @@ def score(clinic, days_from_now, *values):
         for i, value in enumerate(values)
     ]
     send(clinic, replace(home(2, now=now, check_every=0), checks=checks, models=[REAL]), now=now)
+    if checks and (patient := Archive(clinic).patient_of("home-1", now)):
+        change(clinic, link, "home-1", "p1", patient)
     return [flag for flag in flags(clinic, now) if flag.kind == "positive_score"]
 
 
@@ -81,8 +85,7 @@ def test_a_snoozed_flag_returns_on_its_day(clinic):
 def test_a_flag_follows_a_corrected_assignment(clinic):
     assign(clinic, "home-1", "A", ago(9))
     score(clinic, 0, 0.9)
-    with changing(clinic, "test") as register:
-        register.assign("home-1", register.enrol("B").code, ago(9))
+    assign(clinic, "home-1", "B", ago(9), "p1", yes=True)
     assert [flag.patient for flag in flags(clinic, everything=True)] == ["B"]
 
 
@@ -93,10 +96,10 @@ def test_nothing_is_worked_out_again_until_something_changes(clinic):
 
 
 def test_a_home_and_its_only_patient_share_their_trends(clinic, monkeypatch):
-    send(clinic, home(90))
-    assign(clinic, "home-1", "A", ago(100))
+    send(clinic, whole := home(90))
+    assign(clinic, "home-1", "A", ago(100), whole.checks[0].pseudonym)
     archive, request = Archive(clinic), Request(now=NOW)
-    afresh, device = archive.patient_findings("A", request).trends, archive.findings("home-1", request)
+    afresh, device = patient_findings(archive, "A", request).trends, home_findings(archive, "home-1", request)
     assert len({trend.pool.subject for trend in device.trends}) == 2
     monkeypatch.setattr("laughline.analysis.findings.follow_all", lambda _: pytest.fail("worked out again"))
-    assert repr(archive.patient_findings("A", request, device).trends) == repr(afresh)
+    assert repr(patient_findings(archive, "A", request, device).trends) == repr(afresh)

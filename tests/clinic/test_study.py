@@ -6,27 +6,30 @@ import msgspec
 import pytest
 
 from laughline.data.records import Withdrawal
-from laughline.data.visits import StudyFeatures, Visit
+from laughline.data.visits import Visit
 from laughline.device.listener.snapshot import read_snapshot
-from laughline.device.store.people import record_consent, withdraw
+from laughline.device.store.people import record_consent
 from laughline.device.store.visits import save_visit
+from laughline.device.store.withdrawal import withdraw
 from laughline.host.settings import FleetSettings, Settings
 from laughline.models.registry import find_model
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.intake.collector import take_messages
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.study import study_checks
-from tests.support.homes import NOW, check
+from tests.support.homes import NOW, check, events_of
 from tests.support.in_process import run
 
 TELL_TALE = 0.7182818284
 
 
 def do_check(state, name, key, *, study=True):
-    pseudonym = record_consent(state, name, study=study, now=NOW).pseudonym
+    pseudonym = record_consent(
+        state, name, *(["checks", "study"] if study else ["checks"]), now=NOW
+    ).pseudonym
     result = check(key, NOW, pseudonym=pseudonym, kind="posed_laugh")
     visit = Visit(pseudonym=pseudonym, at=int(NOW), clock_trusted=True, microphone="mic", results=[result])
-    laughs = [StudyFeatures(key, {"pitch_hz": None}, {"mfcc": [TELL_TALE, n]}) for n in range(3)]
+    laughs = events_of(result, *(({"pitch_hz": None}, {"mfcc": [TELL_TALE, n]}) for n in range(3)))
     save_visit(state, visit, laughs)
     return pseudonym
 

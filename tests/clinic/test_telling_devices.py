@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from laughline.data.records import EventCount
-from laughline.data.visits import StudyFeatures, Visit
+from laughline.data.visits import Visit
 from laughline.data.voices import Voice
 from laughline.device.listener.snapshot import read_snapshot
 from laughline.device.store import voices
@@ -17,7 +17,7 @@ from laughline.device.store.visits import save_visit
 from laughline.device.sync import sender
 from laughline.host.settings import load_settings
 from laughline.link.transport import Account
-from tests.support.homes import check, day, days_ago, save
+from tests.support.homes import check, day, days_ago, events_of, save
 from tests.support.pilot import running_pilot
 
 NOW = time.time()
@@ -31,12 +31,12 @@ def pilot(tmp_path_factory):
 
 def resident(state, name, mark):
     """Store all that a device can hold of a person, and return their pseudonym and what would betray it."""
-    who = record_consent(state, name, study=True, now=NOW).pseudonym
+    who = record_consent(state, name, "checks", "study", now=NOW).pseudonym
     voice = Voice(model="voice", speech=(mark,) * 8, laugh=(), speech_threshold=0.5)
     voice_print = voices.enrol(state, name, voice, everyday_speech=True, now=NOW)
     result = check(f"check-of-{who}", NOW, pseudonym=who, kind="posed_laugh")
     visit = Visit(pseudonym=who, at=int(NOW), clock_trusted=True, microphone="mic", results=[result])
-    save_visit(state, visit, [StudyFeatures(result.id, {}, {"mfcc": [mark]})])
+    save_visit(state, visit, events_of(result, ({}, {"mfcc": [mark]})))
     save(
         state,
         EventCount(int(NOW) // 3600 * 3600, "laugh", who, f"heard-{who}", "det", 5, 9.0),

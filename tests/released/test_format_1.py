@@ -131,9 +131,9 @@ def test_a_database_that_was_set_aside_is_whole_after_a_withdrawal_from_the_stud
     with closing(sqlite3.connect(state[1] / "laughline.db")) as connection:
         (pseudonym,) = connection.execute("SELECT pseudonym FROM people").fetchone()
     folder = set_aside(state[1])
-    assert erase_from_set_aside(state[1], Withdrawal(pseudonym, "study", 5)) == []
+    assert erase_from_set_aside(state[1], [Withdrawal(pseudonym, "study", 5)], may_lose_others=False) == []
     with open_store(folder) as connection:
-        assert connection.execute("SELECT count(*) FROM study_laughs").fetchone() == (0,)
+        assert connection.execute("SELECT count(*) FROM study_events").fetchone() == (0,)
         connection.execute("DELETE FROM withdrawals WHERE at = 5")
     (folder / "laughline.db").rename(state[1] / "laughline.db")
     assert_whole(*state)

@@ -18,8 +18,8 @@ from laughline.data.period import ALL_TIME
 from laughline.data.records import Replay
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.device.store.erasure import erase
+from laughline.link.lines import read_lines
 from laughline.reports.fhir import write_fhir
-from laughline_clinic.intake.sticks import read_lines
 from tests.support.commands import laughline
 from tests.support.homes import NAME, REAL, STAND_IN, abstention, check, day, days_ago, hour, live_home, save
 
@@ -236,7 +236,7 @@ def test_a_resend_updates_and_an_erasure_overwrites_nothing(state):
         (lambda text: text[:-20], "cut short"),
         (lambda text: "", "empty"),
         (lambda text: "device,record\n", "--format jsonl"),
-        (lambda text: text.replace('"format":2', '"format":3'), "newer Laughline"),
+        (lambda text: text.replace('"format":3', '"format":4'), "newer Laughline"),
         (lambda text: text.replace('"laughs":4', '"laughs":"four"'), "laughs"),
     ],
 )

@@ -43,7 +43,7 @@ def real_cough(shared):
 
 
 def consent(state_dir, name="Ana", *, study=False):
-    return record_consent(state_dir, name, study=study, now=1_700_000_000)
+    return record_consent(state_dir, name, *(["checks", "study"] if study else ["checks"]), now=1_700_000_000)
 
 
 class Visit:

@@ -8,6 +8,7 @@ from laughline.analysis.simulation import Story, simulate
 from laughline.data.records import Abstention, Coverage, DailyStats, Person, SeriesKey
 from laughline.data.scores import ModelEvidence
 from laughline.data.sounds import LAUGH, SCORE
+from laughline.data.study import StudyEvent
 from laughline.data.visits import TaskResult
 from laughline.device.store.database import open_store, transaction
 from laughline.device.store.tables import put
@@ -35,7 +36,7 @@ def save(state, *records, snapshot=None):
     records = [*(snapshot.rows() if snapshot else []), *records]
     with open_store(state) as connection, transaction(connection):
         for pseudonym in {row.pseudonym for row in records if isinstance(row, TaskResult)} - {None}:
-            put(connection, Person(pseudonym, NAME, 0, None))
+            put(connection, Person(pseudonym, NAME))
         for record in records:
             put(connection, record)
         connection.execute("UPDATE device SET first_heard = (SELECT min(hour) FROM hours)")
@@ -69,3 +70,12 @@ def check(key, at, **fields):
         at=int(at),
         **{**usual, "visit": f"{fields.get('pseudonym')}-{int(at)}", "measures": {"f0_hz": 150.0}, **fields},
     )
+
+
+def events_of(result, *values):
+    """Return a task's study events, from the measures and features of each."""
+    common = {"check_id": result.id, "pseudonym": result.pseudonym, "at": result.at}
+    return [
+        StudyEvent(number=n, measures=measures, features=features, **common)
+        for n, (measures, features) in enumerate(values)
+    ]

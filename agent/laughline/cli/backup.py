@@ -1,5 +1,6 @@
 """`laughline backup` and `restore`."""
 
+import time
 from pathlib import Path
 
 import click
@@ -34,5 +35,5 @@ def restore(file: Path, yes: bool, settings: Settings) -> None:
     state_dir = settings.state_path
     if holds_state(state_dir) and not yes:
         click.confirm(f"Replace everything stored in {state_dir}? This cannot be undone.", abort=True)
-    restore_backup(file, state_dir, lambda folder: install(folder, state_dir, verify_model))
-    click.echo("Restored.")
+    restore_backup(file, state_dir, lambda folder: install(folder, state_dir, verify_model), time.time())
+    click.echo("Restored. The device goes on as the backup's home.")

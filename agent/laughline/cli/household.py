@@ -1,6 +1,7 @@
-"""`laughline mute`, `unmute` and `erase`."""
+"""`laughline mute`, `unmute`, `erase` and `adopt`."""
 
 import re
+import time
 from functools import partial
 
 import click
@@ -9,7 +10,8 @@ from laughline.cli.state import warn_if_no_state
 from laughline.cli.status import describe_state
 from laughline.device.listener import household
 from laughline.device.listener.mute import MAX_MUTE_S
-from laughline.device.store.database import holds_state
+from laughline.device.store import machine
+from laughline.device.store.database import holds_state, open_store, require_state
 from laughline.device.store.study_export import remembered_exports
 from laughline.host.settings import Settings
 from laughline.terminal.options import settings_options
@@ -65,8 +67,27 @@ def erase(yes: bool, settings: Settings) -> None:
     exports = [path for path in remembered_exports(settings.state_path) if path.exists()]
     household.erase(settings)
     click.echo("Erased. Reports that were saved elsewhere, and what a clinic has received, are not affected.")
+    click.echo("A new stay has begun. A clinic keeps what comes from now on apart, until it is assigned.")
     click.echo(
         "To have a clinic erase a person's data, run `laughline consent withdraw NAME`. It still works."
     )
     for path in exports:
         click.echo(f"This export of study features is still there; delete it if it should go too: {path}")
+
+
+@click.command()
+@click.confirmation_option(
+    "--yes",
+    "-y",
+    prompt="Is this card in the same home as before, and its old computer out of use?",
+    help="Do not ask first.",
+)
+@settings_options
+def adopt(settings: Settings) -> None:
+    """Say that a memory card in another computer is still in the same home, so that it sends again."""
+    require_state(settings.state_path)
+    with open_store(settings.state_path) as connection:
+        machine.adopt(connection, settings.state_path, time.time())
+    click.echo(
+        "Adopted. The clinic takes this computer's data as the same home's, and no longer the old one's."
+    )

@@ -27,6 +27,7 @@ _COMMANDS: dict[str, tuple[str | None, str | None, str]] = {
     "mute": ("household", None, "Close the microphone."),
     "unmute": ("household", None, "Open the microphone again."),
     "erase": ("household", None, "Erase what the device has stored."),
+    "adopt": ("household", None, "Go on with the same home's data on another computer."),
     "backup": ("backup", None, "Save the database and the installed models in one private file."),
     "restore": ("backup", None, "Put a backup in place of what is stored."),
     "consent": ("consent", None, "Record or withdraw a participant's consent, and export study features."),

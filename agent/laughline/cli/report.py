@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
@@ -12,9 +11,10 @@ import click
 
 from laughline.analysis.findings import DEFAULT_PREVALENCE, Findings, Request
 from laughline.data.errors import InputError
+from laughline.data.messages import MOVED_CARD
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.device.listener.snapshot import read_snapshot
-from laughline.device.store import people, receipts
+from laughline.device.store import people
 from laughline.device.store.database import DATABASE_FILE, read_store, require_state
 from laughline.host.settings import CLINIC_FILE, Settings
 from laughline.reports.dictionary import write_dictionary
@@ -157,11 +157,8 @@ def export(
             entry_point("export_clinic")(database, selection, form, table, out)
         return
     snapshot = _own_snapshot(settings, selection.person, study=form == "jsonl")
-    if form == "jsonl":
-        with suppress(OSError):  # an export must work on a full disk
-            receipts.note_visits(
-                settings.state_path, (each.visit for each in snapshot.within(selection.period).checks)
-            )
+    if form == "jsonl" and snapshot.heartbeat.is_moved:
+        click.echo(f"! A clinic will not take this file: {MOVED_CARD}.", err=True)
     write_export([snapshot], selection.period, form, out, private=bool(snapshot.study_events))
     if snapshot.study_events:
         click.echo(

@@ -19,9 +19,13 @@ def sync(once: bool, everything: bool, settings: Settings) -> None:
 
     account = Account(settings)
     if once:
-        click.echo(
-            f"The clinic confirmed {count(sync_once(settings, account, everything=everything), 'row')}."
-        )
+        sent = sync_once(settings, account, everything=everything)
+        click.echo(f"The clinic confirmed {count(sent.confirmed, 'row')}.")
+        if sent.declined:
+            click.echo(
+                f"It refused {count(sent.declined, 'row')}, after a withdrawal, a stop or a discard. If this "
+                "device is now in another home, it sends them again once the clinic has assigned it."
+            )
     else:
         start_logging()
         sync_forever(settings, account, everything=everything)

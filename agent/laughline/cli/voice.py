@@ -15,6 +15,7 @@ from laughline.data.voices import VoicePrint
 from laughline.data.wording import count
 from laughline.device.store import voices
 from laughline.device.store.database import read_store
+from laughline.device.store.people import consents_of
 from laughline.host.settings import Settings
 from laughline.models.registry import find_model
 from laughline.terminal.options import PATH, echo_json, json_option, settings_options
@@ -132,12 +133,12 @@ def forget(settings: Settings, name: str, everyday_speech_only: bool) -> None:
         voices.set_everyday_speech(settings.state_path, name, agreed=False, now=time.time())
         click.echo(f"The everyday speech of {name} is no longer measured.")
     else:
-        voices.forget(settings.state_path, name)
+        voices.forget(settings.state_path, name, now=time.time())
         click.echo(f"Erased the voice print of {name}. From now on their laughs are the room's.")
 
 
 def _agrees(question: str) -> bool:
-    """No answer is a no, and leaves the first consent standing."""
+    """Ask a question. No answer is a no, and leaves the first consent standing."""
     click.echo(f"{question} [y/N]: ", nl=False, err=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
@@ -152,12 +153,14 @@ def _entries(settings: Settings) -> list[dict[str, Any]]:
 
 
 def _entry(person: Person, stored: VoicePrint, settings: Settings) -> dict[str, Any]:
-    times = {name: getattr(stored, name) for name in ("consented", "speech_consented", "refreshed")}
-    days = {name: at and str(local_day(at, settings.zone)) for name, at in times.items()}
+    agreed = consents_of(settings.state_path, person.pseudonym)
+    days = {purpose: str(local_day(each.at, settings.zone)) for purpose, each in agreed.items()}
     return {
         "pseudonym": person.pseudonym,
         "name": person.name,
-        **days,
+        "consented": days.get("voice_print"),
+        "speech_consented": days.get("everyday_speech"),
+        "refreshed": str(local_day(stored.refreshed, settings.zone)),
         "knows": [kind for kind, vector in (("speech", stored.speech), ("laughs", stored.laugh)) if vector],
         "mismatched": stored.mismatched,
     }
@@ -167,8 +170,11 @@ def _describe(entry: dict[str, Any]) -> str:
     if not entry["knows"]:
         return f"{entry['pseudonym']}  {entry['name']}: agreed; their next guided check will make the print"
     speech = f"since {entry['speech_consented']}" if entry["speech_consented"] else "off"
-    warning = "\n! It did not match their last guided check; enrol them again." * entry["mismatched"]
-    warning += "\n! It was made with another voice model; enrol them again." * entry["outdated"]
+    warning = ""
+    if entry["mismatched"]:
+        warning += "\n! It did not match their last guided check; enrol them again."
+    if entry["outdated"]:
+        warning += "\n! It was made with another voice model; enrol them again."
     return (
         f"{entry['pseudonym']}  {entry['name']}: a print of their {' and '.join(entry['knows'])} since "
         f"{entry['consented']}, refreshed {entry['refreshed']}; everyday speech {speech}{warning}"

@@ -7,6 +7,7 @@ from msgspec import Struct
 # Each kind's title, the most urgent first.
 CLINICAL_KINDS = {
     "withdrawal": "Consent withdrawn",
+    "after_withdrawal": "To do after a withdrawal",
     "positive_score": "Positive screening score",
     "change": "Sustained change",
     "no_laughs": "No laughter",
@@ -16,6 +17,7 @@ CLINICAL_KINDS = {
 }
 KINDS = CLINICAL_KINDS | {
     "held": "Data from two homes?",
+    "copied_card": "Copied memory card",
     "withdrawn": "Device to collect",
     "silent": "Silent",
     "not_listening": "Not listening",

@@ -22,20 +22,27 @@ from laughline.data.sounds import SCORE
 
 DATA_TOPIC, RECEIPT_TOPIC = "laughline/data/", "laughline/receipt/"  # each followed by the device's name
 MAX_MESSAGE_BYTES = 2**19
+MOVED_CARD = (
+    "this memory card was in use in another computer, so nothing is sent to a clinic. If this is the same "
+    "home, run `laughline adopt` on the device. If it is another home, run `laughline erase` there"
+)
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
-Fault = Literal["malformed", "oversized", "wrong_identity", "newer_format"]
+Fault = Literal["malformed", "oversized", "wrong_identity", "newer_format", "copied_card"]
 
 
 class Receipt(Struct, frozen=True):
     """The collector's word that a message is on its disk, or why it is not."""
 
     message: str  # its digest
-    clinic: str  # the database's id: another database has none of what was sent before
+    clinic: str  # it changes when the clinic wants everything again, as a new database does
     refused: str | None = None
     withdrawals: list[Withdrawal] = []  # all that the clinic has of this device, which a backup may lack
     plan: SignedPlan | None = None  # if the device's heartbeat names an earlier one
     part: bytes = b""  # of a model, if it was wanted
+    declined: int = 0  # rows that it did not store, since their patient has withdrawn or stopped
+    discards: list[str] = []  # the visits of this stay that the clinic has discarded
+    stopped: list[str] = []  # the pseudonyms of patients who have stopped, and left what they gave
 
 
 class Withdrawals(Struct, frozen=True, kw_only=True):
@@ -56,7 +63,7 @@ class Download(Struct, frozen=True, kw_only=True):
 
 class RefusedError(Exception):
     def __init__(self, fault: Fault, detail: str) -> None:
-        super().__init__(f"{fault.replace('_', ' ')}: {detail[:200]}")
+        super().__init__(f"{fault.replace('_', ' ')}: {detail[:240]}")
         self.fault = fault
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from laughline.data.cells import key
 from laughline.data.errors import InputError
-from laughline.data.period import Period, today
+from laughline.data.period import today
 
 PARKINSONS, CONTROL = "pd", "control"
 DIAGNOSES = {PARKINSONS: "Parkinson's disease", CONTROL: "Control"}
@@ -72,15 +72,6 @@ class Rating(NamedTuple):
         part = self.part if self.part in ("", "total") else f"part {self.part}"
         name = f"{self.scale or 'UPDRS'} {part}".strip()
         return f"{name}, {self.state}" if self.state else name
-
-
-class Assignment(NamedTuple):
-    """A device's days with one patient, or with none. A device's assignments cover all time."""
-
-    device: str
-    period: Period
-    patient: str = ""
-    is_retired: bool = False
 
 
 def folded_code(code: str) -> str:

@@ -77,3 +77,8 @@ def local_time(at: float, zone: ZoneInfo) -> str:
 
 def midnight(day: date, zone: ZoneInfo) -> int:
     return int(datetime.combine(day, time(), zone).timestamp())
+
+
+def days_between(start: float, end: float, zone: ZoneInfo) -> Period:
+    """Return the days that start from `start` until before `end`."""
+    return Period(local_day(start - 1, zone) + timedelta(1), local_day(end - 1, zone))

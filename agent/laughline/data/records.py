@@ -30,9 +30,11 @@ _HourSeconds = Annotated[float, Meta(ge=0, le=HOUR_S + 1)]
 
 
 class Device(Struct, frozen=True):
-    id: str
+    id: str  # of its stay in this home
     first_heard: float | None  # the span of the coverage ledger
     last_heard: float | None
+    machine: str  # the code of the computer that the stay is on
+    adopted_at: int  # when it was last said to be at home on another computer, or under another name
 
 
 class Coverage(Struct, frozen=True):
@@ -155,9 +157,6 @@ class Abstention(SeriesKey, frozen=True, kw_only=True):
 class Person(Struct, frozen=True):
     pseudonym: str
     name: str  # a profile's name or a participant's code; it never leaves the device
-    consented: int
-    study_consented: int | None
-    study_covers_voice: bool = False  # vowels and reading too. Release 0.1.0 asked only about laughs
 
 
 class Withdrawal(Struct, frozen=True):
@@ -166,6 +165,8 @@ class Withdrawal(Struct, frozen=True):
     pseudonym: Name
     scope: Literal["study", "all"]
     at: WholeMoment
+    # It was made by someone who has this person's name after an erasure, and may be another home's.
+    is_namesake: bool = False
 
 
 def key_fields(record: SeriesKey) -> dict[str, str]:

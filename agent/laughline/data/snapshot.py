@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from laughline.data.fields import Count, DeviceName, Moment, Name
-from laughline.data.period import Period, local_days, zone_named
+from laughline.data.consent import Consent
+from laughline.data.fields import Count, DeviceName, Moment, Name, WholeMoment
+from laughline.data.period import Period, days_between, local_days, zone_named
 from laughline.data.records import (
     Abstention,
     Coverage,
@@ -24,14 +25,16 @@ from laughline.data.rollouts import Progress
 from laughline.data.scores import TELEPHONE_MODEL, UNVALIDATED, ModelEvidence
 from laughline.data.study import StudyEvent
 from laughline.data.tables import TABLES
-from laughline.data.visits import TaskResult
+from laughline.data.visits import Discard, TaskResult
 
-FORMAT = 2
+FORMAT = 3
 # Each list of a snapshot, the most urgent first.
 LISTS: dict[str, type[Struct]] = {
     TABLES[record].name: record
     for record in (
         Withdrawal,
+        Discard,
+        Consent,
         ModelEvidence,
         TaskResult,
         Replay,
@@ -47,7 +50,7 @@ LIST_OF = {record: name for name, record in SENT_LISTS.items()}
 
 
 class Heartbeat(Struct, frozen=True, kw_only=True):
-    store: DeviceName  # the device's own id, which `erase` renews
+    store: DeviceName  # the id of the device's stay, which `erase` renews
     name: DeviceName | None = None  # what the clinic calls the device
     at: Moment
     clock_trusted: bool
@@ -59,20 +62,28 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     backlog: Count = 0  # rows that have yet to be sent
     simulated: bool = False
     machine: Name = ""  # a code for the computer, which a copy of its memory card does not share
+    adopted_at: WholeMoment = 0  # when its stay was last said to be at home on this computer
+    is_moved: bool = False  # its memory card is in another computer than the one that its stay is on
     version: Name = ""  # of Laughline
     models: Annotated[dict[Name, Name], Meta(max_length=32)] = {}  # the id of the one in use, by kind
     rollouts: Progress = Progress()
 
     def is_elsewhere(self, other: "Heartbeat") -> bool:
         """Whether the two are known to come from different computers."""
-        return len({self.machine, other.machine} - {""}) > 1
+        return bool(self.machine and other.machine) and self.machine != other.machine
 
 
 class DeviceSnapshot(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     heartbeat: Heartbeat
-    patient: Name = ""  # whose rows they are. Only a clinic's register says so
+    # Only a clinic's register gives these four.
+    patient: Name = ""  # whose rows they are
+    former_codes: list[Name] = []  # that patient's, before a correction
+    is_retraction: bool = False  # it only says what is gone
+    first_name: Name = ""  # under which a clinic first filed them. FHIR's identifiers keep it
     withdrawals: list[Withdrawal] = []
+    discards: list[Discard] = []
+    consents: list[Consent] = []
     models: list[ModelEvidence] = []
     checks: list[TaskResult] = []
     replays: list[Replay] = []
@@ -99,17 +110,21 @@ class DeviceSnapshot(Struct, frozen=True, kw_only=True):
         return [row for name in SENT_LISTS for row in getattr(self, name)]
 
     def keeping(self, is_kept: Callable[[Any], bool]) -> "DeviceSnapshot":
-        return replace(gather(self.heartbeat, filter(is_kept, self.rows())), patient=self.patient)
+        return replace(self, **{name: list(filter(is_kept, getattr(self, name))) for name in SENT_LISTS})
 
     def within(self, period: Period) -> "DeviceSnapshot":
-        """Keep a period's rows. Withdrawals and models belong to every period."""
-        start, end = period.span(self.zone)
+        """Keep a period's rows. Withdrawals, discards, consents and models belong to every period."""
+        return self.between(*period.span(self.zone))
+
+    def between(self, start: int, end: int) -> "DeviceSnapshot":
+        """Keep the rows of the checks, hours and days that start from `start` until before `end`."""
+        days = days_between(start, end, self.zone)
         return replace(
             self,
             checks=[row for row in self.checks if start <= row.at < end],
-            replays=[row for row in self.replays if period.holds(row.day)],
-            days=[row for row in self.days if period.holds(row.day)],
-            abstentions=[row for row in self.abstentions if period.holds(row.day)],
+            replays=[row for row in self.replays if days.holds(row.day)],
+            days=[row for row in self.days if days.holds(row.day)],
+            abstentions=[row for row in self.abstentions if days.holds(row.day)],
             events=[row for row in self.events if start <= row.hour < end],
             hours=[row for row in self.hours if start <= row.hour < end],
             study_events=[row for row in self.study_events if start <= row.at < end],
@@ -131,7 +146,7 @@ def owner(row: Struct) -> str | None:
 
 
 def gather(heartbeat: Heartbeat, rows: Iterable[Struct]) -> DeviceSnapshot:
-    """The inverse of DeviceSnapshot.rows."""
+    """Return the snapshot that holds these rows."""
     snapshot = DeviceSnapshot(heartbeat=heartbeat)
     for row in rows:
         getattr(snapshot, LIST_OF[type(row)]).append(row)
@@ -139,7 +154,7 @@ def gather(heartbeat: Heartbeat, rows: Iterable[Struct]) -> DeviceSnapshot:
 
 
 def joined(snapshots: Sequence[DeviceSnapshot]) -> DeviceSnapshot:
-    """Put together stores that never hold the same second or laugh, such as those of one device."""
+    """Put together stays that never hold the same second or laugh, such as those of one device."""
     beats = [snapshot.heartbeat for snapshot in snapshots]
     starts = [beat.first_heard for beat in beats if beat.first_heard is not None]
     latest = replace(max(beats, key=lambda beat: beat.at), first_heard=min(starts, default=None))

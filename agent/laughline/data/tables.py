@@ -10,32 +10,36 @@ import msgspec
 from msgspec import Struct
 
 from laughline.data import records
+from laughline.data.consent import Consent
 from laughline.data.scores import ModelEvidence
-from laughline.data.visits import StudyFeatures, TaskResult
+from laughline.data.study import StudyEvent
+from laughline.data.visits import Discard, TaskResult
 from laughline.data.voices import VoicePrint
 
 RecordT = TypeVar("RecordT", bound=Struct)
 
 
-class Table(NamedTuple):
+class TableLayout(NamedTuple):
     name: str
     key: tuple[str, ...]
 
 
 _SERIES = ("day", "source", "microphone", "detector", "model", "kind", "subject")
-TABLES: dict[type[Struct], Table] = {
-    records.Device: Table("device", ()),
-    records.Coverage: Table("hours", ("hour", "reason", "microphone", "detector")),
-    records.EventCount: Table("events", ("hour", "kind", "subject", "microphone", "detector")),
-    records.DailyStats: Table("days", (*_SERIES, "measure")),
-    records.Abstention: Table("abstentions", (*_SERIES, "reason")),
-    records.Replay: Table("replays", ("day", "detector")),
-    ModelEvidence: Table("models", ("id",)),
-    records.Person: Table("people", ("pseudonym",)),
-    VoicePrint: Table("voices", ("pseudonym",)),
-    TaskResult: Table("checks", ("id",)),
-    StudyFeatures: Table("study_laughs", ()),
-    records.Withdrawal: Table("withdrawals", ("pseudonym", "scope")),
+TABLES: dict[type[Struct], TableLayout] = {
+    records.Device: TableLayout("device", ()),
+    records.Coverage: TableLayout("hours", ("hour", "reason", "microphone", "detector")),
+    records.EventCount: TableLayout("events", ("hour", "kind", "subject", "microphone", "detector")),
+    records.DailyStats: TableLayout("days", (*_SERIES, "measure")),
+    records.Abstention: TableLayout("abstentions", (*_SERIES, "reason")),
+    records.Replay: TableLayout("replays", ("day", "detector")),
+    ModelEvidence: TableLayout("models", ("id",)),
+    records.Person: TableLayout("people", ("pseudonym",)),
+    VoicePrint: TableLayout("voices", ("pseudonym",)),
+    TaskResult: TableLayout("checks", ("id",)),
+    StudyEvent: TableLayout("study_events", ("check_id", "number")),
+    Consent: TableLayout("consents", ("pseudonym", "purpose", "at")),
+    Discard: TableLayout("discards", ("visit",)),
+    records.Withdrawal: TableLayout("withdrawals", ("pseudonym", "scope")),
 }
 _JSON_COLUMNS = {"histogram", "evaluation", "warnings", "cutoff_scope", "measures", "features"}
 

@@ -60,12 +60,15 @@ class TaskResult(Occasion, frozen=True, kw_only=True):
         return self.score is not None and self.score_n < self.sound.min_scored
 
 
-class StudyFeatures(Struct, frozen=True):
-    """One laugh of a person who consented to a study."""
+class Discard(Struct, frozen=True):
+    """A visit that was deleted. It stays, so that every copy of the visit can be deleted too."""
 
-    check_id: str  # its TaskResult's
-    measures: dict[str, float | None]
-    features: dict[str, list[float]]  # by bank, at the default cepstral settings
+    visit: Name
+    measures: Annotated[dict[Name, list[Name]], Meta(max_length=100)]  # their names, by each result's id
+
+    @classmethod
+    def of(cls, visit: str, results: Iterable[TaskResult]) -> "Discard":
+        return cls(visit, {result.id: list(result.measures) for result in results})
 
 
 class Visit(Occasion, frozen=True, kw_only=True):

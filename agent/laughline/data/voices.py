@@ -44,8 +44,7 @@ class Voice(Struct, frozen=True, kw_only=True):
 
 class VoicePrint(Struct, frozen=True, kw_only=True):
     pseudonym: str
-    consented: int
-    speech_consented: int | None  # to everyday speech, which is a question of its own
+    everyday_speech: bool = False  # whether their talk is measured, which takes a consent of its own
     refreshed: int
     model: str = ""  # embeddings from another mean nothing to it. Empty until their voice has been heard
     mismatched: bool = False  # their last guided check did not sound like it

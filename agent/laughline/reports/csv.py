@@ -27,6 +27,7 @@ def write_csv(snapshots: Iterable[DeviceSnapshot], period: Period, file: TextIO)
         blank = dict.fromkeys(COLUMNS, "") | {
             "device": cell(snapshot.device),
             "patient": cell(snapshot.patient),
+            "stay": cell(snapshot.heartbeat.store),
         }
         for row in _rows(snapshot, period):
             cells = blank | {"unit": term(str(row["measure"])).unit if "measure" in row else ""}
@@ -44,17 +45,19 @@ def cell(value: object) -> object:
 
 def _rows(snapshot: DeviceSnapshot, period: Period) -> Iterator[Row]:
     within, models = snapshot.within(period), {model.id: model for model in snapshot.models}
-    if not snapshot.heartbeat.has_laugh_model:
+    if not (snapshot.heartbeat.has_laugh_model or snapshot.is_retraction):
         yield {"record": "notice", "measure": SCORE.name, "note": NO_LAUGH_MODEL}
     for detector in dict.fromkeys(row.detector for row in within.events if row.subject):
         yield {"record": "notice", "detector": detector, "note": snapshot.voice_evidence(detector)}
-    for each in snapshot.withdrawals:
+    for each in (each for each in snapshot.withdrawals if not each.is_namesake):
         yield {
             "record": "withdrawal",
             "person": each.pseudonym,
             "reason": each.scope,
             **_when(each.at, snapshot),
         }
+    for discard in snapshot.discards:
+        yield {"record": "discard", "visit": discard.visit}
     yield from _hours(snapshot, period)
     yield from _events(within)
     for day in within.days:

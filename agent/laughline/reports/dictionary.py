@@ -36,6 +36,7 @@ COLUMNS = {
     "language": "Of speech. Never pool across languages",
     "model_standing": "Why that model may score. If `unvalidated`, its scores say nothing about disease",
     "patient": "At a clinic, the study code of the patient whose row it is, or in whose home it was heard",
+    "stay": "The id of the device's time in one home. Each erasure begins a new one",
 }
 # Tasks of different kinds of sound, in the order in which a combined model names them.
 _BY_KIND = [
@@ -48,6 +49,7 @@ _CODES = {
         "event": "What else an hour of listening held: a broadcast, or one person's own sounds",
         "day": "A measure over a finished day of five laughs or more",
         "replay": "A day's totals of replayed files",
+        "discard": "A guided check that was deleted. Delete its `visit` from your earlier copies",
         "check": "A measure of one guided check",
         "withdrawal": "A person withdrew: erase their rows (`all`), or their study features (`study`). "
         "With no `person`, erase all of the patient's",

@@ -1,12 +1,9 @@
 """The FHIR R4 export: transactions of conditional writes, so that sending them again makes no duplicate."""
 
-import re
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
-from typing import Any, TextIO
-from urllib.parse import quote
+from typing import TextIO
 
 import msgspec
 
@@ -30,8 +27,11 @@ from laughline.reports.observations import (
     concept,
     observation,
     quantity,
+    searched,
     spread,
+    stable_uuid,
 )
+from laughline.reports.retractions import deletions
 
 # An update replaces the whole resource, and would wipe what a clinic has added, such as who the patient is.
 _CREATED_ONCE = ("Patient", "Location")
@@ -41,8 +41,7 @@ _WITHHELD = "Scores of a model that did not learn from real labels, or was not v
 
 def write_fhir(snapshots: Iterable[DeviceSnapshot], period: Period, file: TextIO) -> None:
     """Write one bundle in each line."""
-    for bundle in fhir_bundles(snapshots, period):
-        file.write(bundle)
+    file.writelines(fhir_bundles(snapshots, period))
 
 
 def fhir_bundles(snapshots: Iterable[DeviceSnapshot], period: Period) -> Iterator[str]:
@@ -56,17 +55,17 @@ class _Transaction:
 
     def __init__(self, snapshot: DeviceSnapshot, period: Period) -> None:
         self._snapshot, self._hours = snapshot.within(period), ledger(snapshot, period)
-        self._store = "-".join(dict.fromkeys([snapshot.device, snapshot.heartbeat.store]))
+        self._store = "-".join(
+            dict.fromkeys([snapshot.first_name or snapshot.device, snapshot.heartbeat.store])
+        )
         self._zone = snapshot.zone
         self._trusted = {model.id: model for model in snapshot.models if model.is_trusted}
         self._entries: dict[str, Json] = {}
 
     def entries(self) -> dict[str, Json]:
         snapshot = self._snapshot
-        for withdrawal in snapshot.withdrawals:
-            if withdrawal.scope == "all":
-                self._add_withdrawal(withdrawal.pseudonym)
-        if snapshot.patient and snapshot.rows() == snapshot.withdrawals:
+        self._entries |= deletions(snapshot, self._store)
+        if snapshot.is_retraction:
             return self._entries
         notes = [NO_LAUGH_MODEL] * (not snapshot.heartbeat.has_laugh_model)
         notes += [_WITHHELD] * any(
@@ -91,27 +90,17 @@ class _Transaction:
             self._add_check(check)
         return self._entries
 
-    def _add_withdrawal(self, pseudonym: str) -> None:
-        """No two of these searches find the same resource, which a transaction forbids."""
-        identifier = f"{SYSTEM}:patient|{_searched(pseudonym or self._snapshot.patient)}"
-        urls = [
-            f"Observation?_tag={SYSTEM}:{'person' if pseudonym else 'room'}|{identifier.partition('|')[2]}"
-        ]
-        urls += [f"Observation?subject:Patient.identifier={identifier}"] * bool(pseudonym)
-        for url in [*urls, f"Patient?identifier={identifier}"]:
-            self._entries[url] = {"request": {"method": "DELETE", "url": url}}
-
     def _subject(self, pseudonym: str) -> Json:
         """A patient goes by their code. The tag lets one person's withdrawal find their observations."""
         if not (code := self._snapshot.patient):
-            return {"subject": self._put("Patient", pseudonym, {})}
+            return {"subject": self._put("Patient", pseudonym, {}), "meta": _tag("unplaced", pseudonym)}
         return {"subject": self._put("Patient", code, {}), "meta": _tag("person", pseudonym)}
 
     def _put(self, kind: str, identifier: str, fields: Json) -> Json:
         """Add a resource, and return a reference to it."""
         system = f"{SYSTEM}:{kind.lower()}"
-        url = f"urn:uuid:{_uuid(system, identifier)}"
-        query = f"identifier={system}|{_searched(identifier)}"
+        url = f"urn:uuid:{stable_uuid(system, identifier)}"
+        query = f"identifier={system}|{searched(identifier)}"
         request = {"method": "PUT", "url": f"{kind}?{query}"}
         if kind in _CREATED_ONCE:
             request = {"method": "POST", "url": kind, "ifNoneExist": query}
@@ -129,7 +118,8 @@ class _Transaction:
     def _observe(self, key: Iterable[object], fields: Json) -> None:
         if (code := self._snapshot.patient) and "meta" not in fields:  # heard in their home, and anyone's
             fields = fields | {"focus": [self._put("Patient", code, {})], "meta": _tag("room", code)}
-        self._put("Observation", _uuid(self._store, *key), {**fields, "device": self._device})
+        fields = {"meta": _tag("stay", self._snapshot.heartbeat.store)} | fields
+        self._put("Observation", stable_uuid(self._store, *key), {**fields, "device": self._device})
 
     def _ambient(self, source: str, day: date, *setup: str) -> Json:
         """Return what a day's observations of the room, or of replayed files, have in common."""
@@ -268,17 +258,8 @@ class _Transaction:
         return [f"Model {model.id}: {figures(model)} {summary}".strip(), meaning, *model.warnings]
 
 
-def _searched(value: str) -> str:
-    """In a FHIR search, a comma would mean "or"."""
-    return quote(re.sub(r"[\\$,|]", r"\\\g<0>", value), safe="")
-
-
 def _tag(system: str, code: str) -> Json:
     return {"tag": [{"system": f"{SYSTEM}:{system}", "code": code}]}
-
-
-def _uuid(*key: Any) -> str:
-    return str(uuid.uuid5(uuid.NAMESPACE_URL, msgspec.json.encode([SYSTEM, *key]).decode()))
 
 
 def _series(row: DailyStats | Abstention) -> tuple[object, ...]:

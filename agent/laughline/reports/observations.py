@@ -1,6 +1,11 @@
 """The parts of a FHIR Observation. Every code is Laughline's own, but for units and absent values."""
 
+import re
+import uuid
 from typing import Any
+from urllib.parse import quote
+
+import msgspec
 
 from laughline.data.wording import term
 
@@ -41,3 +46,13 @@ def observation(measure: str, value: float | Json, components: list[Json]) -> Js
     label, unit = term(measure).label, term(measure).unit
     result = value if isinstance(value, dict) else quantity(value, unit)
     return {"code": concept(measure, label), **result, **({"component": components} if components else {})}
+
+
+def searched(value: str) -> str:
+    """Escape a value for a FHIR search, in which a comma would mean "or"."""
+    return quote(re.sub(r"[\\$,|]", r"\\\g<0>", value), safe="")
+
+
+def stable_uuid(*key: object) -> str:
+    """Return the same UUID for the same key, in every export."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, msgspec.json.encode([SYSTEM, *key]).decode()))

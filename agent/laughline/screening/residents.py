@@ -26,7 +26,7 @@ class Residents:
     ) -> None:
         self.encoder, self._segmenter = encoder, segmenter
         self._laughs, self._speech = Matcher(encoder, prints, "laugh"), Matcher(encoder, prints, "speech")
-        agreed = {each.pseudonym for each in prints if each.speech_consented is not None}
+        agreed = {each.pseudonym for each in prints if each.everyday_speech}
         self.laughing = self._laughs.people  # who is listened for
         self.talking = [each for each in self._speech.people if times_everyone or each in agreed]
         self._samplers = {each: TalkSampler() for each in self.talking if not times_everyone}

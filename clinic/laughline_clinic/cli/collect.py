@@ -37,13 +37,18 @@ def collect(paths: tuple[Path, ...], database: str | None, device: str | None, s
         faults = []
         for file in files:
             try:
-                names, rows = take_file(engine, file, device=device, now=time.time())
+                names, rows, declined = take_file(engine, file, device=device, now=time.time())
             except LaughlineError as error:
                 faults.append(str(error))
             else:
                 click.echo(
                     f"{click.format_filename(file)}: stored {count(rows, 'row')} of {', '.join(names)}"
                 )
+                if declined:
+                    click.echo(
+                        f"It refused {count(declined, 'row')}, after a withdrawal, a stop or a discard. If "
+                        "the device is now in another home, assign it, and collect this file again."
+                    )
         refresh(engine, time.time())
     if faults:
         raise InputError("; ".join(faults))

@@ -5,18 +5,23 @@ from datetime import timedelta
 from sqlalchemy import Engine
 
 from laughline.analysis.simulation import DEMONSTRATION, demonstration
-from laughline.data.patients import CONTROL, PARKINSONS
+from laughline.data.patients import CONTROL, PARKINSONS, Rating
 from laughline.data.period import today
-from laughline_clinic.intake import storing as intake
+from laughline.data.snapshot import owner
+from laughline_clinic.intake import storing
 from laughline_clinic.register.archive import Archive
-from laughline_clinic.register.patients import changing
+from laughline_clinic.register.assigning import assign
+from laughline_clinic.register.changes import changing
+from laughline_clinic.register.linking import link
+from laughline_clinic.register.patients import enrol, rate
 from laughline_clinic.review.overviews import refresh
 
 
 def fill(engine: Engine, now: float) -> None:
-    """A database that has devices already is left as it is."""
+    """Add the simulated cohort, unless the database has devices already."""
     if not Archive(engine).names():
-        intake.store(engine, list(demonstration(now).values()), by_file=False, now=now)
+        homes = demonstration(now)
+        storing.store(engine, list(homes.values()), by_file=False, now=now)
         with changing(engine, "the demonstration") as register:
             for i, story in enumerate(DEMONSTRATION):
                 diagnosis, first = CONTROL if i % 4 == 3 else PARKINSONS, today() - timedelta(story.days + 1)
@@ -25,8 +30,10 @@ def fill(engine: Engine, now: float) -> None:
                     "sex": ("female", "male")[i % 2],
                     "diagnosis": diagnosis,
                 }
-                code = register.enrol(f"SIM-{i + 1:02}", note="A simulated patient.", **details).code
-                register.assign(story.name, code, first)
+                code = enrol(register, f"SIM-{i + 1:02}", note="A simulated patient.", **details).code
+                assign(register, story.name, code, first)
+                for pseudonym in {who for row in homes[story.name].rows() if (who := owner(row))}:
+                    link(register, story.name, pseudonym, code)
                 if diagnosis == PARKINSONS:
-                    register.rate(code, first, 18 + 2 * i)
+                    rate(register, code, Rating(first, 18 + 2 * i, "MDS-UPDRS", "III", "ON"))
     refresh(engine, now)

@@ -23,11 +23,12 @@ from laughline.terminal.options import (
     root_option,
     settings_options,
 )
-from laughline_clinic.cli.options import first_option, operator
+from laughline_clinic.cli.options import change, first_option, operator, yes_option
 from laughline_clinic.db import audit
 from laughline_clinic.db.connection import open_clinic, writing
 from laughline_clinic.fleet.logins import BROKER_FOLDER, CONFIGURATION_FILE, mosquitto_program
-from laughline_clinic.register.patients import Register
+from laughline_clinic.register import assigning
+from laughline_clinic.register.changes import Register
 
 _MAX_NAMED = 5  # devices in one line
 
@@ -107,36 +108,42 @@ def retire(device: str, first: date | None, database: str | None, settings: Sett
 
     first = first or today() + timedelta(1)
     with _changing(settings, database) as connection:
-        Register(connection, operator()).retire(device, first)
+        assigning.retire(Register(connection, operator()), device, first)
         is_revoked = revoke_login(connection, settings, device)
-    _say_retired(device, first, is_revoked, settings)
+    click.echo(_retired(device, first, is_revoked, settings))
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
 @first_option
+@yes_option
 @_clinic_options
-def replace(old: str, new: str, first: date, database: str | None, settings: Settings) -> None:
+def replace(old: str, new: str, first: date, yes: bool, database: str | None, settings: Settings) -> None:
     """Give the OLD device's patient the NEW one, and retire the old."""
     from laughline_clinic.fleet.devices import revoke_login
 
-    with _changing(settings, database) as connection:
-        patient = Register(connection, operator()).replace_device(old, new, first)
-        is_revoked = revoke_login(connection, settings, old)
-    click.echo(printable(f"{new} is {patient}'s from {day_name(first)}."))
-    _say_retired(old, first, is_revoked, settings)
+    def work(register: Register) -> str:
+        said = assigning.replace_device(register, old, new, first)
+        return f"{said} {_retired(old, first, revoke_login(register.connection, settings, old), settings)}"
+
+    with open_clinic(database or settings.clinic_database, create=False) as engine:
+        change(engine, work, yes=yes)
 
 
-def _say_retired(device: str, first: date, is_revoked: bool, settings: Settings) -> None:
-    click.echo(f"{device} is retired from {day_name(first)}.")
+def _retired(device: str, first: date, is_revoked: bool, settings: Settings) -> str:
+    said = f"{device} is retired from {day_name(first)}."
     if is_revoked:
-        click.echo("Its login is revoked. Anything that it has not sent can still come on a USB stick.")
-        click.echo("It will hear of no withdrawal from now on, so collect and erase it.")
-    elif settings.clinic.setup_dir is None:
-        click.echo(
-            f"! If it has a login on a broker set up by hand, remove that: mosquitto_passwd -D FILE {device}"
+        return (
+            f"{said} Its login is revoked. Anything that it has not sent can still come on a USB stick. "
+            "It will hear of no withdrawal from now on, so collect and erase it."
         )
+    if settings.clinic.setup_dir is None:
+        return (
+            f"{said} If it has a login on a broker set up by hand, remove that: mosquitto_passwd "
+            f"-D FILE {device}"
+        )
+    return said
 
 
 @click.command("roll-out")

@@ -2,16 +2,21 @@
 
 import getpass
 import os
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
+from sqlalchemy import Engine
 
+from laughline.data.errors import InputError
+from laughline.data.wording import printable
 from laughline.host.settings import Settings
 from laughline.terminal.days import parse_day
 from laughline.terminal.options import database_option, settings_options
 from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.changes import ConfirmationError, Register, changing
 
 Command = Callable[..., None]
 first_option = click.option(
@@ -20,7 +25,10 @@ first_option = click.option(
     type=parse_day,
     required=True,
     metavar="DATE",
-    help="The first whole day, such as 2026-03-01.",
+    help="The first day, such as 2026-03-01.",
+)
+yes_option = click.option(
+    "--yes", "-y", is_flag=True, help="Go ahead even if it moves data between patients."
 )
 
 
@@ -43,3 +51,27 @@ def with_clinic(*, create: bool = False) -> Callable[[Command], Command]:
 def operator() -> str:
     """Name, for the log, whoever runs a command."""
     return f"{os.environ.get('SUDO_USER') or getpass.getuser()} (command line)"
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def change(engine: Engine, work: Callable[[Register], str], *, yes: bool = False) -> None:
+    """Make a change and print its account.
+
+    If it needs a yes, ask with the database unlocked, and try again.
+    """
+    agreed: list[str] = []
+    while True:
+        try:
+            with changing(engine, operator(), agreed=yes or agreed) as register:
+                said = work(register)
+        except ConfirmationError as question:
+            if not sys.stdin.isatty():
+                raise InputError(f"{question} Nothing was changed; to go ahead, add --yes") from None
+            click.confirm(printable(f"{question} Go ahead?"), abort=True)
+            agreed.append(str(question))
+        else:
+            say(said)
+            return

@@ -20,6 +20,7 @@ from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.patients import require_patient
 from laughline_clinic.review import exports
+from laughline_clinic.review.findings import home_findings, patient_findings
 from laughline_clinic.review.overviews import cohort
 from laughline_clinic.review.parallel import in_parallel
 
@@ -38,12 +39,14 @@ def report_clinic(
         raise click.UsageError("at a clinic, --person needs --device")
     with _opened(database, selection) as (archive, patient):
         if patient is not None:
-            found = archive.patient_findings(patient, request)
+            found = patient_findings(archive, patient, request)
             if found is None:
                 raise InputError(f"nothing of {patient}'s has arrived; is their device assigned?")
             show_report(found, out, as_json=as_json)
         elif selection.device is not None:
-            show_report(archive.findings(selection.device, request, selection.person), out, as_json=as_json)
+            show_report(
+                home_findings(archive, selection.device, request, selection.person), out, as_json=as_json
+            )
         else:
             _report_cohort(archive, request, out, with_devices=not cohort_only, as_json=as_json)
 
@@ -63,7 +66,8 @@ def export_clinic(
         if person or (form == "jsonl" and not patient):  # whole stores, which another clinic can collect
             snapshots = exports.as_received(archive, device=device, person=person)
         else:
-            snapshots = exports.placed(archive, device=device, patient=patient)
+            read = exports.placed if form == "jsonl" else exports.every_value
+            snapshots = read(archive, device=device, patient=patient)
         write_export(snapshots, selection.period, form, out)
 
 
@@ -86,7 +90,7 @@ def _report_cohort(
     rows = by_urgency(cohort(archive, request))
     if out is not None:  # the cohort page comes first, so that it can be read at once
         write_cohort(out, rows, request, links=with_devices, unknown_refused=archive.refused_from_strangers())
-        write = partial(write_device_page, out, partial(archive.findings, request=request))
+        write = partial(write_device_page, out, partial(home_findings, archive, request=request))
         in_parallel(write, [row.name for row in rows if with_devices])
     if as_json:
         echo_json(rows)

@@ -58,8 +58,8 @@ def add_user(engine: Engine, name: str, role: str | None) -> None:
     else:
         password = sys.stdin.readline().rstrip("\r\n")
     with writing(engine) as connection:
-        role = accounts.add_user(connection, operator(), name, password, role)
-    click.echo(printable(f"{accounts.normal_name(name)} can log in as a {role}."))
+        said = accounts.add_user(connection, operator(), name, password, role)
+    click.echo(printable(said))
 
 
 @click.command("remove-user")

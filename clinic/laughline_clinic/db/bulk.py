@@ -38,7 +38,7 @@ def put_many(connection: Connection, table: Table, rows: Sequence[dict[str, Any]
 
 
 def upsert_many(connection: Connection, statement: Upsert, rows: Sequence[dict[str, Any]]) -> None:
-    """The result is that of running the statement on each row in turn. All rows have the same columns."""
+    """Run the statement as if on each row in turn. All rows have the same columns."""
     if not rows:
         return
     if connection.engine.name == "sqlite":
@@ -56,11 +56,11 @@ def upsert_many(connection: Connection, statement: Upsert, rows: Sequence[dict[s
         connection.execute(statement.from_select(names, _rows(table, names)), {"rows": _json(some)})
 
 
-def among(connection: Connection, name: Any, values: Collection[str]) -> Any:
-    """Like `in_`, with one parameter however many values there are."""
+def among(connection: Connection, name: Any, values: Collection[str] | Collection[int]) -> Any:
+    """Return the condition `name.in_(values)`, with one parameter however many values there are."""
     if connection.engine.name == "sqlite":
         return name.in_(values)
-    return name == any_(literal(list(values), postgresql.ARRAY(Text)))
+    return name == any_(literal(list(values), postgresql.ARRAY(name.type)))
 
 
 def _rows(table: Table, names: list[str]) -> Select[Any]:

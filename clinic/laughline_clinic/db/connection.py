@@ -52,7 +52,7 @@ def database_errors(engine: Engine) -> Iterator[None]:
 
 @contextmanager
 def writing(engine: Engine) -> Iterator[Connection]:
-    """One writer at a time, so that nothing can slip past a withdrawal."""
+    """Begin a transaction as the only writer, so that nothing can slip past a withdrawal."""
     with engine.begin() as connection:
         connection.execute(update(schema.clinic).values(format=schema.clinic.c.format))
         yield connection
@@ -105,7 +105,7 @@ def _engine(where: str, *, create: bool) -> Engine:
 
 
 def _configure_sqlite(connection: SqliteConnection, _record: object) -> None:
-    """The rollback journal stays: unlike a write-ahead log, it keeps no copy of a withdrawn row."""
+    # The rollback journal stays: unlike a write-ahead log, it keeps no copy of a withdrawn row.
     connection.execute("PRAGMA synchronous = EXTRA")  # a receipt promises that the rows outlast a power cut
     connection.execute("PRAGMA secure_delete = ON")
 

@@ -26,7 +26,7 @@ from laughline.data.snapshot import LIST_OF
 from laughline.data.study import StudyEvent
 from laughline.data.tables import TABLES
 
-FORMAT_VERSION = 2  # also the latest revision's name
+FORMAT_VERSION = 3  # also the latest revision's name
 metadata = MetaData()
 _SQL_TYPES: dict[type, Any] = {inspect.BoolType: Boolean, inspect.IntType: Integer, inspect.FloatType: Double}
 
@@ -37,19 +37,18 @@ def _table(table: str, key: tuple[str, ...], /, **columns: Any) -> Table:
 
 
 def _device_table(record: type[Struct]) -> Table:
-    """Dates and JSON are text, as they are on a device."""
+    """Return the table of a device's record. Dates and JSON are text, as they are on a device."""
     columns: dict[str, Any] = {"store": Integer}
     for field in inspect.type_info(record).fields:  # type: ignore[attr-defined]
         kind = type(getattr(field.type, "types", [field.type])[0])
         columns[field.name] = (
-            BigInteger if field.name in ("hour", "at", "rejoined") else _SQL_TYPES.get(kind, Text)
+            BigInteger if field.name in ("hour", "at", "rejoined", "ended_at") else _SQL_TYPES.get(kind, Text)
         )
-    key = ("check_id", "number") if record is StudyEvent else TABLES[record].key
-    return _table(LIST_OF[record], ("store", *key), **columns)
+    return _table(LIST_OF[record], ("store", *TABLES[record].key), **columns)
 
 
 clinic = _table("clinic", ("id",), id=Text, format=Integer)
-# A device has one store, and a new one after each erasure.
+# A device's database, from its installation or an erasure until the next erasure.
 stores = Table(
     "stores",
     metadata,
@@ -59,21 +58,29 @@ stores = Table(
     Column("by_file", Boolean, nullable=False),  # it has never come over the network
     Column("heartbeat", Text, nullable=False),
     Column("confirmed", Boolean),  # by staff, to be this device's whatever else uses its name
+    Column("sender", Text, index=True),  # the name that it is sent under, which refiling leaves as it is
+    Column("first_name", Text),  # under which it was first filed
+    Column("first_contact", Double),
+    Column("began_at", Double),  # the earliest time in it, which a wrong clock can make too early
     UniqueConstraint("device", "store_id"),
 )
 DEVICE_TABLES = {record: _device_table(record) for record in LIST_OF if record is not Withdrawal}
 # Reports and exports read these alone.
 REPORTED_TABLES = {record: table for record, table in DEVICE_TABLES.items() if record is not StudyEvent}
 study_events = DEVICE_TABLES[StudyEvent]
-hours, checks, events = (metadata.tables[name] for name in ("hours", "checks", "events"))
+hours, days, checks, events = (metadata.tables[name] for name in ("hours", "days", "checks", "events"))
+replays, consents, discards = (metadata.tables[name] for name in ("replays", "consents", "discards"))
+ANY_STORE = 0  # of a discard from format 2, which did not say
 hours.append_column(Column("stated_at", Double))  # when the device gave these seconds
 Index("checks_by_person", checks.c.pseudonym)
+# `device` is the sender that it binds, and `store` the one that held the person. Its `effect` is
+# "everywhere"; or "clinic", if the device keeps the person; or "none", if a namesake's may not be theirs.
 withdrawals = _table(
     "withdrawals", ("pseudonym", "scope", "device", "by_file"),
-    pseudonym=Text, scope=Text, device=Text, by_file=Boolean, at=BigInteger,
+    pseudonym=Text, scope=Text, device=Text, by_file=Boolean, at=BigInteger, store=Integer, effect=Text,
 )  # fmt: skip
 refusals = _table("refusals", ("device", "fault"), device=Text, fault=Text, n=BigInteger, last_at=BigInteger)
-# Each device's and patient's verdict. It is out of date while `changes` differs from `changes_seen`.
+# Each device's and patient's overview. It is out of date while `changes` differs from `changes_seen`.
 overviews = _table(
     "overviews", ("name",), name=Text, changes=Integer, changes_seen=Integer, at=Double, overview=Text
 )
@@ -82,20 +89,40 @@ overviews = _table(
 patients = _table(
     "patients", ("code",),
     code=Text, birth_year=Integer, sex=Text, diagnosis=Text, note=Text, withdrawn_at=BigInteger, folded=Text,
+    stopped_at=BigInteger, former_codes=Text,
 )  # fmt: skip
 Index("patients_in_any_case", patients.c.folded, unique=True)
-ratings = _table("ratings", ("patient", "day"), patient=Text, day=Text, updrs=Double)
-# In both, an empty patient is nobody.
-assignments = _table(
-    "assignments", ("device", "first_day"), device=Text, first_day=Text, patient=Text, retired=Boolean
+ratings = _table(
+    "ratings", ("patient", "day", "scale", "part", "state"),
+    patient=Text, day=Text, updrs=Double, scale=Text, part=Text, state=Text,
+)  # fmt: skip
+# A store is one stay, from `since` 0, unless it was split. In these two tables an empty patient is nobody.
+stays = _table(
+    "stays", ("store", "since"), store=Integer, since=BigInteger, patient=Text, first_day=Text, ended_for=Text
 )
-links = _table("links", ("device", "pseudonym"), device=Text, pseudonym=Text, patient=Text)
-discards = _table("discards", ("visit",), visit=Text)  # done under the wrong name, say
+Index("stays_by_patient", stays.c.patient)
+links = _table(
+    "links", ("store", "since", "pseudonym"),
+    store=Integer, since=BigInteger, pseudonym=Text, patient=Text, confirmed=Boolean,
+)  # fmt: skip
+Index("links_by_patient", links.c.patient)
+# An assignment that has had no data yet. It applies to the device's next stay.
+expected = _table("expected", ("device",), device=Text, patient=Text, first_day=Text)
+retirements = _table("retirements", ("device",), device=Text, first_day=Text)
+# How often a sender has been asked for everything again.
+resends = _table("resends", ("sender",), sender=Text, n=Integer)
+# What undoes each change to the register. `undo` is null once that can no longer be done.
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *(Column(name, Text) for name in ("device", "first_day", "undo")),
+)
 # `owner` is a name in `overviews`. A flag is in the queue while its cause is `active`, or while it `stands`.
 flags = _table(
     "flags", ("id",),
     id=Text, owner=Text, patient=Text, device=Text, kind=Text, subject=Text, onset=Text, reason=Text,
-    last_seen=Text, active=Boolean, stands=Boolean, state=Text, snoozed_until=Text,
+    last_seen=Text, active=Boolean, stands=Boolean, state=Text, snoozed_until=Text, series=Text,
 )  # fmt: skip
 users = _table("users", ("name",), name=Text, password_hash=Text, role=Text, session=Text)
 audit = Table(
@@ -105,6 +132,7 @@ audit = Table(
     Column("at", BigInteger),
     *(Column(name, Text) for name in ("who", "action", "device", "detail")),
     *(Column(name, Text, index=True) for name in ("patient", "flag")),
+    Column("change", Integer, index=True),
 )
 
 # `name` is a setting's key or a model's kind, and `value` its text or its bundle's hash.

@@ -1,5 +1,6 @@
-"""Counts the changes to each device and patient, so that only their verdicts are worked out again."""
+"""Counts the changes to each device and patient, so that only their flags are worked out again."""
 
+import hashlib
 from collections.abc import Iterable
 
 from sqlalchemy import Connection
@@ -17,3 +18,8 @@ def mark_changed(connection: Connection, devices: Iterable[str], patients: Itera
     )
     names = {*devices, *(PATIENT + code for code in patients if code)}
     upsert_many(connection, statement, [{"name": name, "changes": 1} for name in sorted(names)])
+
+
+def flag_id(owner: str, kind: str, subject: str, series: str) -> str:
+    """Return an id that is the same for as long as the same thing is flagged."""
+    return hashlib.sha256(f"{owner}\n{kind}/{subject}/{series}".encode()).hexdigest()[:12]

@@ -16,7 +16,7 @@ from laughline_clinic.fleet.setup import CERTIFICATE_FILE, setup_dir, signing_ke
 
 
 def give_login(connection: Connection, settings: Settings, name: str, out: Path, *, again: bool) -> None:
-    """With `again`, a device that has a login gets a new one, and its old file stops working."""
+    """Make a login and its join file. With `again`, it takes the place of the device's earlier one."""
     if not is_device_name(name) or name.lower() == logins.COLLECTOR:
         raise InputError(
             f"{name!r} cannot be a device's name: use up to 64 letters, digits and . _ -, as in home-017"
@@ -50,7 +50,7 @@ def give_login(connection: Connection, settings: Settings, name: str, out: Path,
 
 
 def revoke_login(connection: Connection, settings: Settings, name: str) -> bool:
-    """Return whether the broker of `clinic setup` had one."""
+    """Revoke a login, and return whether the broker of `clinic setup` had it."""
     if settings.clinic.setup_dir is None or name == logins.COLLECTOR:
         return False
     signing_key(settings)  # whoever may read it may change the logins

@@ -25,7 +25,7 @@ from laughline.link.signatures import sign
 from laughline_clinic.db.connection import upsert
 from laughline_clinic.db.schema import bundles, plans, rollout_devices, rollouts, stores
 
-State = Literal["waiting", "applied", "refused", "changed", "replaced", "rolling back", "rolled back"]
+RolloutState = Literal["waiting", "applied", "refused", "changed", "replaced", "rolling back", "rolled back"]
 _MS_PER_S = 1000
 _NOTES = {
     "untrusted": "The device does not know the clinic's key; have it join again, with a new file.",
@@ -39,14 +39,17 @@ class DeviceRollout(Struct, frozen=True):
     device: str
     at: int  # when it was rolled out
     what: str
-    state: State
+    state: RolloutState
     note: str = ""  # what to do about it
 
 
 def roll_out_model(
     connection: Connection, key: Ed25519PrivateKey, directory: Path, devices: Collection[str] | None
 ) -> tuple[int, list[str]]:
-    """Return the rollout's number and the model's warnings. None for `devices` is all, now and later."""
+    """Send a model, and return the rollout's number and its warnings.
+
+    None for `devices` is all, now and later.
+    """
     from laughline.models.bundle import pack
     from laughline.models.model import Model
     from laughline.screening.screener import verify
@@ -84,7 +87,7 @@ def roll_out_setting(
 def roll_back(
     connection: Connection, key: Ed25519PrivateKey, rollout: int, devices: Collection[str] | None
 ) -> list[str]:
-    """Each device goes back to what the clinic sent before, or else to its own. Return the devices."""
+    """Return each device to what the clinic sent before, or else to its own, and name them."""
     if not 0 < rollout <= (connection.scalar(select(func.max(rollouts.c.id))) or 0):
         raise InputError(f"there is no rollout {rollout}; `laughline clinic rollouts` lists them")
     having = select(rollout_devices.c.device).filter_by(rollout=rollout, rolled_back=False)
@@ -116,7 +119,9 @@ def dismiss(connection: Connection, device: str) -> None:
 def device_rollouts(connection: Connection, *devices: str) -> dict[str, list[DeviceRollout]]:
     """Return the rollouts of every device that has any, or of those named. The latest comes first."""
     heartbeats: dict[str, Heartbeat] = {}
-    query = select(*stores.c["device", "heartbeat"]).where(*[stores.c.device.in_(devices)] * bool(devices))
+    query = select(*stores.c["device", "heartbeat"])
+    if devices:
+        query = query.where(stores.c.device.in_(devices))
     for name, text in connection.execute(query):
         beat = msgspec.json.decode(text, type=Heartbeat)
         heartbeats[name] = max(beat, heartbeats.get(name, beat), key=lambda each: each.at)
@@ -159,7 +164,7 @@ def _history(connection: Connection, devices: Collection[str] | None) -> dict[st
 
 
 def _standing(history: list[Row[Any]]) -> list[Row[Any]]:
-    """Of each setting and each kind of model, the latest that was not rolled back."""
+    """Return, of each setting and each kind of model, the latest that was not rolled back."""
     return list({(row.kind, row.name): row for row in history if not row.rolled_back}.values())
 
 
@@ -182,7 +187,7 @@ def _what(row: Row[Any]) -> str:
     return f"model {row.model}" if row.kind == "model" else f"{row.name} = {row.value}"
 
 
-def _state(row: Row[Any], is_standing: bool, beat: Heartbeat | None) -> tuple[State, str]:
+def _state(row: Row[Any], is_standing: bool, beat: Heartbeat | None) -> tuple[RolloutState, str]:
     # An earlier plan's numbers may be those of a database that has since been lost.
     is_later = beat is not None and beat.rollouts.serial >= row.at * _MS_PER_S
     outcome = beat.rollouts.outcomes.get(str(row.id)) if beat and is_later else None

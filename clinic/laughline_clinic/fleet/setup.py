@@ -52,7 +52,8 @@ def set_up_folder(folder: Path, options: SetupOptions) -> Settings:
     """Put a whole clinic in one folder, to be run by hand."""
     folder = folder.resolve()
     # Started by root, Mosquitto would become a user who cannot read the folder.
-    extra = [f"pid_file {folder / BROKER_FOLDER / 'pid'}", *["user root"] * (os.geteuid() == 0)]
+    extra = ["user root"] if os.geteuid() == 0 else []
+    extra.append(f"pid_file {folder / BROKER_FOLDER / 'pid'}")
     return _write_files(Path("/"), folder, folder, options, extra)
 
 
@@ -108,7 +109,7 @@ def _add_users(root: Path) -> None:
 def _write_files(
     root: Path, folder: Path, state_dir: Path, options: SetupOptions, extra: list[str]
 ) -> Settings:
-    """`folder` and `state_dir` are the paths as the running clinic will see them, inside `root`."""
+    """Write what is missing. `folder` and `state_dir` are as the running clinic sees them, inside `root`."""
     logins.mosquitto_program("mosquitto")
     here, settings_file = under(root, folder), under(root, folder / SYSTEM_SETTINGS.name)
     host, port, database = _with_earlier_choices(settings_file, options)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import msgspec
 from msgspec.structs import replace
@@ -26,17 +26,24 @@ from laughline.data.messages import (
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import printable
 from laughline.host.logs import log
+from laughline.link.lines import read_lines
 from laughline.link.transport import Account, Link
 from laughline_clinic.db.connection import database_errors
-from laughline_clinic.intake import storing as intake
+from laughline_clinic.intake import storing
 from laughline_clinic.intake.replies import Replies
-from laughline_clinic.intake.sticks import read_lines
+from laughline_clinic.intake.storing import Stored
 from laughline_clinic.review.overviews import refresh
 
 _RETRY_S = 2
 _BAD_VALUE = "22", "54"  # the classes of SQLSTATE for bad data, and for a value past a limit
 _IDLE_S, _BUSY_S = 30, 0.1
 _REFRESH_DEVICES = 5  # between two looks for messages
+
+
+class FileTotals(NamedTuple):
+    devices: list[str]
+    stored: int  # rows
+    declined: int
 
 
 def collect_forever(engine: Engine, account: Account) -> NoReturn:
@@ -58,34 +65,35 @@ def collect_forever(engine: Engine, account: Account) -> NoReturn:
 def take_messages(engine: Engine, messages: Sequence[tuple[str, bytes]], *, now: float) -> list[Receipt]:
     """Store each sender's payload, or refuse and count it."""
     snapshots: dict[int, DeviceSnapshot] = {}
-    refused: dict[int, RefusedError] = {}
+    outcomes: dict[int, Stored | RefusedError] = {}
     for i, (sender, payload) in enumerate(messages):
         try:
             snapshots[i] = read_message(sender, payload)
         except RefusedError as error:
-            refused[i] = error
-    refused |= _store(engine, snapshots, now)
-    if refused:
-        senders = {i: messages[i][0] if is_device_name(messages[i][0]) else "" for i in refused}
-        intake.count_refusals(engine, [(senders[i], error.fault) for i, error in refused.items()], now=now)
-        for i, refusal in refused.items():
-            log.warning("refused a message from %r (%s)", senders[i], printable(str(refusal)))
-            with suppress(RefusedError, *DECODE_ERRORS):  # a withdrawal holds, whatever came with it
-                if (alone := msgspec.json.decode(messages[i][1], type=Withdrawals)).withdrawals:
-                    payload = msgspec.json.encode(replace(alone, format=1))
-                    _store(engine, {i: read_message(senders[i], payload)}, now)
+            outcomes[i] = error
+    outcomes |= _store(engine, snapshots, now)
+    for i, outcome in outcomes.items():
+        if isinstance(outcome, RefusedError):
+            _refuse(engine, *messages[i], outcome, now)
     with engine.connect() as connection:
         replies = Replies(connection, {sender for sender, _ in messages if is_device_name(sender)})
         return [
-            replies.refusal(*message, str(refused[i]))
-            if i in refused
-            else replies.receipt(*message, snapshots[i].heartbeat)
-            for i, message in enumerate(messages)
+            replies.receipt(*message, outcomes[i], snapshots.get(i)) for i, message in enumerate(messages)
         ]
 
 
-def take_file(engine: Engine, path: Path, *, device: str | None, now: float) -> tuple[list[str], int]:
-    """Store an export, all of it or only its withdrawals. Return its devices and its number of rows."""
+def _refuse(engine: Engine, sender: str, payload: bytes, refusal: RefusedError, now: float) -> None:
+    """Count and log a refusal. A withdrawal holds, whatever came with it."""
+    sender = sender if is_device_name(sender) else ""
+    storing.count_refusal(engine, sender, refusal.fault, now=now)
+    log.warning("refused a message from %r (%s)", sender, printable(str(refusal)))
+    with suppress(RefusedError, *DECODE_ERRORS):
+        if (alone := msgspec.json.decode(payload, type=Withdrawals)).withdrawals:
+            _store(engine, {0: read_message(sender, msgspec.json.encode(replace(alone, format=1)))}, now)
+
+
+def take_file(engine: Engine, path: Path, *, device: str | None, now: float) -> FileTotals:
+    """Store an export, all of it or only its withdrawals."""
     try:
         return _store_file(engine, path, read_lines(path), device, now)
     except InputError as error:
@@ -98,16 +106,20 @@ def take_file(engine: Engine, path: Path, *, device: str | None, now: float) -> 
 
 def _store_file(
     engine: Engine, path: Path, snapshots: list[DeviceSnapshot], device: str | None, now: float
-) -> tuple[list[str], int]:
+) -> FileTotals:
     if device is not None:
         if len({snapshot.device for snapshot in snapshots}) > 1:
             raise InputError(f"{path}: it holds several devices, so --device cannot name it")
         snapshots = [replace(each, heartbeat=replace(each.heartbeat, name=device)) for each in snapshots]
     try:
-        names = intake.store(engine, list(map(accepted, snapshots)), by_file=True, now=now)
+        outcomes = storing.store(engine, list(map(accepted, snapshots)), by_file=True, now=now)
+        if refusals := [each for each in outcomes if isinstance(each, RefusedError)]:
+            raise refusals[0]
     except (RefusedError, InputError) as error:
         raise InputError(f"{path}: {error}") from error
-    return list(dict.fromkeys(names)), sum(len(snapshot.rows()) for snapshot in snapshots)
+    stored = [each for each in outcomes if isinstance(each, Stored)]
+    declined, rows = sum(each.declined for each in stored), sum(len(each.rows()) for each in snapshots)
+    return FileTotals(list(dict.fromkeys(each.store.device for each in stored)), rows - declined, declined)
 
 
 def _serve(engine: Engine, link: Link, wait_s: float) -> bool:
@@ -120,11 +132,14 @@ def _serve(engine: Engine, link: Link, wait_s: float) -> bool:
     return bool(messages)
 
 
-def _store(engine: Engine, snapshots: dict[int, DeviceSnapshot], now: float) -> dict[int, RefusedError]:
+def _store(
+    engine: Engine, snapshots: dict[int, DeviceSnapshot], now: float
+) -> dict[int, Stored | RefusedError]:
     """Store a batch in one transaction. If the database rejects a value, only its message is refused."""
     try:
-        if snapshots:
-            intake.store(engine, list(snapshots.values()), by_file=False, now=now)
+        outcomes = (
+            storing.store(engine, list(snapshots.values()), by_file=False, now=now) if snapshots else []
+        )
     except DBAPIError as error:
         if not str(getattr(error.orig, "sqlstate", "")).startswith(_BAD_VALUE):
             raise
@@ -132,9 +147,5 @@ def _store(engine: Engine, snapshots: dict[int, DeviceSnapshot], now: float) -> 
             return dict.fromkeys(
                 snapshots, RefusedError("malformed", "a value is out of the database's range")
             )
-        return {
-            i: refusal
-            for key, each in snapshots.items()
-            for i, refusal in _store(engine, {key: each}, now).items()
-        }
-    return {}
+        return {i: _store(engine, {i: each}, now)[i] for i, each in snapshots.items()}
+    return dict(zip(snapshots, outcomes, strict=True))

@@ -1,87 +1,163 @@
-"""Finds the store that a snapshot belongs to. A store is one device's database, on one computer."""
+"""Finds the store that a message belongs to, or begins one."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, insert, update
 
 from laughline.data.errors import InputError
+from laughline.data.messages import MOVED_CARD, RefusedError
+from laughline.data.period import local_day
+from laughline.data.records import HOUR_S
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
-from laughline_clinic.db import schema
+from laughline_clinic.db import audit
 from laughline_clinic.db.bulk import among, put_many
-from laughline_clinic.db.schema import stores
+from laughline_clinic.db.schema import flags, stays, stores
 from laughline_clinic.db.staleness import mark_changed
+from laughline_clinic.register.stays import Store, add_stays, read_stores
 
 
-@dataclass
-class Filed:
-    id: int
-    device: str
-    store_id: str
-    by_file: bool
-    heartbeat: Heartbeat  # with the name that it was sent under, which refiling leaves as it is
+def sent_at(beat: Heartbeat, *, by_file: bool, now: float) -> float:
+    """Return when a heartbeat was sent.
 
-    @property
-    def is_unnamed(self) -> bool:
-        return self.by_file and self.device == self.heartbeat.store
+    A wrong clock can neither hide a live device nor keep a dead one alive.
+    """
+    return min(beat.at, now) if beat.clock_trusted or by_file else now
 
 
-def heartbeat_json(heartbeat: Heartbeat) -> str:
-    return msgspec.json.encode(heartbeat).decode()
+class Filing:
+    """The stores of one batch of messages, or of one file."""
 
+    def __init__(
+        self, connection: Connection, beats: Iterable[Heartbeat], *, by_file: bool, now: float
+    ) -> None:
+        self._connection, self._by_file, self._now = connection, by_file, now
+        self._known: dict[str, list[Store]] = defaultdict(list)  # by the id that they send
+        self._changed: set[str] = set()  # the devices that need judging again
+        self.new: set[int] = set()
+        # Format 2 took in copied cards, and filed each under its id and its computer's code.
+        ids = {each for beat in beats for each in (beat.store, f"{beat.store}.{beat.machine}")}
+        for store in read_stores(connection, among(connection, stores.c.store_id, ids), with_stays=False):
+            self._known[store.heartbeat.store].append(store)
 
-def known_stores(connection: Connection, beats: Iterable[Heartbeat]) -> dict[str, list[Filed]]:
-    ids, known = {each for beat in beats for each in (beat.store, _copy_id(beat))}, defaultdict(list)
-    for row in connection.execute(select(stores).where(among(connection, stores.c.store_id, ids))):
-        heartbeat = msgspec.json.decode(row.heartbeat, type=Heartbeat)
-        known[heartbeat.store].append(Filed(row.id, row.device, row.store_id, row.by_file, heartbeat))
-    return known
+    def file(self, snapshot: DeviceSnapshot) -> Store:
+        """Return a snapshot's store, brought up to date with its heartbeat."""
+        store = self._store_of(snapshot)
+        if self._by_file or _is_news(store, snapshot):
+            self._changed.add(store.device)
+        self._follow_heartbeat(store, snapshot)
+        return store
 
-
-def store_of(
-    connection: Connection, known: dict[str, list[Filed]], snapshot: DeviceSnapshot, *, by_file: bool
-) -> Filed:
-    """A store that came with no name is filed under its id, until it arrives with one."""
-    beat, copies = snapshot.heartbeat, known[snapshot.heartbeat.store]
-    same = [each for each in copies if not beat.is_elsewhere(each.heartbeat)]
-    for filed in sorted(same, key=lambda filed: filed.device != beat.name):
-        if filed.is_unnamed and beat.name not in (None, filed.device):
-            _name(connection, filed, snapshot.device, copies)
-        if beat.name in (filed.device, filed.heartbeat.name, None):
-            return filed
-    if by_file and same:
-        raise InputError(
-            f"this device's data is already filed under {same[0].device}, not {beat.name}; "
-            "`laughline clinic refile` corrects a name"
+    def save(self) -> dict[int, Store]:
+        """Write the stores, and return them by id, with their stays."""
+        filed = [store for some in self._known.values() for store in some]
+        put_many(self._connection, stores, list(map(_row, filed)))
+        mark_changed(self._connection, self._changed)
+        add_stays(
+            self._connection, filed, among(self._connection, stores.c.id, [store.id for store in filed])
         )
-    store_id = _copy_id(beat) if len(same) < len(copies) else beat.store
-    values = {"device": snapshot.device, "store_id": store_id, "by_file": by_file}
-    added = insert(stores).values(**values, heartbeat=heartbeat_json(beat)).returning(stores.c.id)
-    copies.append(
-        Filed(connection.execute(added).scalar_one(), snapshot.device, store_id, by_file, replace(beat, at=0))
+        return {store.id: store for store in filed}
+
+    def _store_of(self, snapshot: DeviceSnapshot) -> Store:
+        """Return a snapshot's store. A stay is taken from one computer, so a copy of its card is refused."""
+        beat, known = snapshot.heartbeat, self._known[snapshot.heartbeat.store]
+        if beat.is_moved:
+            raise RefusedError("copied_card", MOVED_CARD)
+        here = [store for store in known if not beat.is_elsewhere(store.heartbeat)]
+        for store in here:
+            if beat.name in (None, store.sender, store.device):
+                return store
+        for store in here:
+            if store.is_unnamed:
+                return self._follow(store, snapshot.device)
+        if adopted := [store for store in known if beat.adopted_at > store.heartbeat.adopted_at]:
+            adopted[0].heartbeat = replace(
+                adopted[0].heartbeat, machine=beat.machine, adopted_at=beat.adopted_at
+            )
+            return self._follow(adopted[0], beat.name or adopted[0].sender)
+        if here and self._by_file:
+            raise InputError(
+                f"this device's data is already filed under {here[0].device}, not {beat.name}; "
+                "`laughline clinic refile` corrects a name"
+            )
+        if here and beat.machine:  # format 2 gave the same card another name with no adoption
+            return self._follow(here[0], snapshot.device)
+        if known and beat.machine:
+            raise RefusedError("copied_card", MOVED_CARD)
+        known.append(self._begin(snapshot))
+        return known[-1]
+
+    def original_of(self, snapshot: DeviceSnapshot) -> Store | None:
+        """Return the store that a refused card is a copy of, if it may speak for that one's people."""
+        known = self._known[snapshot.heartbeat.store]
+        return next((store for store in known if self._by_file or store.sender == snapshot.device), None)
+
+    def _follow_heartbeat(self, store: Store, snapshot: DeviceSnapshot) -> None:
+        """Keep the later heartbeat, and the earliest time."""
+        beat = snapshot.heartbeat
+        at = sent_at(beat, by_file=self._by_file, now=self._now)
+        if (at, -beat.backlog) >= (store.heartbeat.at, -store.heartbeat.backlog):
+            store.heartbeat = replace(
+                beat, at=at, adopted_at=max(beat.adopted_at, store.heartbeat.adopted_at)
+            )
+        store.by_file = store.by_file and self._by_file
+        times = [
+            at,
+            beat.first_heard,
+            *(row.hour + HOUR_S - 1 for row in snapshot.hours),
+            *(row.at for row in snapshot.checks),
+        ]
+        store.began_at = min(store.began_at, *(each for each in times if each is not None))
+
+    def _begin(self, snapshot: DeviceSnapshot) -> Store:
+        """Begin a store, with one stay that is nobody's."""
+        beat, name = snapshot.heartbeat, snapshot.device
+        first_contact = min(beat.at, self._now) if beat.clock_trusted else self._now
+        store = Store(
+            0,
+            name,
+            beat.store,
+            self._by_file,
+            replace(beat, at=0),
+            False,
+            name,
+            name,
+            first_contact,
+            first_contact,
+        )
+        values = {key: value for key, value in _row(store).items() if key != "id"}
+        store.id = self._connection.execute(insert(stores).values(values).returning(stores.c.id)).scalar_one()
+        self._connection.execute(insert(stays).values(store=store.id, since=0, patient="", ended_for=""))
+        self.new.add(store.id)
+        return store
+
+    def _follow(self, store: Store, name: str) -> Store:
+        """Go on with a store under the name that it now has. Whose its stays are does not change."""
+        if name != store.sender:
+            audit.record(
+                self._connection, "a device", "took over a stay", device=name, detail=f"from {store.device}"
+            )
+            self._connection.execute(update(flags).filter_by(owner=store.device).values(stands=False))
+            self._connection.execute(update(stores).filter_by(id=store.id).values(device=name, sender=name))
+            self._changed |= {store.device, name}
+            store.device = store.sender = name
+        return store
+
+
+def _row(store: Store) -> dict[str, object]:
+    row = {column.name: getattr(store, column.name) for column in stores.c}
+    return row | {"heartbeat": msgspec.json.encode(store.heartbeat).decode()}
+
+
+def _is_news(filed: Store, snapshot: DeviceSnapshot) -> bool:
+    """Whether a flag could turn on a message. Most hold only the latest hours of an ordinary day."""
+    before, beat, zone = filed.heartbeat, snapshot.heartbeat, snapshot.zone
+    days = {local_day(at, zone) for at in (before.at, beat.at, *(row.hour for row in snapshot.hours))}
+    is_same = replace(before, at=beat.at, reason=beat.reason) == beat
+    return (
+        len(days) > 1
+        or not is_same
+        or bool(snapshot.checks or snapshot.days or snapshot.models or snapshot.consents)
     )
-    return copies[-1]
-
-
-def save_stores(connection: Connection, filed: Iterable[Filed]) -> None:
-    rows = {each.id: vars(each) | {"heartbeat": heartbeat_json(each.heartbeat)} for each in filed}
-    put_many(connection, stores, list(rows.values()))
-
-
-def _copy_id(beat: Heartbeat) -> str:
-    """A copied memory card has its original's id."""
-    return f"{beat.store}.{beat.machine}"
-
-
-def _name(connection: Connection, filed: Filed, name: str, copies: list[Filed]) -> None:
-    """What the register says of it follows, unless the name has entries of its own."""
-    if not any(each.device == filed.device for each in copies if each is not filed):
-        for table in (schema.assignments, schema.links):
-            if not connection.scalar(select(table.c.device).filter_by(device=name)):
-                connection.execute(update(table).filter_by(device=filed.device).values(device=name))
-        connection.execute(update(schema.flags).filter_by(owner=filed.device).values(stands=False))
-    mark_changed(connection, [filed.device, name])
-    filed.device = name

@@ -1,25 +1,26 @@
 """Stores what devices send. Storing it twice, or in another order, gives the same database."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec.structs import asdict, replace
-from sqlalchemy import Connection, Engine, Table, case, or_, select, tuple_
+from sqlalchemy import Connection, Engine, Table, case, or_, tuple_
 
-from laughline.data.messages import Fault
-from laughline.data.period import local_day
-from laughline.data.snapshot import DeviceSnapshot, Heartbeat
+from laughline.data.messages import Fault, RefusedError
+from laughline.data.snapshot import DeviceSnapshot, owner
 from laughline.data.tables import to_row
 from laughline_clinic.db import schema
 from laughline_clinic.db.bulk import upsert_many
 from laughline_clinic.db.connection import upsert, writing
-from laughline_clinic.db.schema import DEVICE_TABLES, checks, stores, withdrawals
+from laughline_clinic.db.schema import DEVICE_TABLES, checks
 from laughline_clinic.db.staleness import mark_changed
 from laughline_clinic.intake.admission import Admission
-from laughline_clinic.intake.filing import Filed, known_stores, save_stores, store_of
-from laughline_clinic.intake.kiosks import link_codes
+from laughline_clinic.intake.filing import Filing, sent_at
+from laughline_clinic.intake.placing import give_expected, link_issued_codes, settle_expected
+from laughline_clinic.intake.withdrawals import carry_out
+from laughline_clinic.register.erasure import erase_visit
+from laughline_clinic.register.patients import departures
+from laughline_clinic.register.stays import Store, read_expected
 from laughline_clinic.register.study import erase_withdrawn_features
-from laughline_clinic.register.withdrawal import withdraw_person
 
 # The columns that grow. A row with any of them larger is the later of two states.
 _GROWING = {
@@ -28,99 +29,118 @@ _GROWING = {
     "days": ("n",),
     "abstentions": ("n",),
     "replays": ("files",),
-    "withdrawals": ("at",),
 }
 
 
-def store(engine: Engine, snapshots: Sequence[DeviceSnapshot], *, by_file: bool, now: float) -> list[str]:
-    """Store all the snapshots or none, and return the device that each was filed under."""
+class Stored(NamedTuple):
+    """What became of one snapshot."""
+
+    store: Store
+    declined: int  # rows that were left out
+
+
+def store(
+    engine: Engine, snapshots: Sequence[DeviceSnapshot], *, by_file: bool, now: float
+) -> list[Stored | RefusedError]:
+    """Store the snapshots in one transaction. Of a copied card's, only the withdrawals are taken."""
     with writing(engine) as connection:
-        known = known_stores(connection, (snapshot.heartbeat for snapshot in snapshots))
-        arrivals = [(store_of(connection, known, each, by_file=by_file), each) for each in snapshots]
-        changed = {filed.device for filed, snapshot in arrivals if by_file or _is_news(filed, snapshot)}
-        patients = set[str]()
-        for filed, snapshot in arrivals:
-            _follow_heartbeat(filed, snapshot.heartbeat, by_file=by_file, now=now)
-            patients |= link_codes(connection, filed.device, snapshot, now)
-            changed |= _withdraw(connection, filed, snapshot, by_file=by_file, now=now)
-        admission = Admission(connection)
-        arrivals = [(filed, admission.admitted(filed, snapshot)) for filed, snapshot in arrivals]
-        for table in DEVICE_TABLES.values():
-            rows = [
-                {"store": filed.id, **to_row(row)}
-                | ({"stated_at": _sent_at(snapshot.heartbeat, by_file, now)} if table is schema.hours else {})
-                for filed, snapshot in arrivals
-                for row in getattr(snapshot, table.name)
-            ]
-            if rows:
-                upsert_many(connection, merging(connection, table), rows)
-        if any(snapshot.study_events or snapshot.withdrawals for snapshot in snapshots):
-            erase_withdrawn_features(connection)
-        mark_changed(connection, changed, patients)
-        save_stores(connection, (filed for filed, _ in arrivals))
-    return [filed.device for filed, _ in arrivals]
+        filing = Filing(connection, (each.heartbeat for each in snapshots), by_file=by_file, now=now)
+        arrivals: dict[int, tuple[int, DeviceSnapshot]] = {}
+        outcomes: dict[int, Stored | RefusedError] = {}
+        for i, snapshot in enumerate(snapshots):
+            try:
+                arrivals[i] = filing.file(snapshot).id, snapshot
+            except RefusedError as error:
+                outcomes[i] = error
+                if snapshot.withdrawals and (original := filing.original_of(snapshot)):
+                    arrivals[i] = (
+                        original.id,
+                        DeviceSnapshot(heartbeat=original.heartbeat, withdrawals=snapshot.withdrawals),
+                    )
+        filed = filing.save()
+        batch = [(filed[key], snapshot) for key, snapshot in arrivals.values()]
+        declined = _take_in(connection, batch, filing.new, by_file=by_file, now=now)
+    for i, (kept_in, _), n in zip(arrivals, batch, declined, strict=True):
+        outcomes.setdefault(i, Stored(kept_in, n))
+    return [outcomes[i] for i in range(len(snapshots))]
 
 
-def count_refusals(engine: Engine, refused: Sequence[tuple[str, Fault]], *, now: float) -> None:
+def _take_in(
+    connection: Connection,
+    batch: list[tuple[Store, DeviceSnapshot]],
+    new: set[int],
+    *,
+    by_file: bool,
+    now: float,
+) -> list[int]:
+    """Place, admit and write a batch's rows. Return how many of each snapshot's were left out."""
+    waiting, left = read_expected(connection), departures(connection)
+    for filed, snapshot in batch:
+        if filed.device in waiting:
+            give_expected(connection, filed, waiting[filed.device], is_new=filed.id in new)
+        link_issued_codes(connection, filed, snapshot, left, now)
+        for withdrawal in snapshot.withdrawals:
+            carry_out(connection, filed, withdrawal, by_file=by_file, now=now)
+        for discard in snapshot.discards:
+            erase_visit(connection, filed, discard.visit)
+            upsert_many(
+                connection, merging(connection, schema.discards), [{"store": filed.id, **to_row(discard)}]
+            )
+    admission = Admission(connection)
+    admitted = [(filed, admission.admitted(filed, snapshot)) for filed, snapshot in batch]
+    _write(connection, admitted, by_file=by_file, now=now)
+    if any(snapshot.study_events or snapshot.withdrawals for _, snapshot in batch):
+        erase_withdrawn_features(connection)
+    for filed, snapshot in admitted:
+        if filed.device in waiting and settle_expected(connection, filed, waiting[filed.device], snapshot):
+            del waiting[filed.device]
+    mark_changed(
+        connection, [], {code for filed, snapshot in admitted for code in _visitors(filed, snapshot)}
+    )
+    return [len(sent.rows()) - len(kept.rows()) for (_, sent), (_, kept) in zip(batch, admitted, strict=True)]
+
+
+def _write(
+    connection: Connection, batch: list[tuple[Store, DeviceSnapshot]], *, by_file: bool, now: float
+) -> None:
+    for table in DEVICE_TABLES.values():
+        rows = []
+        for filed, snapshot in batch:
+            common: dict[str, Any] = {"store": filed.id}
+            if table is schema.hours:
+                common["stated_at"] = sent_at(snapshot.heartbeat, by_file=by_file, now=now)
+            rows += [common | to_row(row) for row in getattr(snapshot, table.name)]
+        if rows:
+            upsert_many(connection, merging(connection, table), rows)
+
+
+def _visitors(filed: Store, snapshot: DeviceSnapshot) -> set[str]:
+    """Return the linked patients of whom a snapshot has news."""
+    people = {owner(row) for row in (*snapshot.checks, *snapshot.days, *snapshot.consents)}
+    return {stay.owner(pseudonym) for stay in filed.stays for pseudonym in people if pseudonym}
+
+
+def count_refusal(engine: Engine, sender: str, fault: Fault, *, now: float) -> None:
     table = schema.refusals
     with engine.begin() as connection:
-        statement = upsert(connection, table).on_conflict_do_update(
-            index_elements=table.primary_key, set_={"n": table.c.n + 1, "last_at": int(now)}
-        )
-        connection.execute(
-            statement, [{"device": d, "fault": f, "n": 1, "last_at": int(now)} for d, f in refused]
-        )
-
-
-def _is_news(filed: Filed, snapshot: DeviceSnapshot) -> bool:
-    """Whether a verdict could turn on a message. Most hold only the latest hours of an ordinary day."""
-    before, beat, zone = filed.heartbeat, snapshot.heartbeat, snapshot.zone
-    days = {local_day(at, zone) for at in (before.at, beat.at, *(row.hour for row in snapshot.hours))}
-    is_same = replace(before, at=beat.at, reason=beat.reason) == beat
-    return len(days) > 1 or not is_same or bool(snapshot.checks or snapshot.days or snapshot.models)
-
-
-def _sent_at(beat: Heartbeat, by_file: bool, now: float) -> float:
-    """A wrong clock can neither hide a live device nor keep a dead one looking alive."""
-    return min(beat.at, now) if beat.clock_trusted or by_file else now
-
-
-def _follow_heartbeat(filed: Filed, beat: Heartbeat, *, by_file: bool, now: float) -> None:
-    at = _sent_at(beat, by_file, now)
-    if (at, -beat.backlog) >= (filed.heartbeat.at, -filed.heartbeat.backlog):
-        filed.heartbeat = replace(beat, at=at)
-    filed.by_file &= by_file
-
-
-def _withdraw(
-    connection: Connection, filed: Filed, snapshot: DeviceSnapshot, *, by_file: bool, now: float
-) -> set[str]:
-    """Carry out each withdrawal that is new, and return the devices that it reached.
-
-    Over the network, a device speaks for its own stores and those with no name. A file, which staff bring,
-    speaks for all: after an erasure, nothing but the pseudonym ties it to its device's earlier files.
-    """
-    reach = select(stores.c.id, stores.c.device)
-    if not by_file:
-        reach = reach.where(or_(stores.c.device == filed.device, stores.c.device == stores.c.store_id))
-    devices = set()
-    for withdrawal in snapshot.withdrawals:
-        values = {**asdict(withdrawal), "device": filed.device, "by_file": by_file}
-        if not connection.execute(merging(connection, withdrawals).returning(withdrawals.c.at), values).all():
-            continue
-        reached = {row.id: row.device for row in connection.execute(reach)}
-        devices |= set(reached.values())
-        if withdrawal.scope == "all" and withdrawal.pseudonym:
-            withdraw_person(connection, withdrawal.pseudonym, reached, now)
-    return devices
+        statement = upsert(connection, table).values(device=sender, fault=fault, n=1, last_at=int(now))
+        again = {"n": table.c.n + 1, "last_at": int(now)}
+        connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=again))
+        if fault == "copied_card":
+            mark_changed(connection, [sender])
 
 
 def merging(connection: Connection, table: Table) -> Any:
     """Return the statement that keeps the later of two states of a row."""
     statement = upsert(connection, table)
     old, new = table.c, statement.excluded
-    if table is checks or table is schema.study_events:
+    if table in (checks, schema.study_events, schema.discards):  # these never change
         return statement.on_conflict_do_nothing()
+    if table is schema.consents:  # and this only ends
+        ending = {"ended_at": new.ended_at}
+        return statement.on_conflict_do_update(
+            index_elements=table.primary_key, set_=ending, where=old.ended_at.is_(None)
+        )
     values: dict[str, Any] = {column.name: new[column.name] for column in old if not column.primary_key}
     grown: dict[str, Any] = {name: new[name] > old[name] for name in _GROWING.get(table.name, ())}
     if len(grown) > 1:

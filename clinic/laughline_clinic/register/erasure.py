@@ -1,12 +1,13 @@
-"""Deletes a visit, a person or a home's days from the clinic's tables."""
+"""Deletes a visit, a person or a stay from the clinic's tables."""
 
 from collections.abc import Collection
-from itertools import product
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, or_, select, update
 
-from laughline.data.period import Period, zone_named
+from laughline.data.period import days_between
+from laughline.data.tables import from_rows, to_row
+from laughline.data.visits import Discard, TaskResult
 from laughline_clinic.db.connection import put
 from laughline_clinic.db.schema import (
     DEVICE_TABLES,
@@ -14,111 +15,84 @@ from laughline_clinic.db.schema import (
     checks,
     discards,
     flags,
-    links,
     overviews,
-    stores,
     study_events,
 )
 from laughline_clinic.db.staleness import PATIENT, mark_changed
-from laughline_clinic.register.archive import Archive
-from laughline_clinic.register.copies import copies_of, unclaimed
-from laughline_clinic.register.placement import Store
+from laughline_clinic.register.moving import unsettle_flags
+from laughline_clinic.register.stays import Stay, Store
+
+_UNDATED_TABLES = ("models", "discards")  # they say nothing of a home
 
 
-def erase_visit(connection: Connection, visit: str) -> None:
-    own = select(checks.c.id).filter_by(visit=visit)
-    connection.execute(delete(study_events).where(study_events.c.check_id.in_(own)))
-    connection.execute(delete(checks).filter_by(visit=visit))
-    put(connection, discards, visit=visit)
+def erase_visit(connection: Connection, store: Store, visit: str) -> None:
+    """Delete a visit, and keep its discard. Its person's flags then stand only if they are found again."""
+    own = {"store": store.id, "visit": visit}
+    results = from_rows(
+        TaskResult, connection.execute(select(*checks.c[TaskResult.__struct_fields__]).filter_by(**own))
+    )
+    if not results:
+        return
+    ids = [result.id for result in results]
+    connection.execute(delete(study_events).filter_by(store=store.id).where(study_events.c.check_id.in_(ids)))
+    connection.execute(delete(checks).filter_by(**own))
+    put(connection, discards, store=store.id, **to_row(Discard.of(visit, results)))
+    pseudonym = results[0].pseudonym or ""
+    patient = store.stay_at(results[0].at).owner(pseudonym)
+    if pseudonym:
+        unsettle_flags(connection, store.device, patient, pseudonym, "")
+    mark_changed(connection, [store.device], [patient])
 
 
-def erase_people(connection: Connection, pseudonyms: Collection[str], store_ids: Collection[int]) -> None:
-    """On a copied card the same pseudonym may be someone else by now, so only what it repeats goes."""
-    copy, repeated = stores.alias(), checks.alias()
-    is_copy = copy.c.store_id.startswith(stores.c.store_id) & (copy.c.id > stores.c.id)
-    on_copied_cards = select(checks.c.visit).where(
-        checks.c.pseudonym.in_(pseudonyms), checks.c.store.in_(store_ids), checks.c.store == stores.c.id,
-        is_copy, repeated.c.store == copy.c.id, repeated.c.id == checks.c.id,
-    )  # fmt: skip
-    for visit in set(connection.scalars(on_copied_cards)):
-        erase_visit(connection, visit)
+def erase_people(connection: Connection, store: Store, stay: Stay, pseudonyms: Collection[str]) -> None:
+    """Delete some people's rows of a stay, and the flags and log entries that name them."""
     for table in DEVICE_TABLES.values():
-        if (whose := _whose(table)) is not None:
-            connection.execute(delete(table).where(whose.in_(pseudonyms), table.c.store.in_(store_ids)))
-    devices = select(stores.c.device).where(stores.c.id.in_(store_ids))
+        if (whose := _person_column(table)) is not None:
+            connection.execute(delete(table).where(_during(table, store, stay), whose.in_(pseudonyms)))
     for pseudonym in pseudonyms:
         naming = (flags.c.subject == pseudonym) | flags.c.reason.contains(pseudonym, autoescape=True)
-        erase_flags(connection, naming & flags.c.device.in_(devices))
-        naming = audit.c.device.in_(devices) & (audit.c.detail == f"person {pseudonym}")
-        connection.execute(update(audit).where(naming).values(detail=None))
+        erase_flags(connection, naming & (flags.c.device == store.device))
+        connection.execute(
+            update(audit).filter_by(device=store.device, detail=f"person {pseudonym}").values(detail=None)
+        )
 
 
-def erase_from_copies(connection: Connection, original: Store, pseudonym: str) -> set[str]:
-    """Delete a person's everyday sounds from the days that a card's copies repeat. Return their devices.
-
-    A withdrawal on a copy may be another home's doing, so it reaches no earlier store and no patient's days.
-    """
-    copies = [each for each in copies_of(connection, original) if each.store.id > original.id]
-    tables = [table for table in DEVICE_TABLES.values() if "subject" in table.c]
-    for device, store, shared in copies:
-        for table, days in product(tables, unclaimed(connection, device, shared, "")):
-            rows = delete(table).filter_by(store=store.id, subject=pseudonym)
-            connection.execute(rows.where(_during(table, days, store)))
-    return {each.device for each in copies}
-
-
-def erase_home(connection: Connection, archive: Archive, name: str, code: str) -> set[str]:
-    """Delete a patient's days on a device, and on the copies of its card. Return the copies' devices."""
-    periods = [each.period for each in archive.assignments(name) if each.patient == code]
-    own = archive.accepted(name) if name in archive.stores else []
-    copied = [
-        (copy.device, copy.store, days)
-        for store, period in product(own, periods)
-        for copy in copies_of(connection, store)
-        for days in unclaimed(connection, copy.device, period.overlap(copy.shared), code)
-    ]
-    for device, store, period in (*product([name], own, periods), *copied):
-        _erase_days(connection, store, period, spared=other_patients(device, code))
-    for device, period in (*product([name], periods), *((device, days) for device, _, days in copied)):
-        during = (flags.c.onset <= str(period.last)) & (flags.c.last_seen >= str(period.first))
-        erase_flags(connection, (flags.c.owner == device) & during)
-    return {device for device, _, _ in copied}
-
-
-def other_patients(device: str, code: str) -> Select[Any]:
-    """Select the pseudonyms of those on a device who are known to be another patient."""
-    return select(links.c.pseudonym).where(links.c.device == device, links.c.patient.not_in(["", code]))
+def erase_room(connection: Connection, store: Store, stay: Stay) -> None:
+    """Delete the rows of a stay that are no person's."""
+    for table in DEVICE_TABLES.values():
+        if table.name in _UNDATED_TABLES:
+            continue
+        rows = delete(table).where(_during(table, store, stay))
+        if (whose := _person_column(table)) is not None:
+            rows = rows.where(or_(whose.is_(None), whose == ""))
+        connection.execute(rows)
+    # What was flagged of the room before the stay was anyone's.
+    is_past = ~flags.c.active & ~flags.c.stands & (flags.c.onset <= str(store.days_of(stay).last))
+    erase_flags(connection, (flags.c.owner == store.device) & (flags.c.subject == "") & is_past)
 
 
 def erase_flags(connection: Connection, condition: ColumnElement[bool]) -> None:
-    """A reviewer's notes go with them."""
+    """Delete flags, and their reviewers' notes."""
     noted = audit.c.flag.in_(select(flags.c.id).where(condition))
     connection.execute(update(audit).where(noted).values(detail=None))
     connection.execute(delete(flags).where(condition))
 
 
-def forget_verdicts(connection: Connection, devices: Collection[str], codes: Collection[str]) -> None:
+def forget_overviews(connection: Connection, devices: Collection[str], codes: Collection[str]) -> None:
+    """Delete what was worked out of some devices and patients, and have it worked out again."""
     names = [*devices, *(PATIENT + code for code in codes)]
     connection.execute(update(overviews).where(overviews.c.name.in_(names)).values(overview=None))
     mark_changed(connection, devices, codes)
 
 
-def _erase_days(connection: Connection, store: Store, period: Period, *, spared: Select[Any]) -> None:
-    """The room goes with its patient, and so does anyone in it who is not `spared`."""
-    for table in DEVICE_TABLES.values():
-        if table.name != "models":  # which belong to no day
-            rows = delete(table).filter_by(store=store.id).where(_during(table, period, store))
-            if (whose := _whose(table)) is not None:
-                rows = rows.where(or_(whose.is_(None), whose.not_in(spared)))
-            connection.execute(rows)
-
-
-def _whose(table: Table) -> ColumnElement[Any] | None:
+def _person_column(table: Table) -> ColumnElement[Any] | None:
     return table.c.get("pseudonym", table.c.get("subject"))
 
 
-def _during(table: Table, period: Period, store: Store) -> ColumnElement[bool]:
+def _during(table: Table, store: Store, stay: Stay) -> ColumnElement[bool]:
     if "day" in table.c:
-        return table.c.day.between(str(period.first), str(period.last))
-    start, end = period.span(zone_named(store.heartbeat.time_zone))
-    return table.c["hour" if "hour" in table.c else "at"].between(start, end - 1)
+        days = days_between(stay.since, stay.until, store.zone)
+        is_during = table.c.day.between(str(days.first), str(days.last))
+    else:
+        is_during = table.c["hour" if "hour" in table.c else "at"].between(stay.since, stay.until - 1)
+    return (table.c.store == store.id) & is_during

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from laughline.data.cells import key
 from laughline.data.errors import InputError
@@ -25,7 +25,6 @@ from laughline.data.patients import (
 from laughline.data.wording import count
 from laughline.spreadsheets.dates import read_dates
 from laughline.spreadsheets.reading import Table, name_rows, read_table
-from laughline_clinic.register.patients import Register
 
 MAX_ROWS = 20_000
 _ALIASES = {
@@ -87,6 +86,12 @@ class Imported(NamedTuple):
     patients: list[Patient]
     ratings: dict[str, list[Rating]]  # by patient's code, for those who have any
     notes: list[str]  # sentences for the user
+
+    def __str__(self) -> str:
+        rated = sum(map(len, self.ratings.values()))
+        return " ".join(
+            [f"Read {count(len(self.patients), 'patient')} and {count(rated, 'UPDRS score')}.", *self.notes]
+        )
 
 
 class _ScoreColumn(NamedTuple):
@@ -237,19 +242,3 @@ def _rating(column: _ScoreColumn, score: float, day: date | None, state: str | N
     if day is None:
         raise InputError(f"`{column.date_column}` is needed beside a UPDRS score")
     return checked_rating(Rating(day, score, column.scale, column.part, column.state or state or ""))
-
-
-def import_patients(register: Register, path: Path) -> str:
-    """Store a spreadsheet's patients and ratings, and return what was done, in words."""
-    imported = read_register(path)
-    for patient in imported.patients:
-        register.enrol(**asdict(patient))
-        for rating in imported.ratings.get(patient.code, []):
-            register.rate(patient.code, rating.day, rating.updrs)
-    rated = sum(map(len, imported.ratings.values()))
-    return " ".join(
-        [
-            f"Read {count(len(imported.patients), 'patient')} and {count(rated, 'UPDRS score')}.",
-            *imported.notes,
-        ]
-    )

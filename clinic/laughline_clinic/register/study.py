@@ -9,6 +9,7 @@ from laughline.data.study import StudyEvent
 from laughline.data.tables import from_rows
 from laughline.data.visits import TaskResult
 from laughline_clinic.db.schema import checks, stores, study_events, withdrawals
+from laughline_clinic.register.stays import is_sent_by
 
 
 class StudyCheck(NamedTuple):
@@ -20,12 +21,11 @@ class StudyCheck(NamedTuple):
 
 def erase_withdrawn_features(connection: Connection) -> None:
     """Delete the features that a withdrawal from the study covers, whichever of the two came first."""
-    reaches = or_(
-        withdrawals.c.by_file, withdrawals.c.device == stores.c.device, stores.c.device == stores.c.store_id
-    )
+    reaches = or_(withdrawals.c.by_file, withdrawals.c.store == stores.c.id, is_sent_by(withdrawals.c.device))
     covering = select(withdrawals.c.at).where(
         withdrawals.c.pseudonym == study_events.c.pseudonym,
         withdrawals.c.at >= study_events.c.rejoined,
+        withdrawals.c.effect == "everywhere",
         stores.c.id == study_events.c.store,
         reaches,
     )

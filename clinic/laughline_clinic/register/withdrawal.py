@@ -1,137 +1,273 @@
-"""Carries out a withdrawal, whether it was made in the register or on a device."""
+"""A patient's leaving, as the register records it: a withdrawal that erases, or a stop that does not."""
 
+import secrets
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from laughline.data.errors import InputError
-from laughline.data.wording import listed
+from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
+from laughline.data.wording import day_name, listed
+from laughline_clinic.db import audit as log
 from laughline_clinic.db.connection import put
 from laughline_clinic.db.schema import (
-    assignments,
     audit,
     checks,
+    expected,
     flags,
-    links,
     patients,
     ratings,
+    retirements,
     stores,
     withdrawals,
 )
-from laughline_clinic.register.archive import Archive, devices_of, stores_holding
+from laughline_clinic.db.staleness import mark_changed
+from laughline_clinic.register.changes import LogEntry, Register, forget_changes, names_code
+from laughline_clinic.register.contents import Amount, contents_of, proposed_person, traces
 from laughline_clinic.register.erasure import (
-    erase_flags,
-    erase_from_copies,
-    erase_home,
     erase_people,
+    erase_room,
     erase_visit,
-    forget_verdicts,
+    forget_overviews,
 )
-from laughline_clinic.register.patients import Register, require_patient
+from laughline_clinic.register.patients import departures, require_patient
+from laughline_clinic.register.stays import Stay, Store, devices_of, read_stores, stores_of
+
+_TO_DO_OWNER = "/withdrawals"  # neither a device nor a patient, so no refresh touches these flags
+_COPIES = (
+    "Delete the reports, downloads and backups that hold them, train again any model that learnt from them, "
+    "and send a new export of everyone to any FHIR server."
+)
 
 
-class Withdrawn(NamedTuple):
-    """The devices that held a patient, by what becomes of their own copy."""
+class Deletion(NamedTuple):
+    """What a withdrawal deletes of one stay."""
 
-    told: list[str]  # they erase the person at their next contact
-    to_visit: list[str]  # they report by stick, have a copy of the card, or have a person who is not placed
-    waiting: list[str]  # some data waits under their name, and may be another home's
+    store: Store
+    stay: Stay
+    has_room: bool  # or else the patient was only a visitor there
+    people: set[str]
+    on_device: set[str]  # those of them whom the device is to erase too
+    amount: Amount
 
-    def told_plainly(self) -> str:
-        sentences = ["Their data at the clinic is deleted, and whatever comes later is refused."]
+    def __str__(self) -> str:
+        days = self.store.days_of(self.stay)
+        others = self.people.difference(self.stay.people_of(self.stay.patient)) if self.has_room else ()
+        text = f"{self.amount} on {self.store.device}, from {day_name(days.first)} to {day_name(days.last)}"
+        if others:
+            text += f", with all of person {listed(sorted(others))}, linked to no patient"
+        return text
+
+
+@dataclass
+class WithdrawalPlan:
+    code: str
+    deletions: list[Deletion] = field(default_factory=list)
+    told: list[str] = field(default_factory=list)  # the devices that erase the person at their next contact
+    to_do: list[tuple[str, str]] = field(default_factory=list)  # each with its device, if it has one
+
+    def what_goes(self) -> list[str]:
+        return [*map(str, self.deletions), "their details, scores and flags, and the notes on them"]
+
+    def outcome(self) -> str:
+        said = ["Their data at the clinic is deleted, and whatever comes later from their home is refused."]
         if self.told:
-            sentences.append(f"At the next contact, {listed(self.told)} will erase them too.")
-        if self.to_visit:
-            sentences.append(
-                f"The clinic cannot erase them on {listed(self.to_visit)}: do that there, with "
-                "`laughline erase`, or with `laughline consent withdraw` for one person."
-            )
-        if self.waiting:
-            sentences.append(
-                f"Data that waits under {listed(self.waiting)} was left: say which device it is from."
-            )
-        return " ".join([*sentences, "Delete any reports, exports and backups that hold them."])
+            said.append(f"At the next contact, {listed(self.told)} will erase them too.")
+        return " ".join([*said, "What is left to do is in the queue:", *(text for _, text in self.to_do)])
 
 
-def withdraw_patient(register: Register, code: str, now: float) -> Withdrawn:
-    """Only the code stays, so that whatever arrives later can be refused."""
+def plan_withdrawal(connection: Connection, code: str) -> WithdrawalPlan:
+    """Work out what a patient's withdrawal would delete, and what it would leave for staff to do."""
+    plan = WithdrawalPlan(require_patient(connection, code).code)
+    for device in devices_of(connection, plan.code):
+        device_stores = stores_of(connection, device)
+        for store in device_stores:
+            deletions = _deletions(connection, store, plan.code)
+            plan.deletions += deletions
+            is_erased_since = any(_follows(later, store) for later in device_stores)
+            if deletions and not is_erased_since:
+                _plan_for_device(connection, plan, store, deletions)
+        if any(_may_be_theirs(connection, store, plan.code) for store in device_stores):
+            plan.to_do.append(
+                (
+                    device,
+                    f"Data that waits under {device} was left. If it is theirs, enrol a new code, give it "
+                    "the stay, and withdraw that code.",
+                )
+            )
+    naming = select(audit).where(audit.c.flag.is_not(None), audit.c.patient.is_distinct_from(plan.code))
+    for row in connection.execute(naming.where(audit.c.detail.icontains(plan.code, autoescape=True))):
+        if names_code(row.detail, plan.code):
+            plan.to_do.append(
+                (row.device or "", f"The note in entry {row.id} of the log names them. Erase it there.")
+            )
+    plan.to_do.append(("", _COPIES))
+    return plan
+
+
+def withdraw_patient(register: Register, code: str, now: float) -> WithdrawalPlan:
+    """Delete all of a patient's but their code, by which whatever arrives later is refused."""
     connection = register.connection
-    code, result = require_patient(connection, code).code, Withdrawn([], [], [])
-    devices, copies = devices_of(connection, code), set[str]()
-    for name in devices:
-        archive = Archive(connection, name)
-        parts = archive.parts(name) if name in archive.stores else []
-        placed = [archive.links[name], *(part.patients for part in parts)]
-        own = {who for each in placed for who, whose in each.items() if whose == code}
-        is_unsure = any(part.unplaced for part in parts if part.assignment.patient == code)
-        is_connected = name in archive.stores and not archive.by_file(name)
-        can_be_told = own and not is_unsure and is_connected and not archive.assignments(name)[-1].is_retired
-        (result.told if can_be_told else result.to_visit).append(name)
-        result.waiting.extend([name] if archive.held(name) else [])
-        for who in own:
-            put(connection, links, device=name, pseudonym=who, patient=code)
-            record_withdrawal(connection, name, who, now)
-        erase_people(connection, own, [store.id for store in archive.stores.get(name, [])])
-        copies |= erase_home(connection, archive, name, code)
-    result.to_visit.extend(sorted(copies.difference(devices)))
-    blank = dict.fromkeys(["birth_year", "sex", "diagnosis", "note"])
-    connection.execute(update(patients).filter_by(code=code).values(**blank, withdrawn_at=int(now)))
-    connection.execute(delete(ratings).filter_by(patient=code))
-    connection.execute(delete(flags).filter_by(patient=code))
-    connection.execute(update(audit).filter_by(patient=code).values(patient=None, detail=None, flag=None))
-    forget_verdicts(connection, copies.union(devices), [code])
-    register.log("withdrew a patient")
-    return result
+    plan = plan_withdrawal(connection, code)
+    devices = devices_of(connection, plan.code)
+    register.refuse_if_stale([LogEntry("withdrew", plan.code, device) for device in (None, *devices)])
+    for deletion in plan.deletions:
+        delete_stay(connection, deletion, now)
+    _blank_record(connection, plan.code, now)
+    day = local_day(now, zone_named(UNNAMED_ZONE))
+    for device, text in plan.to_do:
+        flag = {
+            "id": secrets.token_hex(6),
+            "owner": _TO_DO_OWNER,
+            "kind": "after_withdrawal",
+            "device": device,
+        }
+        flag |= {
+            "reason": f"A patient withdrew on {day_name(day)}. {text}",
+            "onset": str(day),
+            "last_seen": str(day),
+        }
+        connection.execute(
+            insert(flags).values(**flag, patient="", subject="", state="open", active=True, stands=True)
+        )
+    forget_overviews(connection, devices, [plan.code])
+    noted = select(*patients.c["code", "note"]).where(patients.c.note.is_not(None))
+    mark_changed(
+        connection, [], [row.code for row in connection.execute(noted) if names_code(row.note, plan.code)]
+    )
+    log.record(connection, register.who, "withdrew a patient")
+    return plan
+
+
+def stop_patient(register: Register, code: str, now: float) -> str:
+    """Keep what a patient has given, and refuse whatever is heard from now on.
+
+    Return what was done, in words.
+    """
+    code = require_patient(register.connection, code).code
+    if code in departures(register.connection):
+        raise InputError(f"{code} has stopped already")
+    register.put(patients, code=code, stopped_at=int(now))
+    register.delete(expected, patient=code)
+    number = register.record(LogEntry("recorded a stop", code))
+    mark_changed(register.connection, devices_of(register.connection, code), [code])
+    return (
+        f"{code} has stopped. Their data so far stays, nothing newer is taken, and their device ends their "
+        f"consents at its next contact. That is change {number}."
+    )
 
 
 def discard_visit(register: Register, visit: str) -> None:
-    """Delete one guided check for good."""
-    holding = select(stores.c.device, checks.c.pseudonym).where(
-        checks.c.store == stores.c.id, checks.c.visit == visit
-    )
-    if (row := register.connection.execute(holding.order_by(stores.c.id)).first()) is None:
+    """Delete one guided check for good. Its device does so too, at its next contact."""
+    holding = read_stores(register.connection, stores.c.id.in_(select(checks.c.store).filter_by(visit=visit)))
+    if not holding:
         raise InputError(f"there is no visit {visit!r}; `laughline export --table visits` lists them")
-    device, who = row
-    with register.moving_person(device, who) if who else register.moving(device, ()):
-        erase_visit(register.connection, visit)
-    register.log("discarded", device=device, detail=f"visit {visit}")
+    for store in holding:
+        erase_visit(register.connection, store, visit)
+        log.record(
+            register.connection, register.who, "discarded", device=store.device, detail=f"visit {visit}"
+        )
 
 
-def erase_withdrawn(connection: Connection, name: str) -> None:
-    """Carry out a device's earlier withdrawals on rows that have only now become its own."""
-    archive = Archive(connection, name)
-    gone = select(withdrawals.c.pseudonym).filter_by(device=name, scope="all")
-    erase_people(
-        connection, set(connection.scalars(gone)) - {""}, [store.id for store in archive.stores[name]]
+def delete_stay(connection: Connection, deletion: Deletion, now: float) -> None:
+    """Delete a stay's room and people, and keep each person's withdrawal for the device and for FHIR."""
+    store, stay = deletion.store, deletion.stay
+    erase_people(connection, store, stay, deletion.people)
+    if deletion.has_room:
+        erase_room(connection, store, stay)
+    for pseudonym in deletion.people:
+        effect = "everywhere" if pseudonym in deletion.on_device else "clinic"
+        record_withdrawal(connection, store, pseudonym, now, effect)
+
+
+def record_withdrawal(connection: Connection, store: Store, pseudonym: str, now: float, effect: str) -> None:
+    key = {"pseudonym": pseudonym, "scope": "all", "device": store.sender, "by_file": False}
+    put(connection, withdrawals, **key, at=int(now), store=store.id, effect=effect)
+
+
+def withdrawn_people(connection: Connection, store: Store) -> set[str]:
+    query = select(withdrawals.c.pseudonym).filter_by(store=store.id, scope="all", effect="everywhere")
+    return set(connection.scalars(query))
+
+
+def _deletions(connection: Connection, store: Store, code: str) -> list[Deletion]:
+    contents, gone = contents_of(connection, store), withdrawn_people(connection, store)
+    left = departures(connection)
+    # A profile that another home has used since is that home's now.
+    shared = {
+        pseudonym
+        for stay in store.stays
+        for pseudonym in contents[stay.since].people
+        if (stay.owner(pseudonym) or stay.patient) not in ("", code, *left)
+    }
+    found = []
+    for stay in store.stays:
+        present, has_room = set(contents[stay.since].people), stay.patient == code
+        own = set(stay.people_of(code)) - gone
+        people = own | {pseudonym for pseudonym in present if has_room and not stay.owner(pseudonym)}
+        if has_room and (only := proposed_person(stay, present, gone)):
+            own.add(only)
+        if has_room or people:
+            amount = Amount()
+            for trace in traces(connection, store):
+                is_theirs = trace.pseudonym in people if trace.pseudonym else has_room
+                if is_theirs and stay.since <= trace.at < stay.until:
+                    amount.add(trace, store)
+            found.append(Deletion(store, stay, has_room, people, own - shared, amount))
+    return found
+
+
+def _plan_for_device(
+    connection: Connection, plan: WithdrawalPlan, store: Store, deletions: list[Deletion]
+) -> None:
+    """Note whether a device that still holds the stay can be told.
+
+    If not, staff erase the person, and no more.
+    """
+    device, told = store.device, sorted({who for each in deletions for who in each.on_device})
+    is_retired = connection.scalar(select(retirements.c.device).filter_by(device=device)) is not None
+    if told and (store.by_file or is_retired):
+        commands = listed(f"`laughline consent withdraw {pseudonym}`" for pseudonym in told)
+        plan.to_do.append((device, f"The clinic cannot tell {device}. Run {commands} there."))
+    elif told:
+        plan.told.append(device)
+    elif unsure := sorted({who for each in deletions for who in each.people if who not in each.stay.links}):
+        plan.to_do.append(
+            (
+                device,
+                f"{device} still holds person {listed(unsure)}. If one is the patient, run "
+                "`laughline consent withdraw` for them there.",
+            )
+        )
+
+
+def _follows(later: Store, store: Store) -> bool:
+    """Whether a store took another's place on its computer."""
+    is_later = (later.first_contact, later.id) > (store.first_contact, store.id)
+    return is_later and not later.heartbeat.is_elsewhere(store.heartbeat)
+
+
+def _may_be_theirs(connection: Connection, store: Store, code: str) -> bool:
+    """Whether a store has data that is nobody's, on a device that a patient had."""
+    had_it = any(
+        code in (stay.patient, stay.ended_for)
+        for each in stores_of(connection, store.device)
+        for stay in each.stays
     )
-    for code in {each.patient for each in archive.assignments(name)} & archive.withdrawn.keys():
-        forget_verdicts(connection, erase_home(connection, archive, name, code), [])
+    is_expected = connection.scalar(select(expected.c.device).filter_by(device=store.device, patient=code))
+    waiting = (trace for trace in traces(connection, store) if not store.stay_at(trace.at).patient)
+    return bool(had_it or is_expected) and next(waiting, None) is not None
 
 
-def withdraw_person(connection: Connection, pseudonym: str, reached: dict[int, str], now: float) -> None:
-    """Carry out a withdrawal that was made on a device. `reached` gives the device of each store."""
-    devices = {reached[key] for key in stores_holding(connection, pseudonym) if key in reached}
-    codes, copies = set[str](), set[str]()
-    for name in devices:
-        archive = Archive(connection, name)
-        for store in archive.accepted(name):
-            copies |= erase_from_copies(connection, store, pseudonym)
-        for part in archive.parts(name):
-            if code := part.patients.get(pseudonym):
-                codes.add(code)
-                put(connection, links, device=name, pseudonym=pseudonym, patient=code)
-    erase_people(connection, [pseudonym], reached)
-    erase_flags(connection, flags.c.patient.in_(codes) & (flags.c.subject != ""))
-    forget_verdicts(connection, devices | copies, codes)
-    for code in connection.scalars(
-        select(patients.c.code).where(patients.c.code.in_(codes), patients.c.withdrawn_at == 0)
-    ).all():
-        # Nothing is left of one who was known from this kiosk alone. Any other waits for a clinician's word.
-        others = select(links).where(links.c.patient == code, links.c.pseudonym != pseudonym)
-        if not (connection.scalar(others) or connection.scalar(select(assignments).filter_by(patient=code))):
-            withdraw_patient(Register(connection, "a device"), code, now)
-
-
-def record_withdrawal(connection: Connection, device: str, pseudonym: str, now: float) -> None:
-    """Have a device erase a person at its next contact, and refuse their rows until then."""
-    put(connection, withdrawals, pseudonym=pseudonym, scope="all", device=device, by_file=False, at=int(now))
+def _blank_record(connection: Connection, code: str, now: float) -> None:
+    blank = dict.fromkeys(["birth_year", "sex", "diagnosis", "note"])
+    connection.execute(update(patients).filter_by(code=code).values(**blank, withdrawn_at=int(now)))
+    for table in (ratings, expected, flags):
+        connection.execute(delete(table).filter_by(patient=code))
+    connection.execute(update(audit).filter_by(patient=code).values(patient=None, detail=None, flag=None))
+    # An earlier release logged the words of each patient's note.
+    logged = select(*audit.c["id", "detail"]).where(audit.c.flag.is_(None), audit.c.detail.contains("note: "))
+    naming = [row.id for row in connection.execute(logged) if names_code(row.detail, code)]
+    connection.execute(update(audit).where(audit.c.id.in_(naming)).values(detail=None))
+    forget_changes(connection, code)

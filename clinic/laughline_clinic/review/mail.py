@@ -17,7 +17,7 @@ _OWN_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 def send_counts(mail: MailSettings, url: str, queued: Sequence[Queued]) -> None:
-    """It is sent on a day with no flag too, so that its absence means something."""
+    """Send the day's counts. It goes on a day with no flag too, so that its absence means something."""
     clinical = sum(flag.clinical for flag in queued)
     counts = f"{count(clinical, 'clinical flag')} and {count(len(queued) - clinical, 'technical flag')}"
     message = EmailMessage()
@@ -40,7 +40,7 @@ def send_counts(mail: MailSettings, url: str, queued: Sequence[Queued]) -> None:
 
 
 def _connect(mail: MailSettings) -> smtplib.SMTP:
-    """Whatever leaves this computer is encrypted."""
+    """Connect to the mail server, with encryption unless it is on this computer."""
     if mail.port == _TLS_PORT:
         return smtplib.SMTP_SSL(
             mail.host, mail.port, timeout=_TIMEOUT_S, context=ssl.create_default_context()

@@ -1,4 +1,4 @@
-"""Keeps each device's and patient's verdict ready. It is worked out as data arrives, not when it is read."""
+"""Keeps each device's and patient's flags and overview ready, by working them out as data arrives."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,7 +17,8 @@ from laughline_clinic.db.connection import writing
 from laughline_clinic.db.schema import overviews
 from laughline_clinic.db.staleness import PATIENT
 from laughline_clinic.register.archive import Archive
-from laughline_clinic.review.flagging import Verdict, judge
+from laughline_clinic.review.findings import home_findings
+from laughline_clinic.review.flagging import Judgement, judge, patients_of
 from laughline_clinic.review.parallel import in_parallel
 from laughline_clinic.review.queue import save_flags
 
@@ -27,7 +28,7 @@ _MAX_AGE_S = 6 * 3600  # the hours of a day that is still under way are taken in
 def refresh(
     engine: Engine, now: float, *, at_most: int | None = None, only: Iterable[str] | None = None
 ) -> int:
-    """Work out the verdicts that are out of date, of all or `only` some, and return how many there were."""
+    """Work out the judgements that are out of date, of all or `only` some, and return how many there were."""
     with engine.connect() as connection:
         before = {
             row.name: row
@@ -38,35 +39,37 @@ def refresh(
     def is_due(name: str) -> bool:
         if (row := before.get(name)) is None or row.changes != row.changes_seen:
             return True
-        if name.startswith(PATIENT):  # time passes for them through their device
+        if name.startswith(PATIENT):  # each refresh of their device refreshes them too
             return False
         zone = archive.zone(name)
         return not 0 <= now - row.at < _MAX_AGE_S or local_day(row.at, zone) != local_day(now, zone)
 
     known = dict.fromkeys([*archive.known(), *before] if only is None else only)
     due = list(filter(is_due, known))[:at_most]
-    with_device = {PATIENT + each.patient for name in due for each in archive.assignments(name)}
+    with_device = {PATIENT + code for name in due for code in patients_of(archive, name)}
     names = [name for name in due if name not in with_device]
     results = in_parallel(
         lambda name: judge(archive, name, request), names, forks=at_most is None and only is None
     )
-    if verdicts := {name: verdict for result in results for name, verdict in result.items()}:
+    if judgements := {name: judgement for result in results for name, judgement in result.items()}:
         with writing(engine) as connection:
-            _save(connection, verdicts, {name: row.changes for name, row in before.items()}, now)
+            _save(connection, judgements, {name: row.changes for name, row in before.items()}, now)
     return len(due)
 
 
-def _save(connection: Connection, verdicts: dict[str, Verdict], seen: dict[str, int], now: float) -> None:
-    """A verdict whose data has changed meanwhile is dropped: that change may be a withdrawal."""
+def _save(connection: Connection, judgements: dict[str, Judgement], seen: dict[str, int], now: float) -> None:
+    """Store judgements, but for those whose data has changed meanwhile: that change may be a withdrawal."""
     changes: dict[str, int] = dict(iter(connection.execute(select(*overviews.c["name", "changes"]))))
-    verdicts = {name: each for name, each in verdicts.items() if changes.get(name, 0) == seen.get(name, 0)}
+    judgements = {
+        name: each for name, each in judgements.items() if changes.get(name, 0) == seen.get(name, 0)
+    }
     rows = [
         {"name": name, "changes": seen.get(name, 0), "changes_seen": seen.get(name, 0), "at": now}
-        | {"overview": verdict.overview and msgspec.json.encode(verdict.overview).decode()}
-        for name, verdict in verdicts.items()
+        | {"overview": judgement.overview and msgspec.json.encode(judgement.overview).decode()}
+        for name, judgement in judgements.items()
     ]
     put_many(connection, overviews, rows)
-    save_flags(connection, verdicts, local_day(now, zone_named(UNNAMED_ZONE)))
+    save_flags(connection, judgements, local_day(now, zone_named(UNNAMED_ZONE)))
 
 
 def kept_overviews(connection: Connection, names: Iterable[str]) -> dict[str, Overview]:
@@ -78,7 +81,8 @@ def kept_overviews(connection: Connection, names: Iterable[str]) -> dict[str, Ov
 
 def cohort(archive: Archive, request: Request) -> list[Overview]:
     """Return the line of each device in use. Those of another period than the usual are worked out afresh."""
-    names, lines = archive.in_use(request.now, request.last), {}
+    names = [name for name in archive.names() if archive.in_use(name, request.now, request.last)]
+    lines: dict[str, Overview] = {}
     if not (request.first or request.last):
         # A reader may have no right to write.
         with suppress(DBAPIError), archive.engine.connect() as connection:
@@ -86,11 +90,13 @@ def cohort(archive: Archive, request: Request) -> list[Overview]:
             lines = kept_overviews(connection, names)
     missing = [name for name in names if name not in lines]
     lines |= zip(
-        missing, in_parallel(lambda name: overview(archive.findings(name, request)), missing), strict=True
+        missing,
+        in_parallel(lambda name: overview(home_findings(archive, name, request)), missing),
+        strict=True,
     )
 
     def notes(name: str) -> list[str]:
-        refused = [f"{count(archive.refused[name], 'message')} refused."] * bool(archive.refused[name])
-        return refused + [f"Some data waits, because {why}." for why in archive.held(name).values()]
+        refused = [f"{count(archive.refused[name], 'message')} refused."] if archive.refused[name] else []
+        return refused + [f"Some data waits, because {why}." for why in archive.contested(name).values()]
 
     return [replace(lines[name], notes=lines[name].notes + notes(name)) for name in names]

@@ -1,6 +1,5 @@
 """The review queue. A flag keeps its id, and once closed it comes back only on new evidence."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -10,23 +9,24 @@ from msgspec import Struct
 from sqlalchemy import Connection, select, update
 
 from laughline.data.errors import InputError
-from laughline.data.flags import CLINICAL_KINDS, KINDS, STANDING_KINDS
+from laughline.data.flags import CLINICAL_KINDS, KINDS, STANDING_KINDS, Flag
+from laughline.data.patients import MAX_TEXT
 from laughline.data.period import today
 from laughline.data.wording import day_name
 from laughline_clinic.db import audit
-from laughline_clinic.db.bulk import put_many
+from laughline_clinic.db.bulk import among, put_many
 from laughline_clinic.db.schema import flags
-from laughline_clinic.register.patients import MAX_TEXT
-from laughline_clinic.review.flagging import Verdict
+from laughline_clinic.db.staleness import flag_id
+from laughline_clinic.review.flagging import Judgement
 
-State = Literal["open", "acknowledged", "snoozed", "closed"]
-ACTIONS: dict[str, State] = {
+ReviewState = Literal["open", "acknowledged", "snoozed", "closed"]
+ACTIONS: dict[str, ReviewState] = {
     "acknowledge": "acknowledged",
     "snooze": "snoozed",
     "close": "closed",
     "reopen": "open",
 }
-STATES = get_args(State)
+STATES = get_args(ReviewState)
 MAX_SNOOZE_DAYS = 90
 
 
@@ -39,34 +39,42 @@ class Queued(Struct, frozen=True):
     reason: str
     person: str | None  # a pseudonym, where the flag is of someone who is no patient
     clinical: bool
-    state: State
+    state: ReviewState
     snoozed_until: str | None
     active: bool  # False once its cause is no longer seen
 
 
-def save_flags(connection: Connection, verdicts: Mapping[str, Verdict], day: date) -> None:
-    """Bring the stored flags of each owner, a device or a patient, up to date with its verdict."""
+def save_flags(connection: Connection, judgements: Mapping[str, Judgement], day: date) -> None:
+    """Bring the stored flags of each owner, a device or a patient, up to date with its judgement."""
     stored: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
-    for row in connection.execute(select(flags).where(flags.c.owner.in_(verdicts))).mappings():
+    for row in connection.execute(
+        select(flags).where(among(connection, flags.c.owner, judgements.keys()))
+    ).mappings():
         stored[row["owner"]][row["id"]] = dict(row)
-    rows = []
-    for owner, verdict in verdicts.items():
+    rows: dict[str, dict[str, Any]] = {}
+    for owner, judgement in judgements.items():
         # What a stick or a backlog brings later is newer than the data, though older than today.
-        last_seen = str(min(day, verdict.overview.last_word) if verdict.overview else day)
-        for flag in {flag.key: flag for flag in verdict.flags}.values():
-            key = hashlib.sha256(f"{owner}\n{flag.key}".encode()).hexdigest()[:12]
-            old, onset = stored[owner].pop(key, None), str(flag.onset)
-            # An onset may drift while its cause lasts. One after the cause was last seen is a new episode.
-            if old is None or onset > max(old["onset"], old["last_seen"] * old["active"]):
-                old = {"onset": onset, "state": "open", "snoozed_until": None}
-            # On a patient's device, a stranger's flag is not the patient's.
-            patient = "" if flag.subject not in ("", verdict.patient) else verdict.patient
-            found = {"id": key, "owner": owner, "patient": patient, "device": verdict.device}
-            found |= {"kind": flag.kind, "subject": flag.subject, "reason": flag.reason}
-            seen = {"last_seen": last_seen, "active": True, "stands": flag.kind in STANDING_KINDS}
-            rows.append(old | found | seen)
-        rows += [row | {"active": False} for row in stored[owner].values() if row["active"]]
-    put_many(connection, flags, rows)
+        last_seen = str(min(day, judgement.overview.last_word) if judgement.overview else day)
+        rows |= {key: row | {"active": False} for key, row in stored[owner].items() if row["active"]}
+        for flag, patient, device in judgement.flags:
+            key = flag_id(owner, flag.kind, flag.subject, flag.series)
+            review = stored[owner].get(key)
+            if review is None or _is_new_episode(review, flag):
+                review = {"onset": str(flag.onset), "state": "open", "snoozed_until": None}
+            found = {"id": key, "owner": owner, "patient": patient, "device": device, "kind": flag.kind}
+            found |= {"subject": flag.subject, "series": flag.series, "reason": flag.reason}
+            rows[key] = (
+                review
+                | found
+                | {"last_seen": last_seen, "active": True, "stands": flag.kind in STANDING_KINDS}
+            )
+    put_many(connection, flags, list(rows.values()))
+
+
+def _is_new_episode(stored: dict[str, Any], flag: Flag) -> bool:
+    """Whether a flag began after the stored one. An onset may drift for as long as its cause lasts."""
+    known_until = max(stored["onset"], stored["last_seen"]) if stored["active"] else stored["onset"]
+    return bool(str(flag.onset) > known_until)
 
 
 def queue(connection: Connection, day: date, *, everything: bool = False, **about: str) -> list[Queued]:
@@ -74,7 +82,7 @@ def queue(connection: Connection, day: date, *, everything: bool = False, **abou
     listed = []
     for row in connection.execute(select(flags).filter_by(**about).where(flags.c.active | flags.c.stands)):
         is_due = row.state == "snoozed" and row.snoozed_until <= str(day)
-        state: State = "open" if is_due else row.state
+        state: ReviewState = "open" if is_due else row.state
         until = None if is_due else row.snoozed_until
         if everything or state == "open":
             person = row.subject if row.subject != row.patient else None
@@ -85,7 +93,7 @@ def queue(connection: Connection, day: date, *, everything: bool = False, **abou
 
 
 def review(connection: Connection, who: str, key: str, action: str, note: str = "", *, days: int = 7) -> None:
-    """`action` is a key of ACTIONS, and `days` the length of a snooze."""
+    """Review a flag. `action` is a key of ACTIONS, and `days` the length of a snooze."""
     state = ACTIONS[action]
     until = today() + timedelta(days) if state == "snoozed" else None
     if (flag := connection.execute(select(flags).filter_by(id=key)).first()) is None:

@@ -12,15 +12,18 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException
 
+from laughline.data.consent import PURPOSES
 from laughline.data.errors import InputError
 from laughline.data.flags import KINDS
-from laughline.data.patients import DIAGNOSES
+from laughline.data.patients import DIAGNOSES, PARTS, SCALES, STATES
 from laughline.data.period import today
 from laughline.host.logs import log
 from laughline.reports.html.cohort import STATUSES
 from laughline.reports.html.pages import PAGE_GLOBALS
-from laughline_clinic.web import devices, downloads, login, patients, queue
-from laughline_clinic.web.context import is_clinician
+from laughline_clinic.register.changes import ConfirmationError
+from laughline_clinic.web import devices, downloads, login, patient_changes, patients, queue
+from laughline_clinic.web import log as log_pages
+from laughline_clinic.web.context import is_clinician, seen
 
 MAX_UPLOAD_BYTES = 5 * 2**20
 _IDLE = timedelta(minutes=60)
@@ -50,23 +53,47 @@ def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
         [PackageLoader("laughline_clinic.web"), PackageLoader("laughline.reports.html")]
     )
     app.jinja_env.globals |= PAGE_GLOBALS | {"KINDS": KINDS, "DIAGNOSES": DIAGNOSES, "STATUSES": STATUSES}
-    app.jinja_env.globals.update(is_clinician=is_clinician, today=today)
+    app.jinja_env.globals.update(
+        is_clinician=is_clinician,
+        today=today,
+        seen=seen,
+        PURPOSES=PURPOSES,
+        SCALES=SCALES,
+        PARTS=PARTS,
+        STATES=STATES,
+    )
     app.jinja_env.filters["moment"] = lambda at: (
         f"{datetime.fromtimestamp(at, UTC).astimezone():%-d %b %Y, %H:%M}"
     )
     login.protect(app)
     CSRFProtect(app)
     app.before_request(_refuse_nul)
+    app.before_request(_note_seen)
+    app.register_error_handler(ConfirmationError, _ask)
     app.after_request(_add_headers)
     for kind in (InputError, HTTPException, DBAPIError):
         app.register_error_handler(kind, _trouble)
-    for module in (queue, patients, devices, downloads):
+    for module in (queue, log_pages, patients, patient_changes, devices, downloads):
         app.register_blueprint(module.pages)
     return app
 
 
+def _note_seen() -> None:
+    """Read the latest change before the page's data, so that a form never claims to have seen more than it
+    has.
+    """
+    if request.method == "GET":
+        seen()
+
+
+def _ask(question: ConfirmationError) -> ResponseReturnValue:
+    """Show what a change would do, with a form that sends it again."""
+    fields = [(name, value) for name, value in request.form.items(multi=True) if name != "csrf_token"]
+    return render_template("confirm.html", question=str(question), fields=fields), 409
+
+
 def _refuse_nul() -> None:
-    """PostgreSQL's text cannot hold one."""
+    """Refuse a NUL character, which PostgreSQL's text cannot hold."""
     if "\0" in request.path or any("\0" in value for value in request.values.values()):
         raise InputError("the request holds a NUL character")
 

@@ -1,20 +1,27 @@
 """What a view needs of the request: the database, who is asking, and what they typed."""
 
+import textwrap
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from datetime import date
 from functools import wraps
 from typing import Any
 
-from flask import abort, current_app, request
+from flask import abort, current_app, flash, g, redirect, request
+from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from sqlalchemy import Engine
 
 from laughline.data.errors import InputError
 from laughline.data.period import ALL_TIME
 from laughline_clinic.db import audit
-from laughline_clinic.register.patients import Register, changing
+from laughline_clinic.register.changes import Register, changing, latest_change
+from laughline_clinic.review.overviews import refresh
 from laughline_clinic.web.users import CLINICIAN
+
+_REFRESH_AT_ONCE = 10  # the server's own refresh does the rest
+_MAX_MESSAGE = 900  # characters. It travels in a cookie, which holds 4,093 bytes
 
 
 def database() -> Engine:
@@ -37,7 +44,24 @@ def clinicians_only(view: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def register() -> AbstractContextManager[Register]:
-    return changing(database(), current_user.name)
+    """Begin a change. Its form says which changes its page showed, and which questions were answered."""
+    seen, agreed = request.form.get("seen", type=int), request.form.getlist("agreed")
+    return changing(database(), current_user.name, seen=seen and min(seen, 2**31 - 1), agreed=agreed)
+
+
+def seen() -> int:
+    """Return the latest change that this request's page can show."""
+    if "seen" not in g:
+        with database().connect() as connection:
+            g.seen = latest_change(connection)
+    return int(g.seen)
+
+
+def saved(message: str, to: str, *stale: str) -> ResponseReturnValue:
+    """Bring the flags of some devices and patients up to date, and show a message on the next page."""
+    refresh(database(), time.time(), only=stale, at_most=_REFRESH_AT_ONCE)
+    flash(textwrap.shorten(message, _MAX_MESSAGE))
+    return redirect(to, 303)
 
 
 def saw(what: str, **about: str | None) -> None:

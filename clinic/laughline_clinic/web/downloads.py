@@ -13,7 +13,7 @@ from laughline.data.period import ALL_TIME, Period, today
 from laughline.reports import csv, fhir
 from laughline.reports.dictionary import write_dictionary
 from laughline_clinic.register.archive import Archive
-from laughline_clinic.review import exports as clinic_export
+from laughline_clinic.review import exports
 from laughline_clinic.web.context import clinicians_only, database, day, saw
 from laughline_clinic.web.patients import asked_for
 
@@ -48,10 +48,10 @@ def download() -> ResponseReturnValue:
         write_dictionary(text)
     elif name in ("days.csv", "visits.csv"):
         asked = Request(now=time.time(), first=first, last=last)
-        clinic_export.write_table(archive, name.removesuffix(".csv"), asked, text, patient=code)
+        exports.write_table(archive, name.removesuffix(".csv"), asked, text, patient=code)
     else:
         write = csv.write_csv if name == "values.csv" else fhir.write_fhir
-        write(clinic_export.placed(archive, patient=code), period, text)
+        write(exports.every_value(archive, patient=code), period, text)
     (file := text.detach()).seek(0)
     saw("a download", patient=code, detail=name)
     return send_file(file, as_attachment=True, download_name=f"laughline-{today()}-{name}", etag=False)

@@ -16,7 +16,7 @@ _REFUSED = 401
 pages = Blueprint("login", __name__)
 
 
-class Visitor(UserMixin):  # type: ignore[misc]
+class LoggedIn(UserMixin):  # type: ignore[misc]
     def __init__(self, user: users.User) -> None:
         self.name, self.role, self.id = user
 
@@ -32,7 +32,7 @@ def protect(app: Flask) -> None:
             key_func=key,
             methods=["POST"],
             deduct_when=lambda response: response.status_code == _REFUSED,
-            error_message="There were too many failed logins. Wait 15 minutes, and try again.",
+            error_message="There were too many failed logins. Wait 15 minutes, or ask for a new password.",
         )(view)
     app.add_url_rule("/login", "log_in", view, methods=["GET", "POST"])
     app.before_request(_require_login)
@@ -50,7 +50,7 @@ def log_in() -> ResponseReturnValue:
         audit.record(connection, user.name, "logged in")
     session.clear()
     session.permanent = True
-    login_user(Visitor(user))
+    login_user(LoggedIn(user))
     return redirect(url_for("queue.show"), 303)
 
 
@@ -63,12 +63,13 @@ def log_out() -> ResponseReturnValue:
 
 
 def _typed_name() -> str:
-    return "name " + users.normal_name(request.form.get("name", ""))[: users.MAX_NAME + 1]
-
-
-def _load(token: str) -> Visitor | None:
     with database().connect() as connection:
-        return next(map(Visitor, users.list_users(connection, session=token)), None)
+        return users.login_key(connection, request.form.get("name", ""))
+
+
+def _load(token: str) -> LoggedIn | None:
+    with database().connect() as connection:
+        return next(map(LoggedIn, users.list_users(connection, session=token)), None)
 
 
 def _require_login() -> ResponseReturnValue | None:

@@ -1,4 +1,4 @@
-"""The review queue, and the log."""
+"""The review queue."""
 
 from itertools import groupby
 from operator import attrgetter
@@ -12,8 +12,8 @@ from laughline_clinic.db import audit
 from laughline_clinic.db.connection import writing
 from laughline_clinic.register.archive import is_simulated
 from laughline_clinic.review import queue as reviews
-from laughline_clinic.web.context import clinicians_only, database, is_clinician, saw
-from laughline_clinic.web.paging import PAGE_ROWS, paged
+from laughline_clinic.web.context import database, is_clinician, saw
+from laughline_clinic.web.paging import paged
 
 _FLAGS_A_PAGE = 25
 
@@ -49,7 +49,10 @@ def show() -> ResponseReturnValue:
 
 
 def notes_on(flags: list[reviews.Queued]) -> dict[str, list[object]]:
-    """A technician reads only their own notes, since a clinician's may speak of the patient."""
+    """Return each flag's reviews.
+
+    A technician reads only their own, since a clinician's may speak of the patient.
+    """
     with database().connect() as connection:
         rows = audit.about_flags(connection, [flag.id for flag in flags])
     rows = [row for row in rows if is_clinician() or row.who == current_user.name]
@@ -70,16 +73,3 @@ def review(key: str) -> ResponseReturnValue:
     if request.form.get("back") == "patient" and flag.patient and is_clinician():
         return redirect(url_for("patients.show", code=flag.patient), 303)
     return redirect(url_for("queue.show", state=flag.state), 303)
-
-
-@pages.get("/log")
-@clinicians_only
-def log() -> ResponseReturnValue:
-    about = {"patient": code} if (code := request.args.get("patient")) else {}
-    before = request.args.get("before", type=int)
-    with database().connect() as connection:
-        rows = audit.entries(
-            connection, about, limit=PAGE_ROWS, before=before and min(max(before, 0), 2**31 - 1)
-        )
-    saw("the log")
-    return render_template("log.html", rows=rows, about=about, has_more=len(rows) == PAGE_ROWS)

@@ -40,7 +40,7 @@ def serve(engine: Engine, host: str, port: int, *, behind_tls: bool, announce: C
 
 
 def _keep_fresh(engine: Engine) -> NoReturn:
-    """The collector does this too, but a clinic that takes sticks has none, and it may have stopped."""
+    """Refresh the flags for ever. A collector does so too, but it may have stopped, or there may be none."""
     while True:
         try:
             while refresh(engine, time.time(), at_most=_REFRESH_AT_ONCE):

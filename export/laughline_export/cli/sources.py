@@ -127,11 +127,11 @@ class CohortSource:
         return [self.cohort(listed, readers[kind]) for kind in kinds]
 
     def laughs(self, inputs: Sequence[Path], people: Path | None, reader: LaughReader) -> Cohort:
-        is_export = [path.suffix.lower() == ".json" for path in inputs]
+        is_export = [path.suffix.lower() in (".json", ".jsonl") for path in inputs]
         if inputs and all(is_export) and people and not self.database:
             return read_exports(inputs, people, reader, self.elicitation, ORIGINS[self.labels])
         if any(is_export) or len(inputs) > 1 or people:
-            raise InputError("give one manifest, or else .json exports with --people, a table of labels")
+            raise InputError("give one manifest, or else .jsonl exports with --people, a table of labels")
         return self.cohort(self.read(next(iter(inputs), None)), reader)
 
 

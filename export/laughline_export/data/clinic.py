@@ -11,11 +11,12 @@ from laughline.data.errors import InputError
 from laughline.data.patients import CONTROL, PARKINSONS, Patient, Rating
 from laughline.data.period import local_day
 from laughline.data.scores import CutoffScope
+from laughline.data.visits import TaskResult
 from laughline.data.wording import count
 from laughline.models.card import Labels as Origin
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.register.archive import Archive
-from laughline_clinic.register.patients import list_patients, ratings_of
+from laughline_clinic.register.patients import list_patients, read_ratings
 from laughline_clinic.register.study import StudyCheck, study_checks
 from laughline_export.data.cohort import Cohort, Person, fingerprint
 from laughline_export.data.extraction import SoundReader
@@ -66,7 +67,10 @@ class ClinicStudy:
 def read_study(database: str, origin: Origin = "real") -> ClinicStudy:
     with open_clinic(database, create=False) as engine, engine.connect() as connection:
         checks = {(each.device, each.result.id): each for each in study_checks(connection)}
-        archive, patients = Archive(connection), {each.code: each for each in list_patients(connection)}
+        archive, patients = (
+            Archive(connection, records=[TaskResult]),
+            {each.code: each for each in list_patients(connection)},
+        )
         placed = [
             (patients[part.patient], checks.pop((device, result.id)), part)
             for device in sorted({device for device, _ in checks})
@@ -74,7 +78,7 @@ def read_study(database: str, origin: Origin = "real") -> ClinicStudy:
             for result in part.checks
             if part.patient in patients and (device, result.id) in checks
         ]
-        ratings = {code: ratings_of(connection, code) for code in {each.code for each, *_ in placed}}
+        ratings = _of_commonest_scale(read_ratings(connection))
     users = Counter(device for device, _ in {(check.device, each.code) for each, check, _ in placed})
     found, unlabelled = [], set()
     for patient, check, part in sorted(placed, key=lambda each: (each[0].code, each[1].result.at)):
@@ -82,7 +86,7 @@ def read_study(database: str, origin: Origin = "real") -> ClinicStudy:
         site = check.device if users[check.device] > 1 else "at home"
         day = local_day(check.result.at, part.zone)
         if patient.diagnosis in _LABELS:
-            found.append((_person(patient, ratings[patient.code], day, site), check))
+            found.append((_person(patient, ratings.get(patient.code, []), day, site), check))
         else:
             unlabelled.add(patient.code)
     notes = []
@@ -97,6 +101,13 @@ def read_study(database: str, origin: Origin = "real") -> ClinicStudy:
         )
     is_simulated = any(part.heartbeat.simulated for *_, part in placed)
     return ClinicStudy(found, "simulated" if is_simulated else origin, notes)
+
+
+def _of_commonest_scale(ratings: dict[str, list[Rating]]) -> dict[str, list[Rating]]:
+    """Keep the ratings of one scale, part and state, since no others can be compared with them."""
+    labels = Counter(rating.label for own in ratings.values() for rating in own)
+    commonest = max(sorted(labels), key=labels.__getitem__, default="")
+    return {code: [rating for rating in own if rating.label == commonest] for code, own in ratings.items()}
 
 
 def _person(patient: Patient, ratings: list[Rating], day: date, site: str) -> Person:

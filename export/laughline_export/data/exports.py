@@ -1,12 +1,15 @@
 """Reads a cohort from devices' study exports, and a table of who is a patient."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from laughline.data.errors import InputError
-from laughline.device.store.study_export import ExportedLaugh, StudyExport, read_export
+from laughline.data.sounds import LAUGH
+from laughline.data.study import StudyEvent
 from laughline.features.settings import CepstralSettings
+from laughline.link.study_file import read_study_file
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import name_rows, read_table
 from laughline_export.data.cohort import Cohort, fingerprint, require_people
@@ -20,6 +23,12 @@ from laughline_export.data.manifest import (
 )
 
 
+class _Laugh(NamedTuple):
+    device: str
+    elicitation: str
+    event: StudyEvent
+
+
 def read_exports(
     paths: Sequence[Path],
     people: Path,
@@ -27,56 +36,54 @@ def read_exports(
     elicitation: str | None = None,
     origin: Origin = "real",
 ) -> Cohort:
-    """`people` has the columns of a manifest but for `path`. A gap in `site` is filled with the device."""
+    """Return the exports' laughs.
+
+    `people` is a manifest with no `path`, and a gap in its `site` is the device.
+    """
     table = read_table(people, ["subject", "label"], ALIASES)
     persons = {person.subject.casefold(): person for person in read_persons(table)}
     found = _distinct_laughs(paths, reader.settings)
     source = ", ".join(path.name for path in paths)
-    elicitation = only_one(source, "elicitation", {laugh.elicitation for _, laugh in found}, elicitation)
-    found = [(export, laugh) for export, laugh in found if laugh.elicitation == elicitation]
-    heard = {laugh.pseudonym.casefold(): laugh.pseudonym for _, laugh in found}
+    elicitation = only_one(source, "elicitation", {laugh.elicitation for laugh in found}, elicitation)
+    found = [laugh for laugh in found if laugh.elicitation == elicitation]
+    heard = {laugh.event.pseudonym.casefold(): laugh.event.pseudonym for laugh in found}
     if unknown := sorted(pseudonym for name, pseudonym in heard.items() if name not in persons):
         raise InputError(f"{people}: no row gives the label of {', '.join(unknown[:8])}")
     require_people(people, [person for name, person in persons.items() if name in heard])
     rows, notes = [], table.unused(PERSON_COLUMNS)
-    for export, laugh in found:
-        person = persons[laugh.pseudonym.casefold()]
-        person = replace(person, site=person.site or export.device, fingerprint=fingerprint(laugh.features))
-        rows.append((person, reader.without_audio(laugh.features, laugh.pitch_hz or 0.0, laugh.voiced_share)))
+    for device, _, event in found:
+        person = persons[event.pseudonym.casefold()]
+        person = replace(person, site=person.site or device, fingerprint=fingerprint(event.features))
+        pitch_hz, voiced_share = (event.measures.get(name) or 0.0 for name in ("pitch_hz", "voiced_share"))
+        rows.append((person, reader.without_audio(event.features, pitch_hz, voiced_share)))
     if silent := [person.row for name, person in persons.items() if name not in heard]:
         notes.append(f"The exports hold no {elicitation} laughs for {name_rows(silent)} of {people.name}.")
     return Cohort(reader.inputs, rows, source, weakest_origin(table, origin), notes, elicitation)
 
 
-def _distinct_laughs(
-    paths: Sequence[Path], wanted: CepstralSettings
-) -> list[tuple[StudyExport, ExportedLaugh]]:
-    """A device's later export repeats its earlier one, so each laugh is taken once."""
-    found: dict[tuple[float, ...], tuple[StudyExport, ExportedLaugh]] = {}
-    exports = {path: read_export(path) for path in paths}
-    withdrawn = {pseudonym for export in exports.values() for pseudonym in export.withdrawn}
-    rejoined = {pseudonym for pseudonym in withdrawn if _has_rejoined(pseudonym, exports.values())}
-    for path, export in exports.items():
-        if export.settings.get(wanted.bank) != wanted:
+def _distinct_laughs(paths: Sequence[Path], wanted: CepstralSettings) -> list[_Laugh]:
+    """Return each laugh once, since a later export repeats an earlier one.
+
+    What any file takes back is left out.
+    """
+    exports = [(path, snapshot) for path in paths for snapshot in read_study_file(path)]
+    withdrawals = [each for _, snapshot in exports for each in snapshot.withdrawals if not each.is_namesake]
+    discarded = {check for _, snapshot in exports for each in snapshot.discards for check in each.measures}
+    found: dict[tuple[float, ...], _Laugh] = {}
+    for path, snapshot in exports:
+        if wanted != CepstralSettings(wanted.bank):
             raise InputError(
                 f"{path}: its features have other settings, and it has no audio to compute these"
             )
-        withdrawn_since = withdrawn - rejoined.intersection(export.withdrawn)
-        for laugh in (laugh for laugh in export.laughs if laugh.pseudonym not in withdrawn_since):
-            _, first = found.setdefault(tuple(laugh.features[wanted.bank]), (export, laugh))
-            if first.pseudonym != laugh.pseudonym:
-                raise InputError(f"{path}: one laugh is under both {first.pseudonym} and {laugh.pseudonym}")
-    return [found[key] for key in sorted(found, key=lambda key: (found[key][1].pseudonym, key))]
-
-
-def _has_rejoined(pseudonym: str, exports: Iterable[StudyExport]) -> bool:
-    """Whether every export made since a person's withdrawal shares one new laugh of theirs.
-
-    Exports have no date, so one that lacks it may follow a second withdrawal.
-    """
-    since = [
-        {repr(laugh.features) for laugh in export.laughs if laugh.pseudonym == pseudonym}
-        for export in exports
-        if pseudonym in export.withdrawn
-    ]
-    return bool(set.intersection(*since))
+        tasks = {check.id: check.kind for check in snapshot.checks if check.sound is LAUGH}
+        for event in snapshot.study_events:
+            is_taken_back = event.check_id in discarded or any(map(event.is_covered_by, withdrawals))
+            if is_taken_back or event.check_id not in tasks or event.is_unfit_laugh:
+                continue
+            if len(values := event.features.get(wanted.bank, [])) != len(wanted.names):
+                raise InputError(f"{path}: a laugh of {event.pseudonym} lacks some of its features")
+            laugh = _Laugh(snapshot.heartbeat.store, tasks[event.check_id].removesuffix("_laugh"), event)
+            first = found.setdefault(tuple(values), laugh).event
+            if first.pseudonym != event.pseudonym:
+                raise InputError(f"{path}: one laugh is under both {first.pseudonym} and {event.pseudonym}")
+    return [found[key] for key in sorted(found, key=lambda key: (found[key].event.pseudonym, key))]

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from laughline.data.period import DAY_S
 from laughline_clinic.db.connection import open_clinic, writing
-from laughline_clinic.register.patients import changing
+from laughline_clinic.register.changes import changing
+from laughline_clinic.register.patients import enrol
 from laughline_clinic.review.overviews import refresh
 from laughline_clinic.web import users
 from laughline_clinic.web.app import create_app
@@ -40,9 +41,9 @@ def clinic(database):
         positive = check("c", time.time() - 4 * DAY_S, pseudonym="f00d", model=REAL.id, score=0.91, score_n=3)
         home = live_home(8, check_every=0, outages=((2, 0, "microphone_dead"),))
         send(engine, replace(home, checks=[positive], models=[REAL]), now=time.time(), version="9.9.9")
-        assign(engine, "home-1", "PD-007", days_ago(20))
+        assign(engine, "home-1", "PD-007", days_ago(20), "f00d")
         with changing(engine, "test") as register:
-            register.enrol("PD-007", note="lives by the mill")
+            enrol(register, "PD-007", note="lives by the mill")
         with writing(engine) as connection:
             for role in users.ROLES:
                 users.add_user(connection, "test", role, PASSWORD, role)

@@ -24,7 +24,7 @@ def flag(clinic, kind):
 def test_every_address_needs_a_login_and_every_form_its_token(visit):
     stranger, nurse = visit(), visit("clinician")
     for rule in visit.app.url_map.iter_rules():
-        path = re.sub("<.*?>", "home-1", rule.rule)
+        path = re.sub("<.*?>", "1", rule.rule)
         if path != "/login":
             answer = stranger.get(path) if "GET" in rule.methods else stranger.post(path)
             assert (answer.status_code, answer.location) == (303, "/login")
@@ -46,16 +46,22 @@ def test_a_technician_sees_no_clinical_data(visit, clinic):
     assert technician.post(f"/flags/{flag(clinic, 'positive_score').id}", action="close").status_code == 404
     assert technician.post("/patient/withdraw", code="PD-007", confirmation="PD-007").status_code == 403
     store = Archive(clinic).stores["home-1"][0].store_id
-    assert technician.post("/devices/home-1/refile", store=store, name="home-2").status_code == 403
+    for path in ("/devices/home-1/refile", "/devices/home-1/stay", "/changes/1/undo", "/log/1/erase"):
+        assert (
+            technician.post(path, store=store, stay=store, name="home-2", patient="PD-007").status_code == 403
+        )
     assert technician.post(f"/flags/{dead}", action="close").status_code == 303
 
 
 @on_sqlite
-def test_failed_logins_are_limited_for_that_name(visit):
+def test_failed_logins_are_limited_for_that_name_until_it_has_a_new_password(visit, clinic):
     client = visit()
     assert [client.log_in("Clinician ", "wrong").status_code for _ in range(6)] == [401] * 5 + [429]
     assert client.log_in("clinician").status_code == 429
     assert client.log_in("technician").status_code == 303
+    with writing(clinic) as connection:
+        users.add_user(connection, "test", "clinician", "another long password", None)
+    assert visit().log_in("clinician", "another long password").status_code == 303
 
 
 @on_sqlite

@@ -74,8 +74,11 @@ def test_a_spreadsheet_is_imported_and_its_patient_found_and_given_a_device(tab)
         tab.get_by_text("Assign a device", exact=True).click()
         tab.get_by_label("Device's name").fill(name)
         tab.get_by_role("button", name="Assign").click()
+        if not is_unheard:
+            expect(tab.get_by_role("alert")).to_contain_text("from SIM-08 to A/1 é")
+            tab.get_by_role("button", name="Yes, go ahead").click()
         expect(tab.get_by_role("link", name=name)).to_be_visible()
-        assert ("misspelt" in tab.get_by_role("status").inner_text()) == is_unheard
+        assert ("check its spelling" in tab.get_by_role("status").inner_text()) == is_unheard
     tab.get_by_role("link", name="Download their data").click()
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download").click()
@@ -83,7 +86,17 @@ def test_a_spreadsheet_is_imported_and_its_patient_found_and_given_a_device(tab)
 
 
 @pytest.mark.parametrize(
-    "path", ["/", "/patients", "/patient?code=SIM-01", "/devices", "/devices/home-02", "/downloads", "/log"]
+    "path",
+    [
+        "/",
+        "/patients",
+        "/patient?code=SIM-01",
+        "/devices",
+        "/devices/home-02",
+        "/downloads",
+        "/log",
+        "/patient/withdraw?code=SIM-01",
+    ],
 )
 def test_a_page_passes_axe_and_reads_on_a_phone_a_tablet_and_paper(tab, path):
     tab.goto(path)

@@ -11,10 +11,11 @@ from laughline.data.measures import MEASURES_BY_NAME
 from laughline.data.records import DailyStats, Withdrawal
 from laughline.data.scores import ModelEvidence
 from laughline.data.sounds import LAUGH
-from laughline.data.visits import StudyFeatures, TaskResult
+from laughline.data.study import StudyEvent
+from laughline.data.visits import TaskResult
 from laughline.device.store.database import DATABASE_FILE, open_store
-from laughline.device.store.people import withdraw
 from laughline.device.store.study_export import study_export
+from laughline.device.store.withdrawal import withdraw
 from laughline.features.settings import BANKS
 from laughline.features.vowel.inputs import INPUT_NAMES
 from laughline.host.settings import KioskSettings, QuietHours
@@ -73,7 +74,7 @@ def test_a_whole_check_is_stored_for_its_person_and_not_for_the_room(tmp_path, s
     assert [model.kind for model in rig.stored(ModelEvidence)] == ["speech"]
     assert {"duration_s", "level_db"} <= set(laugh.measures) <= set(LAUGH.measures)
     assert (laugh.score, laugh.abstained) == (None, "no_model")
-    assert (rig.laughs(), rig.stored(DailyStats), rig.stored(StudyFeatures)) == (0, [], [])
+    assert (rig.laughs(), rig.stored(DailyStats), rig.stored(StudyEvent)) == (0, [], [])
     assert rig.seconds()["guided_check"] > 30
 
 
@@ -177,7 +178,7 @@ def test_an_installed_model_scores_the_laughs(tmp_path, laughs):
 
 def test_study_consent_keeps_each_laughs_three_banks(tmp_path, laughs):
     at_the_laughs(rig := Rig(tmp_path), study=True).laugh(laughs)
-    [check], kept = rig.stored(TaskResult), rig.stored(StudyFeatures)
+    [check], kept = rig.stored(TaskResult), rig.stored(StudyEvent)
     assert [laugh.check_id for laugh in kept] == [check.id] * check.n
     for laugh in kept:
         assert {bank: len(values) for bank, values in laugh.features.items()} == dict.fromkeys(BANKS, 156)
@@ -188,7 +189,7 @@ def test_leaving_the_study_during_a_check_keeps_no_features(tmp_path, laughs):
     visit = at_the_laughs(rig := Rig(tmp_path), study=True)
     withdraw(tmp_path, [Withdrawal(visit.person.pseudonym, "study", 0)])
     assert visit.laugh(laughs).saved == ["posed_laugh"]
-    assert rig.stored(StudyFeatures) == []
+    assert rig.stored(StudyEvent) == []
 
 
 def test_a_check_needs_recorded_consent(tmp_path):
@@ -336,16 +337,16 @@ def test_a_study_keeps_vowels_and_reading_only_of_those_who_were_asked(
     rig = Rig(tmp_path)
     consent(tmp_path, study=True)
     with open_store(tmp_path) as connection:
-        connection.execute("UPDATE people SET study_covers_voice = ?", [was_asked_about_voice])
+        connection.execute(
+            "UPDATE consents SET wording = ? WHERE purpose = 'study'", [2 if was_asked_about_voice else 1]
+        )
     visit = Visit(rig)
     visit.wait(3.5)
     visit.take(vowels[0])
     visit.act("end_vowels")
     visit.read(speech(13))
     assert visit.act("end_laughs").saved == ["vowel", "reading"]
-    kept = [
-        {name: len(values) for name, values in each.features.items()} for each in rig.stored(StudyFeatures)
-    ]
+    kept = [{name: len(values) for name, values in each.features.items()} for each in rig.stored(StudyEvent)]
     assert kept == [{"vowel": len(INPUT_NAMES)}, {}] * was_asked_about_voice
     with open_store(tmp_path) as connection:
         assert study_export(connection).laughs == []

@@ -4,18 +4,20 @@ from io import StringIO
 
 import pytest
 
-from laughline.data.visits import StudyFeatures, TaskResult, Visit
-from laughline.device.store import consent_file, receipts
+from laughline.data.study import StudyEvent
+from laughline.data.visits import Discard, TaskResult, Visit
+from laughline.device.store import consent_file, receipts, voices
 from laughline.device.store.database import open_store, set_aside
 from laughline.device.store.erasure import erase
-from laughline.device.store.people import people
-from laughline.device.store.study_export import read_export
+from laughline.device.store.people import consents_of, people
 from laughline.device.store.tables import select
 from laughline.device.store.visits import save_visit
 from laughline.features.settings import BANKS
 from laughline.host.settings import FleetSettings
+from laughline.link.study_file import read_study_file
 from tests.support.checks import consent
 from tests.support.commands import laughline
+from tests.support.homes import events_of
 
 CLINIC = FleetSettings(broker="clinic.invalid")
 
@@ -35,7 +37,7 @@ def add_person(state_dir, name, pitch_hz=120.0, at=1_773_144_000):
         ),
     ]
     visit = Visit(pseudonym=person.pseudonym, at=0, clock_trusted=True, microphone="USB", results=checks)
-    save_visit(state_dir, visit, [StudyFeatures(f"{name} {at} 2", {}, dict.fromkeys(BANKS, [0.5] * 156))])
+    save_visit(state_dir, visit, events_of(visit.results[-1], ({}, dict.fromkeys(BANKS, [0.5] * 156))))
     return person
 
 
@@ -67,18 +69,21 @@ def test_leaving_the_study_erases_the_features_and_keeps_the_checks(app, state_d
     add_person(state_dir, "Ana")
     app().test_client().post("/profile/leave-study", data={"name": "Ana"})
     with open_store(state_dir) as connection:
-        assert (select(connection, StudyFeatures), len(select(connection, TaskResult))) == ([], 2)
+        assert (select(connection, StudyEvent), len(select(connection, TaskResult))) == ([], 2)
 
 
 def test_erasure_reaches_a_study_export_or_says_that_it_could_not(app, state_dir):
     path, client = state_dir / "study.json", app().test_client()
     ana, luis = add_person(state_dir, "Ana"), add_person(state_dir, "Luis")
     laughline("consent", "export", "--out", path, "--state-dir", state_dir)
-    assert {laugh.pseudonym for laugh in read_export(path).laughs} == {ana.pseudonym, luis.pseudonym}
+    assert {laugh.pseudonym for laugh in read_study_file(path)[0].study_events} == {
+        ana.pseudonym,
+        luis.pseudonym,
+    }
     assert (
         "researchers" not in client.post("/profile/erase", data={"name": "Ana"}, follow_redirects=True).text
     )
-    assert [laugh.pseudonym for laugh in read_export(path).laughs] == [luis.pseudonym]
+    assert [laugh.pseudonym for laugh in read_study_file(path)[0].study_events] == [luis.pseudonym]
     path.unlink()
     assert "researchers" in client.post("/profile/erase", data={"name": "Luis"}, follow_redirects=True).text
 
@@ -131,20 +136,50 @@ def test_the_study_can_be_joined_later_but_only_where_there_is_one(app, state_di
         assert ("Join the study" in client.post("/profile/", data={"name": "Ana"}).text) == has_study
         client.post("/profile/join-study", data={"name": "Ana"})
         with open_store(state_dir) as connection:
-            assert (people(connection)[0].study_consented is not None) == has_study
+            assert ("study" in consents_of(state_dir, people(connection)[0].pseudonym)) == has_study
 
 
-def test_one_check_is_discarded_and_the_screen_says_if_it_was_already_sent(app, state_dir):
+def test_one_check_is_discarded_and_kept_as_a_discard_for_the_clinic(app, state_dir):
     client = app().test_client()
-    for at in (1000, 2000, 3000):
+    for at in (1000, 2000):
         add_person(state_dir, "Ana", at=at)
-    receipts.note_visits(state_dir, ["Ana-2000"])
-    assert "/discard/Ana-3000" in client.post("/profile/", data={"name": "Ana"}).text
-    assert "already sent" not in client.post("/discard/Ana-3000").text
-    assert "already sent" in client.post("/discard/Ana-2000").text
+    assert "/discard/Ana-2000" in client.post("/profile/", data={"name": "Ana"}).text
+    assert "A clinic that has it will be told" in client.post("/discard/Ana-2000").text
     with open_store(state_dir) as connection:
         assert {result.visit for result in select(connection, TaskResult)} == {"Ana-1000"}
-        assert len(select(connection, StudyFeatures)) == 1
+        assert (len(select(connection, StudyEvent)), select(connection, Discard)[0].visit) == (1, "Ana-2000")
+
+
+@pytest.mark.parametrize(("deed", "left"), [("leave_study", {"checks"}), ("erase", set())])
+def test_someone_can_stop_and_keep_their_data_and_have_it_erased_later(app, state_dir, deed, left):
+    ana, client = add_person(state_dir, "Ana"), app().test_client()
+    assert f"/profile/stop/{deed}" in client.post(f"/profile/confirm/{deed}", data={"name": "Ana"}).text
+    client.post(f"/profile/stop/{deed}", data={"name": "Ana"})
+    with open_store(state_dir) as connection:
+        assert (consents_of(state_dir, ana.pseudonym).keys(), len(select(connection, StudyEvent))) == (
+            left,
+            1,
+        )
+    assert "Leave the study" in client.post("/profile/", data={"name": "Ana"}).text
+    assert ("May we measure" in client.post("/greet", data={"name": "Ana"}).text) == (not left)
+
+
+def test_forgetting_a_voice_print_does_not_skip_the_question_about_checks(app, state_dir):
+    voices.agree(state_dir, "Ana", everyday_speech=True, now=0)
+    voices.forget(state_dir, "Ana", now=1)
+    assert "May we measure" in app().test_client().post("/greet", data={"name": "Ana"}).text
+
+
+def test_the_next_household_is_not_offered_the_last_ones_default_profile(app, state_dir):
+    add_person(state_dir, "Resident")
+    erase(state_dir)
+    assert "Resident" not in app().test_client().get("/profile/").text
+
+
+def test_the_home_screen_says_that_its_card_was_moved(app, state_dir, listener):
+    with open_store(state_dir) as connection:
+        connection.execute("UPDATE device SET machine = 'another'")
+    assert "memory card was moved" in app(fleet=CLINIC).test_client().get("/").text
 
 
 def test_the_screen_says_truly_whether_a_withdrawal_has_reached_the_clinic(app, state_dir, listener):

@@ -8,7 +8,7 @@ from laughline.data.codes import new_code
 from laughline.data.visits import Visit
 from laughline.device.listener.mute import Mute, write_mute
 from laughline.device.store.database import open_store
-from laughline.device.store.people import people
+from laughline.device.store.people import consents_of, people
 from laughline.device.store.visits import save_visit
 from tests.support.checks import consent
 
@@ -30,9 +30,9 @@ def test_consent_is_asked_once_and_study_consent_apart(app, state_dir):
     client, ana = app(study=True).test_client(), {"name": "Ana"}
     assert (screen(client.post("/greet", data=ana)), stored_people(state_dir)) == ("consent", [])
     assert screen(client.post("/consent", data=ana)) == "study"
-    assert stored_people(state_dir)[0].study_consented is None
+    assert "study" not in consents_of(state_dir, stored_people(state_dir)[0].pseudonym)
     assert screen(client.post("/study", data=ana)) == "medication"
-    assert stored_people(state_dir)[0].study_consented is not None
+    assert "study" in consents_of(state_dir, stored_people(state_dir)[0].pseudonym)
     assert screen(client.post("/greet", data={"name": " ANA "})) == "medication"
 
 
@@ -40,7 +40,7 @@ def test_a_site_with_no_study_neither_asks_nor_enrols(app, state_dir):
     client = app().test_client()
     assert screen(client.post("/consent", data={"name": "Ana"})) == "medication"
     client.post("/study", data={"name": "Ana"})
-    assert stored_people(state_dir)[0].study_consented is None
+    assert "study" not in consents_of(state_dir, stored_people(state_dir)[0].pseudonym)
 
 
 def test_the_listener_is_told_a_pseudonym_and_never_a_name(app, state_dir, listener):

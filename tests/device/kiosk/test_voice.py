@@ -18,8 +18,7 @@ HEARD = Voice(model="m", speech=(1, 0), laugh=(), speech_threshold=0.5)
 def prints(state_dir):
     """Return whether each print is made, and whether everyday speech is on."""
     return {
-        person.name: (bool(each.speech), each.speech_consented is not None)
-        for person, each in voices.enrolled(state_dir)
+        person.name: (bool(each.speech), each.everyday_speech) for person, each in voices.enrolled(state_dir)
     }
 
 
@@ -57,7 +56,7 @@ def test_no_print_is_offered_where_none_could_be_made(app, state_dir, kiosk):
 @pytest.mark.parametrize("news", ["learnt", "mismatched", None])
 def test_discarding_a_check_empties_only_a_print_that_it_made(app, state_dir, listener, news):
     at, client = int(time.time()), app().test_client()
-    stored = voices.enrol(state_dir, "Ana", HEARD, everyday_speech=True, now=at)
+    stored = voices.enrol(state_dir, consent(state_dir).name, HEARD, everyday_speech=True, now=at)
     if news == "mismatched":
         voices.refresh(state_dir, stored.pseudonym, replace(HEARD, speech=(0, 1)), now=at)
     visit = Visit(pseudonym=stored.pseudonym, at=at, clock_trusted=True, microphone="")

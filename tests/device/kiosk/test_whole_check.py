@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from laughline.data.visits import StudyFeatures, TaskResult
+from laughline.data.study import StudyEvent
+from laughline.data.visits import TaskResult
 from laughline.device.listener.ambient import AMBIENT_FILE
 from laughline.device.store.database import open_store
 from laughline.device.store.people import people
@@ -153,7 +154,7 @@ def test_a_newcomer_does_a_whole_check_at_a_walk_up_kiosk(
         assert (vowel.score, vowel.abstained) == (None, "unvalidated")
         assert (reading.kind, reading.language, reading.score_n) == ("reading", "en", 1)
         assert (laugh.kind, laugh.n >= 2) == ("spontaneous_laugh", True)
-        assert {each.check_id for each in stored(state_dir, StudyFeatures)} == {
+        assert {each.check_id for each in stored(state_dir, StudyEvent)} == {
             vowel.id,
             reading.id,
             laugh.id,

@@ -12,7 +12,8 @@ from laughline.device.checks.view import Recollection, Stop, View
 from laughline.device.listener.ambient import AMBIENT_FILE, write_ambient
 from laughline.device.listener.mute import Mute, write_mute
 from laughline.device.listener.status import Live
-from laughline.device.store import receipts, voices
+from laughline.device.store import voices
+from laughline.device.store.database import open_store
 from laughline.device.store.erasure import erase
 from laughline.device.store.visits import save_visit
 from laughline.host.settings import FleetSettings
@@ -143,7 +144,6 @@ class Tour:
         visit = Visit(id="v", pseudonym=person.pseudonym, at=1_790_000_000, clock_trusted=True, microphone="")
         visit.add("vowel", [])
         save_visit(self._state_dir, visit)
-        receipts.note_visits(self._state_dir, ["v"])
         yield self._show("many_names", "/profile/")
         yield self._show("long_name", "/who?first=4")
         yield self._show("long_names_due", "/")
@@ -156,8 +156,16 @@ class Tour:
         yield self._show("discard", "/discard/v")
         yield self._show("discarded", "/discard/v", yes="")
         yield self._show("clinic_confirmed", "/profile/withdrawn/all")
+        for deed in ("leave_study", "erase"):
+            yield self._show(f"stopped_{deed}", f"/profile/stop/{deed}", name=LONG_NAME)
         yield self._show("left_study", "/profile/leave-study", name=LONG_NAME)
         yield self._show("withdrawal_waits", "/")
+        with open_store(self._state_dir) as connection:
+            connection.execute("UPDATE device SET machine = 'another'")
+        yield self._show("card_moved", "/")
+        (damaged := self._state_dir / "damaged-1").mkdir()
+        (damaged / "laughline.db").write_text(consent(self._state_dir).pseudonym)
+        yield self._show("others_may_be_lost", "/profile/confirm/erase", name="Ana")
         erase(self._state_dir)
         yield self._show("unknown_name", "/profile/", name="Zoe")
         yield self._show("withdraw", "/profile/", name="Ana")

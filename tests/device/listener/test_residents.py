@@ -39,7 +39,7 @@ def test_their_laugh_is_theirs_and_after_forgetting_it_is_the_rooms(tmp_path, re
     assert own.seconds == pytest.approx(rig.seconds()["listening"], abs=1)
     assert {row.subject for row in rig.stored(DailyStats)} == {pseudonym}
 
-    voices.forget(tmp_path, "Ana")
+    voices.forget(tmp_path, "Ana", now=0)
     rig.run(10)
     rig.play(ONE_LAUGH)
     rig.run(3)
@@ -108,7 +108,7 @@ def test_erasing_takes_the_print_from_memory_with_what_was_heard(tmp_path, resid
 
 def test_with_no_print_the_voice_code_is_never_loaded(tmp_path):
     enrol(tmp_path, "Ana", made_up())
-    voices.forget(tmp_path, "Ana")
+    voices.forget(tmp_path, "Ana", now=0)
     program = f"import sys, tests.support.rig as r; r.Rig({str(tmp_path)!r}).run(10); print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True

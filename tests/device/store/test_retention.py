@@ -5,8 +5,9 @@ import pytest
 from laughline.data.period import DAY_S, local_day
 from laughline.data.records import Coverage, DailyStats, Person
 from laughline.data.visits import TaskResult
+from laughline.device.store.consent_file import pseudonyms_of
 from laughline.device.store.database import open_store
-from laughline.device.store.people import every_pseudonym, record_consent
+from laughline.device.store.people import record_consent
 from laughline.device.store.retention import enforce_retention
 from laughline.device.store.tables import put, select
 from tests.support.homes import NOW, check, day, hour, save
@@ -62,7 +63,7 @@ def test_repeated_boots_at_1970_lose_no_laugh_and_store_no_hour_before_it(tmp_pa
 
 
 def test_a_name_goes_with_the_last_of_its_checks_and_its_owner_can_still_withdraw(tmp_path):
-    gone, kept = (record_consent(tmp_path, name, study=False, now=NOW) for name in ("Ana Gone", "Luis Kept"))
+    gone, kept = (record_consent(tmp_path, name, "checks", now=NOW) for name in ("Ana Gone", "Luis Kept"))
     with open_store(tmp_path) as connection:
         for person, at in (gone, NOW), (kept, NOW + 20 * DAY_S):
             put(connection, check(person.name, at, pseudonym=person.pseudonym))
@@ -70,4 +71,4 @@ def test_a_name_goes_with_the_last_of_its_checks_and_its_owner_can_still_withdra
     with open_store(tmp_path) as connection:
         assert (select(connection, Person), len(select(connection, TaskResult))) == ([kept], 1)
     assert not any(b"Ana Gone" in path.read_bytes() for path in tmp_path.iterdir())
-    assert every_pseudonym(tmp_path, "ana gone") == [gone.pseudonym]
+    assert pseudonyms_of(tmp_path, "ana gone") == [gone.pseudonym]

@@ -13,7 +13,8 @@ from laughline.analysis.intervals import mean_interval
 from laughline.data.records import Coverage, Withdrawal
 from laughline.data.scores import Observation
 from laughline.data.sounds import LAUGH
-from laughline.data.visits import StudyFeatures, TaskResult, Visit
+from laughline.data.study import StudyEvent
+from laughline.data.visits import TaskResult, Visit
 from laughline.device.listener.ambient import read_ambient, write_ambient
 from laughline.device.store import people, tally
 from laughline.device.store.database import DATABASE_FILE, StoreError, connect, open_store, set_aside
@@ -21,18 +22,19 @@ from laughline.device.store.erasure import erase, scrub
 from laughline.device.store.salvage import erase_from_set_aside
 from laughline.device.store.tables import select
 from laughline.device.store.visits import save_visit
+from laughline.device.store.withdrawal import withdraw
 from tests.support.commands import laughline
-from tests.support.homes import day, hour, save
+from tests.support.homes import day, events_of, hour, save
 from tests.support.in_process import run
 
 SECRET = 0.123456789
 
 
 def add_person(state, name, *, study):
-    person = people.record_consent(state, name, study=study, now=0)
+    person = people.record_consent(state, name, *(["checks", "study"] if study else ["checks"]), now=0)
     visit = Visit(pseudonym=person.pseudonym, at=0, clock_trusted=True, microphone="usb")
     result = visit.add("posed_laugh", [Observation(kind="laugh", measures={"duration_s": 1})])
-    save_visit(state, visit, [StudyFeatures(result.id, {}, {"mfcc": [SECRET] * 156})])
+    save_visit(state, visit, events_of(result, ({}, {"mfcc": [SECRET] * 156})))
     return person
 
 
@@ -69,10 +71,10 @@ def test_an_unwritten_tally_is_bounded():
 def test_features_are_kept_only_with_study_consent_and_go_with_it(tmp_path):
     with open_store(tmp_path) as connection:
         add_person(tmp_path, "P-1", study=False)
-        assert select(connection, StudyFeatures) == []
+        assert select(connection, StudyEvent) == []
         person = add_person(tmp_path, " p-1", study=True)
-        assert (len(people.people(connection)), len(select(connection, StudyFeatures))) == (1, 1)
-        people.withdraw(tmp_path, [Withdrawal(person.pseudonym, "study", 5)])
+        assert (len(people.people(connection)), len(select(connection, StudyEvent))) == (1, 1)
+        withdraw(tmp_path, [Withdrawal(person.pseudonym, "study", 5)])
         assert len(select(connection, TaskResult)) == 2
         assert select(connection, Withdrawal) == [Withdrawal(person.pseudonym, "study", 5)]
     assert str(SECRET).encode() not in on_disk(tmp_path)
@@ -141,9 +143,9 @@ def test_a_withdrawal_reaches_a_damaged_database_and_keeps_what_can_be_read_of_o
     folder = set_aside(tmp_path)
     before, dated = on_disk(folder), folder.stat().st_mtime
     stranger, again = (add_person(tmp_path, name, study=False) for name in ("Carla", "Ana Quiroga"))
-    people.withdraw(tmp_path, [Withdrawal(stranger.pseudonym, "all", 5)])
+    withdraw(tmp_path, [Withdrawal(stranger.pseudonym, "all", 5)])
     assert on_disk(folder) == before
-    assert people.withdraw(tmp_path, [Withdrawal(again.pseudonym, "all", 5)]).unreached == []
+    assert withdraw(tmp_path, [Withdrawal(again.pseudonym, "all", 5)], may_lose_others=True).unreached == []
     found = [trace.encode() in on_disk(tmp_path) for trace in ("Quiroga", str(SECRET), "Benito")]
     assert (found, folder.stat().st_mtime) == (
         [False, False, damage != "the header"],
@@ -168,7 +170,7 @@ def test_a_withdrawal_keeps_the_rows_that_lie_beyond_the_damage(tmp_path):
     hours = [hour(n * 3600) for n in range(1000)]
     hours[300] = replace(hours[300], reason="too_noisy")
     folder = spoil_page(save(tmp_path, *hours), b"too_noisy")
-    people.withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
+    withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)], may_lose_others=True)
     with open_store(folder) as connection:
         kept = select(connection, Coverage)
     assert {hours[0], hours[-1]} < set(kept)
@@ -178,10 +180,22 @@ def test_a_withdrawal_keeps_the_rows_that_lie_beyond_the_damage(tmp_path):
 def test_a_withdrawal_keeps_the_checks_of_others_whose_names_cannot_be_read(tmp_path):
     ana, benito = (add_person(tmp_path, name, study=True) for name in ("Ana", "Benito"))
     folder = spoil_page(tmp_path, b"Benito")
-    people.withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
+    withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)], may_lose_others=True)
     with open_store(folder) as connection:
-        (check,), (features,) = select(connection, TaskResult), select(connection, StudyFeatures)
+        (check,), (features,) = select(connection, TaskResult), select(connection, StudyEvent)
     assert (check.pseudonym, features.check_id) == (benito.pseudonym, check.id)
+
+
+def test_other_peoples_unreadable_rows_are_destroyed_only_after_a_warning(tmp_path):
+    ana, _ = (add_person(tmp_path, name, study=True) for name in ("Ana", "Benito"))
+    folder = spoil_page(tmp_path, b"Benito")
+    before = (folder / DATABASE_FILE).read_bytes()
+    asked = laughline("consent", "withdraw", "Ana", "--state-dir", tmp_path, input="n\n", status=130).stdout
+    assert asked.index("other people's") < asked.index("This cannot be undone")
+    assert withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)]).unreached == [
+        folder
+    ]  # as the clinic asks
+    assert (folder / DATABASE_FILE).read_bytes() == before
 
 
 def test_a_withdrawal_leaves_the_files_beside_a_damaged_database_unless_they_name_the_person(tmp_path):
@@ -189,7 +203,7 @@ def test_a_withdrawal_leaves_the_files_beside_a_damaged_database_unless_they_nam
     folder = set_aside(tmp_path)
     (folder / "hours.csv").write_text("what a technician rescued")
     (folder / "all.sql").write_text(f"and more of it, with {ana.pseudonym}")
-    people.withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
+    withdraw(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)])
     assert sorted(path.name for path in folder.iterdir()) == ["hours.csv", DATABASE_FILE]
 
 
@@ -197,7 +211,9 @@ def test_a_damaged_database_stays_until_its_sound_copy_is_on_the_disk(tmp_path, 
     ana = add_person(tmp_path, "Ana", study=True)
     before = ((folder := set_aside(tmp_path)) / DATABASE_FILE).read_bytes()
     monkeypatch.setattr("laughline.host.files.NamedTemporaryFile", Mock(side_effect=OSError(ENOSPC, "full")))
-    assert erase_from_set_aside(tmp_path, Withdrawal(ana.pseudonym, "all", 5)) == [folder]
+    assert erase_from_set_aside(tmp_path, [Withdrawal(ana.pseudonym, "all", 5)], may_lose_others=False) == [
+        folder
+    ]
     assert (folder / DATABASE_FILE).read_bytes() == before
 
 

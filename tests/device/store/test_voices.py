@@ -35,11 +35,11 @@ def test_a_print_survives_packing_and_a_damaged_one_reads_as_none():
 
 
 def test_everyday_speech_is_off_until_agreed_and_can_be_taken_back_alone(tmp_path):
-    assert enrol(tmp_path, "Ana", made_up()).speech_consented is None
-    assert enrol(tmp_path, "ana", made_up(), True).speech_consented
-    assert enrol(tmp_path, "ANA", made_up()).speech_consented
+    assert enrol(tmp_path, "Ana", made_up()).everyday_speech is False
+    assert enrol(tmp_path, "ana", made_up(), True).everyday_speech
+    assert enrol(tmp_path, "ANA", made_up()).everyday_speech
     run("voice", "forget", "Ana", "--everyday-speech-only", "--state-dir", tmp_path)
-    assert stored(tmp_path)["Ana"].speech_consented is None
+    assert stored(tmp_path)["Ana"].everyday_speech is False
     assert stored(tmp_path)["Ana"].speech
 
 
@@ -61,7 +61,7 @@ def test_enrolling_laughs_later_keeps_the_speech(tmp_path):
 def test_a_check_makes_a_print_only_after_consent(tmp_path):
     pseudonym = voices.agree(tmp_path, "Ana", everyday_speech=False, now=1).pseudonym
     assert voices.refresh(tmp_path, pseudonym, made_up(), now=2).laugh == pack(made_up().laugh)
-    voices.forget(tmp_path, "Ana")
+    voices.forget(tmp_path, "Ana", now=0)
     assert voices.refresh(tmp_path, pseudonym, made_up(), now=3) is None
     assert stored(tmp_path) == {}
 
@@ -117,7 +117,7 @@ def test_a_backup_holds_no_print_and_restoring_neither_loses_one_nor_brings_one_
     with zipfile.ZipFile(backup) as archive:
         archive.extractall(tmp_path / "unpacked")
     assert traces(tmp_path / "unpacked", ana) == []
-    voices.forget(state, "Ben")
+    voices.forget(state, "Ben", now=0)
     run("restore", backup, "--yes", "--state-dir", state)
     assert stored(state) == {"Ana": ana}
     assert traces(state, ben) == []

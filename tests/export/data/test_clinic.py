@@ -7,13 +7,17 @@ import pytest
 from msgspec.structs import replace
 
 from laughline.data.errors import InputError
+from laughline.data.patients import Rating
 from laughline.data.period import DAY_S
 from laughline.data.snapshot import gather
 from laughline.data.study import StudyEvent
 from laughline.features.vowel.inputs import INPUT_NAMES
 from laughline.models.model import Model
 from laughline_clinic.db.connection import open_clinic
-from laughline_clinic.register.patients import changing
+from laughline_clinic.register import patients
+from laughline_clinic.register.assigning import assign
+from laughline_clinic.register.changes import changing
+from laughline_clinic.register.linking import link
 from laughline_clinic.register.withdrawal import withdraw_patient
 from laughline_export.data.clinic import read_study
 from laughline_export.data.laughs import LaughReader
@@ -61,8 +65,11 @@ def enrol(clinic, people):
     with changing(clinic, "test") as register:
         for person in people:
             diagnosis = ["Healthy", "PD"][person % 2]
-            register.enrol(f"P{person:02}", diagnosis=diagnosis, sex="f", birth_year=TODAY.year - 60 - person)
-            register.assign(f"home-{person}", f"P{person:02}", ago(30))
+            patients.enrol(
+                register, f"P{person:02}", diagnosis=diagnosis, sex="f", birth_year=TODAY.year - 60 - person
+            )
+            assign(register, f"home-{person}", f"P{person:02}", ago(30))
+            link(register, f"home-{person}", f"home-{person}-{person}", f"P{person:02}")
 
 
 @pytest.fixture
@@ -75,15 +82,19 @@ def pilot(tmp_path):
 def test_the_register_says_whose_each_sound_is(database):
     with open_clinic(database) as clinic:
         enrol(clinic, range(4))
-        visit(clinic, "home-0", 8, days_ago=40)  # before the device was theirs
+        visit(clinic, "home-0", 8, days_ago=40)  # nobody has said who this is
         visit(clinic, "spare", 1, days_ago=0)
         with changing(clinic, "test") as register:
-            register.assign("spare", "P01", TODAY)
-            register.enrol("P02", diagnosis="essential tremor")
+            assign(register, "spare", "P01", TODAY)
+            link(register, "spare", "spare-1", "P01")
+            patients.enrol(register, "P02", diagnosis="essential tremor")
             withdraw_patient(register, "P03", NOW)
             for days, updrs in (2, 31), (90, 25):
-                register.rate("P01", ago(days), updrs)
-            register.rate("P00", TODAY - timedelta(400), 3)
+                patients.rate(register, "P01", Rating(ago(days), updrs))
+            patients.rate(
+                register, "P01", Rating(TODAY, 62, part="total")
+            )  # which is not the commonest scale
+            patients.rate(register, "P00", Rating(TODAY - timedelta(400), 3))
     study = read_study(database)
     cohort = study.examples(SpeechReader(), {"task": None, "language": None})
     assert [(p.subject, p.label, p.sex, p.age, p.updrs) for p, _ in cohort.rows] == [

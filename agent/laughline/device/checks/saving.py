@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from laughline.data.codes import is_issued
+from laughline.data.consent import study_tasks
 from laughline.data.errors import InputError
 from laughline.data.records import Person
 from laughline.data.scores import Observation
-from laughline.data.visits import Medication, StudyFeatures, Visit
+from laughline.data.study import StudyEvent
+from laughline.data.visits import Medication, Visit
 from laughline.data.voices import Voice
 from laughline.device.checks.view import Start
 from laughline.device.clock import Now
+from laughline.device.store import consents
 from laughline.device.store.database import open_store
 from laughline.device.store.tables import select
 from laughline.device.store.visits import save_visit
@@ -29,8 +32,7 @@ class Visitor(NamedTuple):
     medication: Medication
     language: str
     is_spoken: bool
-    in_study: bool
-    study_covers_voice: bool
+    study_tasks: frozenset[str]  # whose features are kept
     agreed_to_print: bool
 
 
@@ -46,10 +48,10 @@ class Finished(NamedTuple):
 def find_visitor(settings: Settings, start: Start) -> Visitor:
     with open_store(settings.state_path, wait_s=_LOCK_WAIT_S) as connection:
         found = select(connection, Person, "pseudonym = ?", start.pseudonym)
-    if not found:
-        raise InputError("a check needs a person whose consent is recorded")
+        agreed = consents.of_person(connection, start.pseudonym)
+    if not found or "checks" not in agreed:
+        raise InputError("a check needs a person whose consent to checks is recorded")
     person = found[0]
-    in_study = person.study_consented is not None
     return Visitor(
         pseudonym=person.pseudonym,
         # One in ten of a site's own six-digit codes has the right last digit by chance.
@@ -57,8 +59,7 @@ def find_visitor(settings: Settings, start: Start) -> Visitor:
         medication=start.medication,
         language=start.language or settings.kiosk.language,
         is_spoken=start.is_spoken,
-        in_study=in_study,
-        study_covers_voice=in_study and person.study_covers_voice,
+        study_tasks=study_tasks(agreed),
         agreed_to_print=find_print(settings.state_path, person.pseudonym) is not None,
     )
 
@@ -78,14 +79,24 @@ def save(
     study = []
     for task in tasks:
         result = visit.add(task.kind, task.observations, language=task.language)
-        if visitor.in_study if result.sound.name == "laugh" else visitor.study_covers_voice:
+        if task.kind in visitor.study_tasks:
             fit = [each for each in task.observations if each.problem is None]
-            study += [StudyFeatures(result.id, each.measures, _features(each)) for each in fit]
+            study += [
+                StudyEvent(
+                    check_id=result.id,
+                    number=number,
+                    pseudonym=visitor.pseudonym,
+                    at=visit.at,
+                    measures=each.measures,
+                    features=_features(each),
+                )
+                for number, each in enumerate(fit)
+            ]
     save_visit(state_dir, visit, study, wait_s=_LOCK_WAIT_S)
 
 
 def _features(observation: Observation) -> dict[str, list[float]]:
-    """A laugh's go by their bank, and another sound's by its kind."""
+    """Return a laugh's features by their bank, or another sound's by its kind."""
     return {
         str(getattr(settings, "bank", observation.kind)): np.asarray(values).tolist()
         for settings, values in observation.features.items()

@@ -8,7 +8,7 @@ from laughline.device.kiosk import names
 from laughline.device.kiosk.context import local_time, say, say_day, state_dir
 from laughline.device.kiosk.home import go_home
 from laughline.device.kiosk.voice import empty_print
-from laughline.device.store import receipts, voices
+from laughline.device.store import voices
 from laughline.device.store.database import read_store
 from laughline.device.store.tables import select
 from laughline.device.store.visits import discard_visit
@@ -40,8 +40,10 @@ def confirm(id: str) -> ResponseReturnValue:
 def discard(id: str) -> ResponseReturnValue:
     if not (results := stored_results(id)):
         return go_home()
-    discard_visit(state_dir(), id)
-    notes = [say("discard.was_sent" if receipts.was_sent(state_dir(), id) else "discard.gone")]
+    exports = discard_visit(state_dir(), id)
+    notes = [say("discard.gone")]
+    if not all(exports.values()):
+        notes.append(say("profile.copies"))
     stored = voices.find_print(state_dir(), results[0].pseudonym)
     if stored and stored.refreshed == results[0].at and id in print_making_checks():
         empty_print(stored)  # it may be of someone else's voice

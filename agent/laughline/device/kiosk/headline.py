@@ -12,8 +12,10 @@ from laughline.device.kiosk.context import ANSWER_S, current_settings, local_tim
 from laughline.device.listener.control import ask
 from laughline.device.listener.mute import Mute, read_mute
 from laughline.device.listener.status import Live, live
-from laughline.device.store import receipts
+from laughline.device.store import consents, receipts
+from laughline.device.store.aggregates import device
 from laughline.device.store.database import read_store
+from laughline.device.store.machine import is_moved
 from laughline.device.store.people import people
 
 _TONES = {"listening": "listening", "starting": "ready", "ambient_off": "ready"}
@@ -67,6 +69,9 @@ def _notices(listener: Live, checks: Recollection) -> list[str]:
     settings, notices = current_settings(), []
     if checks.was_cut_short:
         notices.append(say("home.cut_short_kept" if checks.was_kept else "home.cut_short"))
+    with suppress(LaughlineError, OSError), read_store(state_dir()) as connection:
+        if settings.fleet is not None and is_moved(device(connection), state_dir()):
+            notices.append(say("home.moved"))
     if settings.kiosk.walk_up:
         return notices
     with suppress(LaughlineError, OSError):  # the mute must stay in reach while the store is not
@@ -82,6 +87,7 @@ def _due(every_days: int) -> list[str]:
     with read_store(state_dir()) as connection:
         latest = dict(connection.execute("SELECT pseudonym, max(at) FROM checks GROUP BY pseudonym"))
         residents = people(connection) if every_days else []
+        residents = [each for each in residents if "checks" in consents.of_person(connection, each.pseudonym)]
     today = local_time(time.time()).date()
     return [
         each.name

@@ -6,15 +6,19 @@ from typing import Literal
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from laughline.data.records import Person, Withdrawal
+from laughline.data.consent import PURPOSES, WORDINGS
+from laughline.data.records import Person
 from laughline.data.visits import TaskResult, visits_of
 from laughline.device.kiosk import names
 from laughline.device.kiosk.context import current_settings, local_time, say, state_dir
 from laughline.device.kiosk.export import profile_csv
 from laughline.device.kiosk.sticks import find_sticks, write_copy
-from laughline.device.store import receipts
+from laughline.device.store import receipts, withdrawal
+from laughline.device.store.consent_file import pseudonyms_of
 from laughline.device.store.database import open_store, set_aside_copies
-from laughline.device.store.people import every_pseudonym, is_name, record_consent, withdraw
+from laughline.device.store.people import consents_of, is_name, record_consent
+from laughline.device.store.salvage import folders_at_risk
+from laughline.device.store.study_events import outlines
 from laughline.device.store.tables import select
 
 screens = Blueprint("profile", __name__, url_prefix="/profile")
@@ -28,8 +32,8 @@ def only_in_a_home() -> None:
 
 @screens.get("/")
 def who() -> str:
-    """Someone whose data was erased is listed if the screen still knows their name, so they can withdraw."""
-    erased = [name for name in names.profile_names() if every_pseudonym(state_dir(), name)]
+    """List whose data there is, and the settings' profiles who were erased and can still withdraw."""
+    erased = [name for name in current_settings().kiosk.profiles if _was_erased(name)]
     listed = list(dict.fromkeys([*names.consenting_names(), *erased]))
     return names.name_chooser(
         "whose_data.html", listed, damaged_copy_remains=bool(set_aside_copies(state_dir()))
@@ -47,15 +51,34 @@ def show() -> str:
     if not is_name(name):
         return unlisted("empty")
     if person := names.known_person(name):
-        return render_template("profile.html", person=person, visits=visits_of(checks_of(person)))
-    if every_pseudonym(state_dir(), name):
-        return render_template("profile_confirm.html", deed="withdraw", name=name)
+        agreed = consents_of(state_dir(), person.pseudonym)
+        is_offered = "study" not in agreed or agreed["study"].wording < WORDINGS["study"]
+        return render_template(
+            "profile.html",
+            person=person,
+            visits=visits_of(checks_of(person)),
+            agreed=agreed,
+            offers_study=is_offered and current_settings().kiosk.study,
+            gave_features=_has_features(person),
+        )
+    if _was_erased(name):
+        return _confirmation("withdraw", name)
     return unlisted("unknown")
 
 
 @screens.post("/confirm/<any(erase, leave_study):deed>")
 def confirm(deed: str) -> str:
-    return render_template("profile_confirm.html", deed=deed, name=chosen_person().name)
+    return _confirmation(deed, chosen_person().name)
+
+
+@screens.post("/stop/<any(erase, leave_study):deed>")
+def stop(deed: str) -> str:
+    """End the consents that the deed would, and erase nothing that was given."""
+    person, purposes = chosen_person(), ["study"] if deed == "leave_study" else list(PURPOSES)
+    withdrawal.stop(state_dir(), person.pseudonym, purposes, time.time())
+    return render_template(
+        "told.html", heading="common.done", notes=[say(f"{deed}.stopped")], name=person.name
+    )
 
 
 @screens.post("/copy")
@@ -91,7 +114,7 @@ def offer_study() -> str:
 def join_study() -> str:
     if not current_settings().kiosk.study:
         abort(404)
-    person = record_consent(state_dir(), chosen_person().name, study=True, now=time.time())
+    person = record_consent(state_dir(), chosen_person().name, "study", now=time.time())
     return render_template("told.html", heading="common.done", notes=[say("study.joined")], name=person.name)
 
 
@@ -107,7 +130,7 @@ def leave_study() -> ResponseReturnValue:
 
 @screens.get("/withdrawn/<any(all, study):scope>")
 def withdrawn(scope: str) -> ResponseReturnValue:
-    """The page asks again with its `key`, until the clinic has confirmed."""
+    """Say what was erased. The page asks again with its `key`, until the clinic has confirmed."""
     clinic = "unlinked"
     if current_settings().fleet is not None:
         clinic = "waiting" if receipts.has_unconfirmed_withdrawal(state_dir()) else "confirmed"
@@ -121,12 +144,26 @@ def chosen_person() -> Person:
     return names.known_person(names.chosen_name()) or abort(redirect(url_for("profile.who"), 303))
 
 
+def _was_erased(name: str) -> bool:
+    return names.known_person(name) is None and bool(pseudonyms_of(state_dir(), name))
+
+
+def _has_features(person: Person) -> bool:
+    with open_store(state_dir(), create=False) as connection:
+        return any(event.pseudonym == person.pseudonym for event in outlines(connection))
+
+
+def _confirmation(deed: str, name: str) -> str:
+    """Render the last question before an erasure, which says if other people's data may go with it."""
+    is_risky = bool(folders_at_risk(state_dir(), pseudonyms_of(state_dir(), name)))
+    return render_template("profile_confirm.html", deed=deed, name=name, may_lose_others=is_risky)
+
+
 def _withdraw(scope: Literal["all", "study"]) -> ResponseReturnValue:
-    if not (pseudonyms := every_pseudonym(state_dir(), names.chosen_name())):
+    withdrawals = withdrawal.withdrawals_for(state_dir(), names.chosen_name(), scope, time.time())
+    if not withdrawals:
         return redirect(url_for("profile.who"), 303)
-    exports, damaged = withdraw(
-        state_dir(), [Withdrawal(each, scope, int(time.time())) for each in pseudonyms]
-    )
+    exports, damaged = withdrawal.withdraw(state_dir(), withdrawals, may_lose_others=True)
     copies = None if all(exports.values()) else 1
     return redirect(
         url_for("profile.withdrawn", scope=scope, copies=copies, damaged=len(damaged) or None), 303

@@ -12,10 +12,8 @@ from laughline.device.kiosk import names
 from laughline.device.kiosk.context import current_settings, state_dir
 from laughline.device.kiosk.headline import headline
 from laughline.device.kiosk.home import go_home
-from laughline.device.kiosk.profile import checks_of
 from laughline.device.store.consent_file import name_key
-from laughline.device.store.people import MAX_NAME_LENGTH, is_name, record_consent
-from laughline.device.store.voices import find_print
+from laughline.device.store.people import MAX_NAME_LENGTH, consents_of, is_name, record_consent
 
 screens = Blueprint("visit", __name__)
 
@@ -69,7 +67,7 @@ def consent() -> str:
     name = names.chosen_name()
     if _is_mistyped(name):
         return _keypad("mistyped")
-    record_consent(state_dir(), name, study=False, now=time.time())
+    record_consent(state_dir(), name, "checks", now=time.time())
     if not current_settings().kiosk.study:
         return _medication(name)
     return render_template("study.html", name=name, yes="visit.join_study", no="visit.greet")
@@ -78,18 +76,15 @@ def consent() -> str:
 @screens.post("/study")
 def join_study() -> ResponseReturnValue:
     name = names.chosen_name()
-    if not (current_settings().kiosk.study and names.known_person(name)):
+    if not (current_settings().kiosk.study and _agreed_to_checks(name)):
         return go_home()
-    record_consent(state_dir(), name, study=True, now=time.time())
+    record_consent(state_dir(), name, "study", now=time.time())
     return _medication(name)
 
 
 def _agreed_to_checks(name: str) -> bool:
-    """`voice enrol` makes a profile too, for someone who has then agreed only to a print."""
-    if (person := names.known_person(name)) is None:
-        return False
-    stored = find_print(state_dir(), person.pseudonym)
-    return stored is None or stored.consented != person.consented or bool(checks_of(person))
+    person = names.known_person(name)
+    return person is not None and "checks" in consents_of(state_dir(), person.pseudonym)
 
 
 def _is_mistyped(code: str) -> bool:

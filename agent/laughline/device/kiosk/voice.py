@@ -25,7 +25,7 @@ def list_prints() -> str:
 def show() -> str:
     person = chosen_person()
     if stored := voices.find_print(state_dir(), person.pseudonym):
-        use = "speech_off" if stored.speech_consented is None else "speech_on"
+        use = "speech_on" if stored.everyday_speech else "speech_off"
         use = "unused" if read_ambient(state_dir()) is False else use
         return render_template("voice/print.html", name=person.name, standing=_standing(stored), use=use)
     if refusal := _why_no_print():
@@ -70,14 +70,13 @@ def relearn() -> ResponseReturnValue:
 @screens.post("/forget")
 def forget() -> str:
     person = chosen_person()
-    voices.forget(state_dir(), person.pseudonym)
+    voices.forget(state_dir(), person.pseudonym, now=time.time())
     return render_template("told.html", heading="common.done", notes=[say("forget.done")], name=person.name)
 
 
 def empty_print(stored: VoicePrint) -> None:
     """Have the next check make it afresh. Both consents stand."""
-    has_speech = stored.speech_consented is not None
-    voices.agree(state_dir(), stored.pseudonym, everyday_speech=has_speech, now=time.time())
+    voices.agree(state_dir(), stored.pseudonym, everyday_speech=stored.everyday_speech, now=time.time())
 
 
 def _why_no_print() -> str | None:

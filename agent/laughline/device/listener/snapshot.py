@@ -6,7 +6,6 @@ from collections import Counter
 from datetime import date
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,31 +15,36 @@ from msgspec.structs import replace
 from laughline.data.period import UNNAMED_ZONE, local_day
 from laughline.data.records import MIN_EVENTS, Abstention, DailyStats, EventCount
 from laughline.data.snapshot import LISTS, DeviceSnapshot, Heartbeat
+from laughline.data.study import StudyEvent
 from laughline.data.visits import FILES_MICROPHONE
 from laughline.device.listener.status import read_status
 from laughline.device.store.aggregates import device
 from laughline.device.store.database import read_store
+from laughline.device.store.machine import is_moved, machine_code
 from laughline.device.store.rollouts import read_rollouts
-from laughline.device.store.study_events import filled, outlines
 from laughline.device.store.tables import select
 from laughline.host.settings import Settings
 from laughline.models.registry import models_in_use
 
-_MACHINE_IDS = Path("/sys/firmware/devicetree/base/serial-number"), Path("/etc/machine-id")
-
 
 def read_snapshot(settings: Settings, *, names: bool = False, study: bool = False) -> DeviceSnapshot:
-    """With `names`, microphones keep their own. `study` adds its features, which only a clinic may get."""
+    """Return what may leave this device.
+
+    With `names`, microphones keep their own. `study` adds its features, which only researchers may get.
+    """
     # The time comes first: a day counts as finished only if the listener wrote after its end.
     now, status = time.time(), read_status(settings)
     with read_store(settings.state_path) as connection:  # one state, so old rows never come under a new id
         identity = device(connection)
         lists: dict[str, list[Any]] = {name: select(connection, record) for name, record in LISTS.items()}
         has_malformed = any(len(rows) < _stored(connection, name) for name, rows in lists.items())
+        lists["study_events"] = select(connection, StudyEvent) if study else []
     heartbeat = Heartbeat(
         store=identity.id,
         name=settings.fleet.username if settings.fleet else None,
         machine=machine_code(settings.state_path),
+        adopted_at=identity.adopted_at,
+        is_moved=is_moved(identity, settings.state_path),
         at=now,
         clock_trusted=status.listener.clock_trusted,
         time_zone=settings.zone.key or UNNAMED_ZONE,
@@ -61,28 +65,17 @@ def read_snapshot(settings: Settings, *, names: bool = False, study: bool = Fals
     lists["checks"].sort(key=lambda check: (check.at, check.id))
     for name in () if names else ("checks", "days", "abstentions", "events", "hours"):
         lists[name] = [replace(row, microphone=microphone_code(row.microphone)) for row in lists[name]]
-    snapshot = DeviceSnapshot(heartbeat=heartbeat, **lists)  # type: ignore[arg-type]
-    if study:
-        with read_store(settings.state_path) as connection:
-            for outline in outlines(connection, snapshot):
-                snapshot.study_events.extend(filled(connection, outline))
-    return snapshot
-
-
-def machine_code(state_dir: Path) -> str:
-    """A Pi's serial number is not copied with its card. One computer may hold several devices' folders."""
-    identity = next((path.read_bytes() for path in _MACHINE_IDS if path.exists()), b"")
-    return hashlib.sha256(identity + bytes(state_dir.resolve())).hexdigest()[:12]
+    return DeviceSnapshot(heartbeat=heartbeat, **lists)  # type: ignore[arg-type]
 
 
 @cache
 def microphone_code(name: str) -> str:
-    """A microphone may be called "Maria's headset". Replays have none."""
+    """Return a hash in place of a name, which may be "Maria's headset". Replays have no microphone."""
     return name if name in ("", FILES_MICROPHONE) else f"mic-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 def _without_scant_talk(events: list[EventCount], today: date, zone: ZoneInfo) -> list[EventCount]:
-    """Like its statistics, a day's talk leaves once the day is over, and never if it was a few stretches."""
+    """Leave out the talk of a day that is not over, or that had only a few stretches of it."""
     days = {row: (row.subject, local_day(row.hour, zone)) for row in events if row.kind == "speech"}
     stretches: Counter[tuple[str, date]] = Counter()
     for row, key in days.items():

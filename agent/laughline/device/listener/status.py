@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from laughline.analysis.scores import ambient_scores
 from laughline.data.errors import LaughlineError
+from laughline.data.messages import MOVED_CARD
 from laughline.data.records import HOUR_S, DailyStats, Reason, Replay
 from laughline.data.scores import NO_LAUGH_MODEL, ModelEvidence
 from laughline.data.sounds import SCORE
@@ -19,6 +20,7 @@ from laughline.device.listener.lock import is_held
 from laughline.device.listener.mute import Mute, read_mute
 from laughline.device.store.aggregates import device
 from laughline.device.store.database import StoreError, read_store, set_aside_copies
+from laughline.device.store.machine import is_moved
 from laughline.device.store.tables import select
 from laughline.host.settings import Settings
 from laughline.models.registry import model_directory
@@ -140,12 +142,14 @@ def _add_totals(status: Status, state_dir: Path) -> None:
             status.overruns += overruns
         query = "SELECT total(n) FROM events WHERE kind = 'laugh'"  # the residents' own
         status.heard_laughs += int(connection.execute(query).fetchone()[0])
-        first_heard, replays = device(connection).first_heard, select(connection, Replay)
+        identity, replays = device(connection), select(connection, Replay)
         status.scores = _scores(
             select(connection, DailyStats, "measure = ? AND kind = 'laugh'", SCORE.name),
             select(connection, ModelEvidence),
         )
-    status.listening_seconds = seconds["listening"]
+    if is_moved(identity, state_dir):
+        status.problems.append(MOVED_CARD)
+    status.listening_seconds, first_heard = seconds["listening"], identity.first_heard
     status.coverage_seconds = {reason: round(total, 1) for reason, total in seconds.items()}
     if first_heard is not None and status.listener.clock_trusted:
         status.coverage_seconds["not_running"] = round(max(0, time.time() - first_heard - seconds.total()), 1)

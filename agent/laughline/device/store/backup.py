@@ -7,6 +7,9 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
+from laughline.data.consent import VOICE_PURPOSES, Consent
 from laughline.data.errors import InputError
 from laughline.data.records import Person
 from laughline.data.voices import VoicePrint
@@ -19,6 +22,7 @@ from laughline.device.store.database import (
     transaction,
 )
 from laughline.device.store.erasure import scrub
+from laughline.device.store.machine import adopt
 from laughline.device.store.tables import put, select
 from laughline.host.files import PRIVATE_MODE, replacing
 from laughline.models.card import KINDS
@@ -43,8 +47,11 @@ def write_backup(state_dir: Path, out: Path) -> None:
             archive.write(path, path.relative_to(state_dir))
 
 
-def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], object]) -> None:
-    """Replace what is stored. Withdrawals made since the backup stand. `install` takes a model's folder."""
+def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], object], now: float) -> None:
+    """Replace what is stored, and go on with the backup's stay. `install` takes a model's folder.
+
+    Withdrawals and ends of consent that were made since the backup stand.
+    """
     with TemporaryDirectory() as scratch:
         folder = _unpacked(backup, Path(scratch))
         with open_store(folder) as restored:  # which brings it up to date
@@ -56,11 +63,32 @@ def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], obje
                     consent_file.remember_all(state_dir, consent_file.read(folder))
                 known = {person.pseudonym for person in select(restored, Person)}
                 prints = [each for each in select(connection, VoicePrint) if each.pseudonym in known]
+                agreed = select(connection, Consent, f"purpose IN {VOICE_PURPOSES}")
                 _copy_over(restored, connection)
-                for each in prints:  # only now, so that none is ever in the scratch folder
-                    put(connection, each)
+                with transaction(connection):
+                    adopt(connection, state_dir, now)
+                    _restore_consents(
+                        connection, state_dir, [each for each in agreed if each.pseudonym in known], now
+                    )
+                    for each in prints:  # only now, so that none is ever in the scratch folder
+                        put(connection, each)
     with open_store(state_dir) as connection:  # which carries out the later withdrawals
         scrub(connection)
+
+
+def _restore_consents(
+    connection: sqlite3.Connection, state_dir: Path, to_prints: list[Consent], now: float
+) -> None:
+    """End the consents that have ended since.
+
+    A backup has no prints, so the device's own consents go with those.
+    """
+    for consent in consent_file.read(state_dir).ended:
+        consent_file.end_consent(connection, consent)
+    for consent in select(connection, Consent, f"purpose IN {VOICE_PURPOSES} AND ended_at IS NULL"):
+        put(connection, replace(consent, ended_at=max(consent.at, int(now))))
+    for consent in to_prints:
+        put(connection, consent)
 
 
 def _copy_over(source: sqlite3.Connection, target: sqlite3.Connection) -> None:

@@ -22,6 +22,7 @@ from laughline.device.store.database import (
     set_aside_copies,
     transaction,
 )
+from laughline.device.store.machine import machine_code
 from laughline.device.store.study_export import LEDGER_FILE
 from laughline.device.store.tables import select
 
@@ -29,7 +30,7 @@ OUTBOX_FOLDER = "outbox"  # whatever `sync` keeps between runs
 
 
 def erase(state_dir: Path) -> None:
-    """Erase all that was heard.
+    """Erase all that was heard, and begin a new stay.
 
     Installed models and a mute stay, and so does what lets a person withdraw from a clinic.
     """
@@ -47,7 +48,9 @@ def erase(state_dir: Path) -> None:
                 for table in {table.name for table in TABLES.values()} - {"device", "withdrawals"}:
                     connection.execute(f"DELETE FROM {table}")
                 connection.execute(
-                    "UPDATE device SET id = lower(hex(randomblob(8))), first_heard = NULL, last_heard = NULL"
+                    """UPDATE device SET id = lower(hex(randomblob(8))),
+                    first_heard = NULL, last_heard = NULL, machine = ?, adopted_at = 0""",
+                    (machine_code(state_dir),),
                 )
             scrub(connection)
     except StoreError as error:
@@ -60,7 +63,12 @@ def erase(state_dir: Path) -> None:
 def _start_afresh(state_dir: Path) -> None:
     """Overwrite the database where it lies, which needs no free space and no sound file."""
     with suppress(DatabaseError), peek(state_dir) as connection:  # format 1 kept them nowhere else
-        consent_file.remember(state_dir, select(connection, Person), select(connection, Withdrawal))
+        withdrawals = [
+            Withdrawal(*row) for row in connection.execute("SELECT pseudonym, scope, at FROM withdrawals")
+        ]
+        known = {(each.pseudonym, each.scope) for each in consent_file.read(state_dir).withdrawals}
+        unknown = [each for each in withdrawals if (each.pseudonym, each.scope) not in known]
+        consent_file.remember(state_dir, select(connection, Person), unknown)
     (state_dir / f"{DATABASE_FILE}-shm").unlink(missing_ok=True)  # an index, with no data in it
     for path in (state_dir / f"{DATABASE_FILE}-wal", state_dir / DATABASE_FILE):
         if path.exists():

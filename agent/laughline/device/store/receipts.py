@@ -1,4 +1,4 @@
-"""What the screen must know of the clinic's copy. `sync` notes it here, since the kiosk has no network."""
+"""Which withdrawals the clinic has confirmed. `sync` notes them here, since the kiosk has no network."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,37 +14,22 @@ RECEIPTS_FILE = "receipts.json"
 
 
 class _Receipts(Struct, frozen=True):
-    withdrawals: frozenset[Withdrawal] = frozenset()  # that the clinic has carried out
-    visits: frozenset[str] = frozenset()  # the ids of those that may have reached it
+    withdrawals: frozenset[Withdrawal] = frozenset()
 
 
 def note_withdrawals(state_dir: Path, withdrawals: Iterable[Withdrawal]) -> None:
-    """Call it once the clinic has confirmed them."""
-    known = _read(state_dir)
-    _write(state_dir, known, _Receipts(known.withdrawals.union(withdrawals), known.visits))
-
-
-def note_visits(state_dir: Path, visit_ids: Iterable[str]) -> None:
-    """Call it before they are sent."""
-    known = _read(state_dir)
-    _write(state_dir, known, _Receipts(known.withdrawals, known.visits.union(visit_ids)))
+    """Record that the clinic has confirmed these."""
+    known = _confirmed(state_dir)
+    if (confirmed := known.union(withdrawals)) != known:
+        replace_file(state_dir / RECEIPTS_FILE, msgspec.json.encode(_Receipts(confirmed)), mode=FILE_MODE)
 
 
 def has_unconfirmed_withdrawal(state_dir: Path) -> bool:
-    return not _read(state_dir).withdrawals.issuperset(consent_file.read(state_dir).withdrawals)
+    return not _confirmed(state_dir).issuperset(consent_file.read(state_dir).withdrawals)
 
 
-def was_sent(state_dir: Path, visit_id: str) -> bool:
-    return visit_id in _read(state_dir).visits
-
-
-def _read(state_dir: Path) -> _Receipts:
+def _confirmed(state_dir: Path) -> frozenset[Withdrawal]:
     try:
-        return msgspec.json.decode((state_dir / RECEIPTS_FILE).read_bytes(), type=_Receipts)
+        return msgspec.json.decode((state_dir / RECEIPTS_FILE).read_bytes(), type=_Receipts).withdrawals
     except (FileNotFoundError, msgspec.DecodeError):
-        return _Receipts()
-
-
-def _write(state_dir: Path, known: _Receipts, new: _Receipts) -> None:
-    if new != known:
-        replace_file(state_dir / RECEIPTS_FILE, msgspec.json.encode(new), mode=FILE_MODE)
+        return frozenset()

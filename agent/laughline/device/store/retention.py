@@ -50,11 +50,14 @@ def enforce_retention(
             connection.execute(f"DELETE FROM {table} WHERE day >= ? AND day < ?", [*map(str, span)])
         connection.execute(
             """DELETE FROM people
-            WHERE max(consented, coalesce(study_consented, 0)) BETWEEN :spared AND :dated
+            WHERE (SELECT max(at) FROM consents WHERE pseudonym = people.pseudonym) BETWEEN :spared AND :dated
             AND pseudonym NOT IN (SELECT pseudonym FROM checks WHERE pseudonym IS NOT NULL)
             AND pseudonym NOT IN (SELECT subject FROM events)
             AND pseudonym NOT IN (SELECT pseudonym FROM voices WHERE refreshed > :dated)""",
             limits,
+        )
+        connection.execute(
+            "DELETE FROM consents WHERE pseudonym != '' AND pseudonym NOT IN (SELECT pseudonym FROM people)"
         )
     if connection.total_changes != changes:
         clear_log(connection)

@@ -11,6 +11,7 @@ from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import from_format_1
 from laughline.data.visits import TaskResult
 from laughline.device.store.combination import add_combined_scores
+from laughline.device.store.machine import machine_code
 from laughline.device.store.tables import put, select
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -102,6 +103,45 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             model TEXT NOT NULL, mismatched INTEGER NOT NULL, speech TEXT NOT NULL, laugh TEXT NOT NULL
         )""",
     ),
+    (
+        "ALTER TABLE device ADD COLUMN machine TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE device ADD COLUMN adopted_at INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE withdrawals ADD COLUMN is_namesake INTEGER NOT NULL DEFAULT 0",
+        "CREATE TABLE discards (visit TEXT PRIMARY KEY, measures TEXT NOT NULL)",
+        """CREATE TABLE consents (
+            pseudonym TEXT, purpose TEXT, at INTEGER, wording INTEGER NOT NULL, ended_at INTEGER,
+            PRIMARY KEY (pseudonym, purpose, at)
+        )""",
+        # A profile that was made with its voice print, and did no check, agreed to the print alone.
+        """INSERT INTO consents SELECT pseudonym, 'checks', consented, 0, NULL FROM people
+            WHERE (pseudonym, consented) NOT IN (SELECT pseudonym, consented FROM voices)
+            OR pseudonym IN (SELECT pseudonym FROM checks)""",
+        """INSERT INTO consents SELECT pseudonym, 'study', study_consented, 1 + study_covers_voice, NULL
+            FROM people WHERE study_consented IS NOT NULL""",
+        "INSERT INTO consents SELECT pseudonym, 'voice_print', consented, 1, NULL FROM voices",
+        """INSERT INTO consents SELECT pseudonym, 'everyday_speech', speech_consented, 1, NULL
+            FROM voices WHERE speech_consented IS NOT NULL""",
+        "ALTER TABLE people DROP COLUMN consented",
+        "ALTER TABLE people DROP COLUMN study_consented",
+        "ALTER TABLE people DROP COLUMN study_covers_voice",
+        "ALTER TABLE voices ADD COLUMN everyday_speech INTEGER NOT NULL DEFAULT 0",
+        "UPDATE voices SET everyday_speech = speech_consented IS NOT NULL",
+        "ALTER TABLE voices DROP COLUMN consented",
+        "ALTER TABLE voices DROP COLUMN speech_consented",
+        """CREATE TABLE study_events (
+            check_id TEXT REFERENCES checks ON DELETE CASCADE, number INTEGER,
+            pseudonym TEXT NOT NULL, at INTEGER NOT NULL, rejoined INTEGER NOT NULL,
+            measures TEXT NOT NULL, features TEXT NOT NULL,
+            PRIMARY KEY (check_id, number)
+        )""",
+        """INSERT INTO study_events
+            SELECT check_id, row_number() OVER (PARTITION BY check_id ORDER BY study_laughs.rowid) - 1,
+                checks.pseudonym, checks.at, coalesce(withdrawals.at + 1, 0), study_laughs.measures, features
+            FROM study_laughs JOIN checks ON checks.id = check_id
+            LEFT JOIN withdrawals ON withdrawals.pseudonym = checks.pseudonym AND scope = 'study'
+            WHERE checks.pseudonym IS NOT NULL""",
+        "DROP TABLE study_laughs",
+    ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 
@@ -114,4 +154,6 @@ def migrate(connection: Connection, version: int, state_dir: Path) -> None:
         for row in (*select(connection, ModelEvidence), *select(connection, TaskResult)):
             put(connection, from_format_1(row))
         add_combined_scores(connection, state_dir)  # format 1 worked them out at each reading
+    if version < 3:
+        connection.execute("UPDATE device SET machine = ?", (machine_code(state_dir),))
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -6,9 +6,11 @@ from sqlite3 import Connection
 
 from msgspec.structs import replace
 
+from laughline.data.consent import VOICE_PURPOSES
 from laughline.data.errors import InputError
 from laughline.data.records import Person
 from laughline.data.voices import MAX_PRINTS, Vector, Voice, VoicePrint, likeness, pack, unpack
+from laughline.device.store import consents
 from laughline.device.store.database import clear_log, open_store, read_store, transaction
 from laughline.device.store.erasure import scrub
 from laughline.device.store.people import find_person, people, record_consent
@@ -58,21 +60,23 @@ def enrol(
     """
     with open_store(state_dir) as connection:
         require_free_place(connection, name)
-        pseudonym, at = record_consent(state_dir, name, study=False, now=now).pseudonym, int(now)
+        pseudonym = record_consent(state_dir, name, "voice_print", now=now).pseudonym
         with transaction(connection):
             require_free_place(connection, name)
-            blank = VoicePrint(pseudonym=pseudonym, consented=at, speech_consented=None, refreshed=at)
+            blank = VoicePrint(pseudonym=pseudonym, refreshed=int(now))
             old = _print_of(connection, pseudonym) or blank
             kept = old if old.model == voice.model else blank
             new = replace(
-                old if everyday_speech is None else _answered(old, everyday_speech, at),
-                refreshed=at,
+                old,
+                refreshed=int(now),
                 model=voice.model,
                 mismatched=kept.mismatched and not voice.speech,
                 speech=pack(voice.speech) or kept.speech,
                 laugh=pack(voice.laugh) or kept.laugh,
             )
             put(connection, new)
+            if everyday_speech is not None:
+                new = _answer_everyday_speech(connection, state_dir, new, agreed=everyday_speech, now=now)
         clear_log(connection)
     return new
 
@@ -114,19 +118,30 @@ def clear_mismatch(state_dir: Path, pseudonym: str) -> None:
 def set_everyday_speech(state_dir: Path, name: str, *, agreed: bool, now: float) -> None:
     """Change that one answer, for a person who has a print."""
     with open_store(state_dir, create=False) as connection, transaction(connection):
-        put(connection, _answered(_require_print(connection, name), agreed, int(now)))
+        _answer_everyday_speech(
+            connection, state_dir, _require_print(connection, name), agreed=agreed, now=now
+        )
 
 
-def forget(state_dir: Path, name: str) -> None:
-    """Erase a print and both consents. The person's profile, checks and daily statistics stay."""
+def forget(state_dir: Path, name: str, *, now: float) -> None:
+    """Erase a print, and end both consents. The person's profile, checks and daily statistics stay."""
     with open_store(state_dir, create=False) as connection:
-        pseudonym = _require_print(connection, name).pseudonym
-        connection.execute("DELETE FROM voices WHERE pseudonym = ?", (pseudonym,))
+        with transaction(connection):
+            pseudonym = _require_print(connection, name).pseudonym
+            connection.execute("DELETE FROM voices WHERE pseudonym = ?", (pseudonym,))
+            consents.end(connection, state_dir, pseudonym, VOICE_PURPOSES, now)
         scrub(connection)
 
 
-def _answered(stored: VoicePrint, agreed: bool, at: int) -> VoicePrint:
-    return replace(stored, speech_consented=(stored.speech_consented or at) if agreed else None)
+def _answer_everyday_speech(
+    connection: Connection, state_dir: Path, stored: VoicePrint, *, agreed: bool, now: float
+) -> VoicePrint:
+    if agreed:
+        consents.give(connection, stored.pseudonym, "everyday_speech", now)
+    else:
+        consents.end(connection, state_dir, stored.pseudonym, ["everyday_speech"], now)
+    put(connection, answered := replace(stored, everyday_speech=agreed))
+    return answered
 
 
 def _require_print(connection: Connection, name: str) -> VoicePrint:

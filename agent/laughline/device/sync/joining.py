@@ -1,14 +1,18 @@
 """Joins a device to a clinic, and takes it out again."""
 
+import time
 from pathlib import Path
 
 import msgspec
 
 from laughline.data.errors import InputError
+from laughline.data.messages import MOVED_CARD
 from laughline.data.records import HOUR_S
 from laughline.device.listener.snapshot import read_snapshot
+from laughline.device.store.aggregates import device
 from laughline.device.store.database import open_store
 from laughline.device.store.erasure import shred
+from laughline.device.store.machine import adopt, is_moved
 from laughline.device.sync.rollouts import take_all_back
 from laughline.host.files import FILE_MODE, FOLDER_MODE, replace_file
 from laughline.host.settings import (
@@ -32,15 +36,20 @@ def join(join_file: JoinFile, settings: Settings, *, keep_data: bool = False) ->
     old = settings.fleet or _former_account(state_dir)
     is_other_clinic = old is not None and old.clinic_key not in (None, join_file.clinic_key)
     was = old.username if old else None
-    if was and (was != join_file.username or is_other_clinic):
-        if not keep_data and _has_history(settings):
-            raise InputError(
-                f"this device holds what it heard as {was}{' of another clinic' * is_other_clinic}, and "
-                f"would send that as {join_file.username}. For another home, run `laughline erase` first; "
-                "for the same home, add --keep-data"
-            )
-        take_all_back(state_dir)
-    with open_store(state_dir):  # which makes the folder a state folder
+    is_renamed = was is not None and (was != join_file.username or is_other_clinic)
+    if is_renamed and not keep_data and _has_history(settings):
+        raise InputError(
+            f"this device holds what it heard as {was}{' of another clinic' if is_other_clinic else ''}, and "
+            f"would send that as {join_file.username}. For another home, run `laughline erase` first; "
+            "for the same home, add --keep-data"
+        )
+    with open_store(state_dir) as connection:  # which makes the folder a state folder
+        if keep_data:
+            adopt(connection, state_dir, time.time())
+        elif is_moved(device(connection), state_dir):
+            raise InputError(MOVED_CARD)
+        if is_renamed:
+            take_all_back(state_dir)
         (folder := state_dir / LINK_FOLDER).mkdir(exist_ok=True)
         folder.chmod(FOLDER_MODE)
     account = {key: getattr(join_file, key) for key in ("username", "broker", "port", "clinic_key")}
@@ -59,7 +68,10 @@ def _former_account(state_dir: Path) -> FleetSettings | None:
 
 
 def _has_history(settings: Settings) -> bool:
-    """A listener starts its ledger again as soon as it is erased, so the last hour does not count."""
+    """Whether it holds checks, or over an hour of listening.
+
+    A listener starts again as soon as it is erased.
+    """
     snapshot = read_snapshot(settings)
     beat = snapshot.heartbeat
     return bool(snapshot.checks) or (

@@ -16,6 +16,7 @@ from laughline.data.errors import LaughlineError
 from laughline.data.messages import (
     DATA_TOPIC,
     MAX_MESSAGE_BYTES,
+    MOVED_CARD,
     RECEIPT_TOPIC,
     Download,
     Receipt,
@@ -32,9 +33,10 @@ from laughline.device.listener.snapshot import read_snapshot
 from laughline.device.store import receipts
 from laughline.device.store.aggregates import device
 from laughline.device.store.database import open_store, read_store
-from laughline.device.store.people import withdraw
-from laughline.device.store.study_events import filled, outlines
-from laughline.device.store.tables import select
+from laughline.device.store.machine import is_moved
+from laughline.device.store.study_events import outlines
+from laughline.device.store.tables import select, stored_like
+from laughline.device.sync.instructions import follow_receipt
 from laughline.device.sync.outbox import Outbox, mark, open_outbox
 from laughline.device.sync.rollouts import carry_out
 from laughline.host.logs import log
@@ -57,21 +59,30 @@ class RefusalError(LaughlineError):
         self.receipt = receipt
 
 
+class Sent(Struct, frozen=True):
+    """Rows, by the clinic's answer."""
+
+    confirmed: int = 0
+    declined: int = 0  # their patient has withdrawn or stopped. The clinic asks again if that changes
+
+    def __add__(self, other: "Sent") -> "Sent":
+        return Sent(self.confirmed + other.confirmed, self.declined + other.declined)
+
+
 class _Pending(NamedTuple):
     row: Struct
     mark: bytes
 
 
-def sync_once(settings: Settings, account: Account, *, everything: bool = False) -> int:
-    """Send a heartbeat and all that the clinic lacks. Return the number of rows that it confirmed."""
-    require_device(settings)
-    _consent_state(settings)  # makes the store, so that the device has an id that lasts
+def sync_once(settings: Settings, account: Account, *, everything: bool = False) -> Sent:
+    """Send a heartbeat and all that the clinic lacks."""
+    _require_at_home(settings)
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
-        sent, is_done = 0, False
+        total, is_done = Sent(), False
         while not is_done:
             snapshot = read_snapshot(settings)
             with read_store(settings.state_path) as connection:
-                snapshot.study_events.extend(outlines(connection, snapshot))
+                snapshot.study_events.extend(outlines(connection))
             try:
                 if snapshot.withdrawals:  # each time, since the clinic may have gone back to a backup
                     _deliver(_withdrawals(snapshot), link, account)
@@ -79,21 +90,21 @@ def sync_once(settings: Settings, account: Account, *, everything: bool = False)
                 with open_outbox(settings.state_path) as outbox:
                     if everything:
                         outbox.keep_only(set())
-                    rows, is_done = _send(snapshot, outbox, link, settings, account)
+                    sent, is_done = _send(snapshot, outbox, link, settings, account)
             except RefusalError as error:
-                _apply_withdrawals(error.receipt, snapshot, settings)
+                follow_receipt(error.receipt, snapshot, settings.state_path)
                 raise
-            sent, everything = sent + rows, False
-    return sent
+            total, everything = total + sent, False
+    return total
 
 
 def send_withdrawals(settings: Settings, account: Account, *, wait_s: float) -> None:
     """Return once the clinic has stored a heartbeat, and carried out every withdrawal."""
-    require_device(settings)
-    _consent_state(settings)
+    _require_at_home(settings)
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
         snapshot = read_snapshot(settings)
-        _apply_withdrawals(_deliver(_withdrawals(snapshot), link, account, wait_s=wait_s), snapshot, settings)
+        receipt = _deliver(_withdrawals(snapshot), link, account, wait_s=wait_s)
+        follow_receipt(receipt, snapshot, settings.state_path)
     receipts.note_withdrawals(settings.state_path, snapshot.withdrawals)
 
 
@@ -103,7 +114,8 @@ def sync_forever(settings: Settings, account: Account, *, everything: bool = Fal
         consent, wait_s = None, account.fleet.every_minutes * 60.0
         try:
             consent = _consent_state(settings)
-            log.info("the clinic confirmed %d rows", sync_once(settings, account, everything=everything))
+            sent = sync_once(settings, account, everything=everything)
+            log.info("the clinic confirmed %d rows, and declined %d", sent.confirmed, sent.declined)
             retry_s, everything = _FIRST_RETRY_S, False
         except (LaughlineError, OSError) as error:
             log.warning("not delivered, and kept for the next try: %s", error)
@@ -115,6 +127,14 @@ def sync_forever(settings: Settings, account: Account, *, everything: bool = Fal
             with suppress(LaughlineError):
                 if _consent_state(settings) != consent:
                     break
+
+
+def _require_at_home(settings: Settings) -> None:
+    """Refuse a card that is in another computer. A new device gets its store, and so an id that lasts."""
+    require_device(settings)
+    with open_store(settings.state_path) as connection:
+        if is_moved(device(connection), settings.state_path):
+            raise LaughlineError(MOVED_CARD)
 
 
 def _consent_state(settings: Settings) -> ConsentState:
@@ -129,14 +149,13 @@ def _withdrawals(snapshot: DeviceSnapshot) -> bytes:
 
 def _send(
     snapshot: DeviceSnapshot, outbox: Outbox, link: Link, settings: Settings, account: Account
-) -> tuple[int, bool]:
-    """Return the rows confirmed, and whether that was all. If not, the store must be read again."""
-    pending, sent, limit = _pending(snapshot, outbox), 0, math.inf
+) -> tuple[Sent, bool]:
+    """Return the rows that were answered, and whether that was all. If not, the store must be read again."""
+    pending, sent, limit = _pending(snapshot, outbox), Sent(), math.inf
     refusals: list[RefusalError] = []
     while _consent_state(settings) == (snapshot.heartbeat.store, frozenset(snapshot.withdrawals)):
         batch = _next_batch(pending, limit, settings)
         message = gather(replace(snapshot.heartbeat, backlog=len(pending)), [each.row for each in batch])
-        receipts.note_visits(settings.state_path, (check.visit for check in message.checks))
         try:
             receipt = _deliver(msgspec.json.encode(message), link, account)
         except RefusalError as error:
@@ -150,10 +169,10 @@ def _send(
                 refusals.append(error)
                 limit = math.inf
         else:
-            sent += len(batch)
+            sent += Sent(len(batch) - receipt.declined, receipt.declined)
             if not outbox.confirm(receipt.clinic, (each.mark for each in batch)):
                 pending = _pending(snapshot, outbox)
-            if _apply_withdrawals(receipt, snapshot, settings):
+            if follow_receipt(receipt, snapshot, settings.state_path):
                 break
             fetch = partial(_download, snapshot.heartbeat, link, account)
             if not pending and receipt.plan and carry_out(receipt.plan, settings, account, fetch):
@@ -172,23 +191,12 @@ def _next_batch(pending: deque[_Pending], limit: float, settings: Settings) -> l
     with read_store(settings.state_path) as connection:
         while pending and size < _ROWS_BYTES and len(batch) < limit:
             waiting = pending.popleft()
-            rows = filled(connection, waiting.row) if isinstance(waiting.row, StudyEvent) else [waiting.row]
+            is_outline = isinstance(waiting.row, StudyEvent)
+            rows = stored_like(connection, waiting.row) if is_outline else [waiting.row]
             for row in rows:
                 batch.append(_Pending(row, waiting.mark))
                 size += len(msgspec.json.encode(row))
     return batch
-
-
-def _apply_withdrawals(receipt: Receipt, snapshot: DeviceSnapshot, settings: Settings) -> bool:
-    """Carry out those that were made at the clinic, or that a restored backup lacks. Return if any were."""
-    known = {(each.pseudonym, each.scope): each.at for each in snapshot.withdrawals}
-    new = [each for each in receipt.withdrawals if each.at > known.get((each.pseudonym, each.scope), -1)]
-    if new:
-        copies = withdraw(settings.state_path, sorted(new, key=lambda each: each.at))
-        log.info("carried out %s from the clinic", count(len(new), "withdrawal"))
-        for path in copies.unreached:
-            log.warning("%s may still hold the data of someone who withdrew; delete it", path)
-    return bool(new)
 
 
 def _download(heartbeat: Heartbeat, link: Link, account: Account, wanted: PartRequest) -> bytes:

@@ -11,12 +11,15 @@ from typing import Literal, NamedTuple
 
 from laughline.audio.devices import DEFAULT_ALIASES
 from laughline.data.errors import LaughlineError
+from laughline.data.messages import MOVED_CARD
 from laughline.device.clock import Clock
 from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.listener.health import NOISY, NOISY_FLOOR_DB
 from laughline.device.listener.monitor import READING_S, readings, why_closed
 from laughline.device.listener.status import Live, live
+from laughline.device.store import aggregates
 from laughline.device.store.database import check_integrity, open_store, set_aside_copies
+from laughline.device.store.machine import is_moved
 from laughline.device.system.processing import processing
 from laughline.host.settings import Settings
 from laughline.models.card import KINDS
@@ -136,6 +139,8 @@ def _disk(state_dir: Path) -> Finding:
 def _database(state_dir: Path) -> Finding:
     with open_store(state_dir, create=False) as connection:
         check_integrity(connection, state_dir)
+        if is_moved(aggregates.device(connection), state_dir):
+            return Finding("database", "failed", MOVED_CARD)
     if copies := set_aside_copies(state_dir):
         advice = "check the SD card, rescue what you need with sqlite3's `.recover`, and delete that folder"
         return Finding("database", "failed", f"a damaged one was set aside in {copies[-1]}; {advice}")

@@ -77,7 +77,7 @@ class Task(GuidedTask):
 
     def _begin(self, *, posed: bool) -> None:
         self._posed, self.kind = posed, "posed_laugh" if posed else "spontaneous_laugh"
-        cepstral = [CepstralSettings(bank) for bank in BANKS] if self.context.visitor.in_study else []
+        cepstral = [CepstralSettings(bank) for bank in BANKS] if self.context.visitor.study_tasks else []
         self._pipeline = self.context.pipeline.fork(cepstral)
         self._enroller = self.context.enroller("laugh")
         self.observations, self._unconfirmed, self.voice = [], [], None

@@ -82,7 +82,10 @@ class Task(GuidedTask):
         return self.showing(*timing, count=len(self.observations), wanted=TAKES, was_soft=was_soft)
 
     def _begin_take(self) -> None:
-        state_dir, keeps_inputs = self.context.settings.state_path, self.context.visitor.study_covers_voice
+        state_dir, keeps_inputs = (
+            self.context.settings.state_path,
+            "vowel" in self.context.visitor.study_tasks,
+        )
         try:
             self._worker = self._worker or VowelWorker(state_dir, keeps_inputs=keeps_inputs)
         except OSError as error:

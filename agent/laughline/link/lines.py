@@ -1,4 +1,4 @@
-"""Reads the JSON Lines file that a USB stick carries."""
+"""Reads the JSON Lines file that carries a device's rows to a clinic, or a study's to a workstation."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,0 +1,295 @@
+"""Gives a device's stays to a patient, and ends that."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from laughline.data.errors import InputError
+from laughline.data.period import ALL_TIME, local_day, midnight
+from laughline.data.wording import day_name, listed
+from laughline_clinic.db.schema import expected, retirements
+from laughline_clinic.register.changes import LogEntry, Register
+from laughline_clinic.register.contents import traces
+from laughline_clinic.register.moving import ended, given, moving, save_stays
+from laughline_clinic.register.patients import departures, require_patient
+from laughline_clinic.register.stays import Stay, Store, devices_of, ran_together, read_expected, stores_of
+from laughline_clinic.register.timeline import (
+    Dated,
+    named,
+    require_device,
+    require_device_name,
+    running_on,
+    timeline,
+)
+
+_SPLIT_CAUTION = (
+    "No erasure of {device} is known around that date. If it was erased, wait until it has reported again. "
+    "If its name is mistyped, correct that."
+)
+
+
+def assign(register: Register, device: str, code: str, first: date) -> str:
+    """Give a patient the stay that was running on a day, and the later ones that are nobody's.
+
+    Return what was done, in words.
+    """
+    require_device_name(device)
+    _require_plausible(first)
+    code = _require_active(register.connection, code)
+    with moving(register, [device], _SPLIT_CAUTION.format(device=device)) as moves:
+        has_data = _assign(register, device, code, first)
+    number = register.record(
+        LogEntry("assigned", code, device, f"from {first}"), *moves.losses(device), first_day=first
+    )
+    said = [f"{device} is {code}'s from {day_name(first)}.", moves.in_words(number)]
+    if not stores_of(register.connection, device):
+        said.append("Nothing has arrived under that name yet, so check its spelling.")
+    elif not has_data:
+        said.append("It has sent nothing of theirs yet. If it is erased first, its next stay will be theirs.")
+    if others := [name for name in devices_in_use(register.connection, code) if name != device]:
+        said.append(f"{code} still has {listed(others)} too: end that assignment if it has left their home.")
+    return " ".join(said)
+
+
+def assign_stay(register: Register, device: str, name: str, code: str | None) -> str:
+    """Give one stay, whole, to a patient or with None to nobody. Return what was done, in words."""
+    code = _require_active(register.connection, code) if code else ""
+    chosen = named(timeline(stores_of(register.connection, device)), device, name)
+    _refuse_withdrawn(register.connection, chosen)
+    with moving(register, [device]) as moves:
+        first = chosen.days.first
+        _put(
+            register,
+            chosen.store,
+            replace(given(chosen.stay, code), first_day=first) if code else ended(chosen.stay, first),
+        )
+    entry = LogEntry("assigned" if code else "unassigned", code or None, device, f"stay {name}")
+    number = register.record(entry, *moves.losses(device), first_day=first)
+    return f"The stay {name} is {code or 'nobody'}'s. {moves.in_words(number)}"
+
+
+def unassign(register: Register, device: str, first: date, code: str | None = None) -> str:
+    """End a patient's assignment before a day, or correct its end. By default it is the device's latest.
+
+    Return what was done, in words.
+    """
+    require_device(register.connection, device)
+    _require_plausible(first)
+    code = (
+        require_patient(register.connection, code).code
+        if code
+        else _latest_patient(register.connection, device)
+    )
+    if not code:
+        raise InputError(f"{device} has no patient, so there is no assignment to end")
+    with moving(register, [device]) as moves:
+        _end(register, device, code, first)
+    number = register.record(LogEntry("unassigned", code, device, f"from {first}"), first_day=first)
+    return f"{device} is no longer {code}'s from {day_name(first)}. {moves.in_words(number)}"
+
+
+def retire(register: Register, device: str, first: date) -> None:
+    """Take a device out of use from a day, and end its assignment if that runs until then."""
+    require_device(register.connection, device)
+    _require_plausible(first)
+    code = patient_on(register.connection, device, first)
+    with moving(register, [device]):
+        register.delete(expected, device=device)
+        if code and stores_of(register.connection, device):
+            _end(register, device, code, max(first, _start(register.connection, device, code) + timedelta(1)))
+        register.put(retirements, device=device, first_day=str(first))
+    register.record(LogEntry("retired", code or None, device, f"from {first}"), first_day=first)
+
+
+def replace_device(register: Register, old: str, new: str, first: date) -> str:
+    """Give a device's patient another, and retire it. Return what was done, in words."""
+    if new == old:
+        raise InputError("give two devices")
+    if not (code := patient_on(register.connection, old, first)):
+        raise InputError(f"{old} has no patient on {first}")
+    retire(register, old, first)
+    return assign(register, new, code, first)
+
+
+def devices_in_use(connection: Connection, code: str) -> list[str]:
+    """Return the devices whose latest stay is a patient's, or whose next will be."""
+    names = devices_of(connection, code)
+    return [name for name in names if patient_on(connection, name, ALL_TIME.last) == code]
+
+
+def _assign(register: Register, device: str, code: str, first: date) -> bool:
+    """Return whether the assignment has any data yet.
+
+    Until it has, it applies to the device's next stay too.
+    """
+    stays = timeline(stores_of(register.connection, device))
+    register.delete(retirements, device=device)
+    if (chosen := running_on(stays, first)) is None:
+        _end_before_next_stay(register, stays, code, first)
+        is_latest, has_data = True, False
+    else:
+        later = [each for each in stays[stays.index(chosen) + 1 :] if not each.is_contested]
+        since = _take(register, stays, chosen, code, first)
+        for each in [] if chosen.is_contested else later:
+            if each.stay.patient not in ("", code) or each.stay.ended_for:
+                break
+            if not each.stay.patient:
+                _put(register, each.store, given(each.stay, code))
+        is_latest = not later
+        has_data = bool(later) or any(
+            trace.at >= since for trace in traces(register.connection, chosen.store)
+        )
+    if not has_data:
+        register.put(expected, device=device, patient=code, first_day=str(first))
+    elif is_latest and not _is_expected_later(register.connection, device, code, first):
+        register.delete(expected, device=device)
+    return has_data
+
+
+def _take(register: Register, stays: list[Dated], chosen: Dated, code: str, first: date) -> int:
+    """Give a patient a stay, or the part of another patient's from a day on. Return where theirs begins."""
+    store, stay = chosen.store, chosen.stay
+    cut = midnight(first, store.zone)
+    if chosen.is_contested and any(
+        ran_together(store, each.store) for each in stays if each.store is not store
+    ):
+        register.confirm(
+            f"Two computers send as {store.device}. This gives {code} the stay {chosen.name}, of the second."
+        )
+    if stay.patient == code and stay.since and cut > stay.since:  # the date of an earlier split was wrong
+        before = store.stay_at(stay.since - 1)
+        given_back = replace(given(stay, before.patient), ended_for=before.ended_for)
+        _put(register, chosen.store, given_back, replace(stay, since=cut, first_day=first))
+        return cut
+    if departure := departures(register.connection).get(stay.patient):
+        cut = max(cut, departure.at + 1) if first >= local_day(departure.at, store.zone) else cut
+        if cut <= store.heartbeat.at:
+            register.confirm(
+                f"On {day_name(first)}, {store.device} was with a patient who has left, and no erasure is "
+                f"known. This gives {code} all that it heard from then on, which it will send again."
+            )
+        else:
+            return cut
+    elif _is_taken_whole(stays, chosen, code, first):
+        _put(register, chosen.store, replace(given(stay, code), first_day=first))
+        return stay.since
+    _put(register, chosen.store, replace(given(stay, code), since=max(cut, stay.since), first_day=first))
+    return cut
+
+
+def _is_taken_whole(stays: list[Dated], chosen: Dated, code: str, first: date) -> bool:
+    stay = chosen.stay
+    if stay.patient == code or first <= chosen.days.first:
+        return True
+    if not stay.patient:
+        return not stay.since  # the days between a split's two patients are nobody's
+    # An erasure on the day before marks the move, and the stay was its last patient's only by following
+    # theirs.
+    followed_theirs = any(each.stay.patient == stay.patient for each in stays[: stays.index(chosen)])
+    return followed_theirs and not stay.since and first == chosen.days.first + timedelta(1)
+
+
+def _end_before_next_stay(register: Register, stays: list[Dated], code: str, first: date) -> None:
+    """Make whatever the latest stay still hears from a day nobody's. It may by then be in the next home."""
+    latest = next((each for each in reversed(stays) if not each.is_contested), None)
+    if latest is None or latest.stay.patient in ("", code, *departures(register.connection)):
+        return
+    cut = max(midnight(first, latest.store.zone), latest.stay.since)
+    _put(register, latest.store, replace(ended(latest.stay, first), since=cut))
+
+
+def _end(register: Register, device: str, code: str, first: date) -> None:
+    connection = register.connection
+    if first < (start := _start(connection, device, code)):
+        raise InputError(
+            f"{code} has {device} only from {day_name(start)}, so that cannot end on {day_name(first)}; "
+            "if the assignment was a mistake, undo it"
+        )
+    register.delete(expected, device=device, patient=code)
+    stays = timeline(stores_of(connection, device))
+    last = max((i for i, each in enumerate(stays) if each.stay.patient == code), default=-1)
+    new: dict[int, list[Stay]] = defaultdict(list)
+    for i, each in enumerate(stays):
+        stay, cut = each.stay, midnight(first, each.store.zone)
+        if stay.patient != code and not (stay.ended_for == code and i > last):  # an earlier end is taken back
+            continue
+        if each.days.first >= first:
+            new[each.store.id].append(ended(stay, first))
+        else:
+            new[each.store.id].append(given(stay, code))
+            if cut < stay.until:
+                new[each.store.id].append(replace(ended(stay, first), since=cut))
+    for store in {each.store.id: each.store for each in stays}.values():
+        _put(register, store, *new[store.id])
+
+
+def _put(register: Register, store: Store, *new: Stay) -> None:
+    """Add stays to a store. Each takes the place of any that begins when it does."""
+    by_start = {stay.since: stay for stay in (*store.stays, *new)}
+    save_stays(register, store, [by_start[since] for since in sorted(by_start)])
+
+
+def _start(connection: Connection, device: str, code: str) -> date:
+    """Return the first day on which a patient had a device."""
+    days = [
+        each.days.first
+        for each in timeline(stores_of(connection, device))
+        if code in (each.stay.patient, each.stay.ended_for)
+    ]
+    waiting = read_expected(connection, expected.c.device == device).get(device)
+    if waiting and waiting.patient == code:
+        days.append(waiting.first_day)
+    if not days:
+        raise InputError(f"{device} is not assigned to {code}")
+    return min(days)
+
+
+def _latest_patient(connection: Connection, device: str) -> str:
+    """Return the patient who last had a device, or will have it next, unless they have withdrawn."""
+    stays = [stay for store in stores_of(connection, device) for stay in store.stays]
+    codes = [code for stay in stays if (code := stay.patient or stay.ended_for)]
+    codes += [each.patient for each in read_expected(connection, expected.c.device == device).values()]
+    return _unless_withdrawn(connection, codes[-1]) if codes else ""
+
+
+def patient_on(connection: Connection, device: str, day: date, *, without: int | None = None) -> str:
+    """Return the patient who has a device on a day, unless they have withdrawn. One store may be left out."""
+    waiting = read_expected(connection, expected.c.device == device).get(device)
+    if waiting and waiting.first_day <= day:
+        return waiting.patient
+    counted = [store for store in stores_of(connection, device) if store.id != without]
+    stays = [each for each in timeline(counted) if not each.is_contested]
+    begun = [each for each in stays if each.days.first <= day] or stays[:1]
+    return _unless_withdrawn(connection, begun[-1].stay.patient) if begun else ""
+
+
+def _unless_withdrawn(connection: Connection, code: str) -> str:
+    departure = departures(connection).get(code)
+    return "" if departure and not departure.keeps_data else code
+
+
+def _is_expected_later(connection: Connection, device: str, code: str, first: date) -> bool:
+    waiting = read_expected(connection, expected.c.device == device).get(device)
+    return waiting is not None and waiting.patient != code and waiting.first_day > first
+
+
+def _require_active(connection: Connection, code: str) -> str:
+    code = require_patient(connection, code).code
+    if code in departures(connection):
+        raise InputError(f"{code} has stopped; undo that before you give them a device")
+    return code
+
+
+def _refuse_withdrawn(connection: Connection, chosen: Dated) -> None:
+    if chosen.stay.patient and not _unless_withdrawn(connection, chosen.stay.patient):
+        raise InputError(
+            f"the patient of the stay {chosen.name} withdrew. If the device has since been moved without an "
+            "erasure, assign it from the day of the move"
+        )
+
+
+def _require_plausible(day: date) -> None:
+    if not ALL_TIME.first < day < ALL_TIME.last:
+        raise InputError(f"{day} is not between 1970 and {ALL_TIME.last.year}")

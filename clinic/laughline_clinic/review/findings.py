@@ -1,0 +1,108 @@
+"""The findings of a device's home, and of a patient across their devices."""
+
+from dataclasses import replace as changed
+
+from msgspec.structs import replace
+
+from laughline.analysis.findings import Findings, Request
+from laughline.analysis.pools import Pool
+from laughline.data.snapshot import DeviceSnapshot, joined, owner
+from laughline.data.visits import FILES_MICROPHONE
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.placement import Part
+
+# The lists that a microphone heard, each with its field for a person.
+_HEARD = {
+    "hours": None,
+    "checks": "pseudonym",
+    "days": "subject",
+    "abstentions": "subject",
+    "events": "subject",
+}
+
+
+def home_parts(archive: Archive, name: str, request: Request) -> list[Part]:
+    """Return the stay that a device was in on the period's last day, and its patient's others there."""
+    current = archive.current(name, request.now, request.last).stay
+    return [
+        part
+        for part in archive.parts(name)
+        if part.stay == current or (current.patient and part.stay.patient == current.patient)
+    ]
+
+
+def home_findings(archive: Archive, name: str, request: Request, person: str | None = None) -> Findings:
+    """Return the findings of one of a device's homes. Given a person, other people are left out."""
+    parts = home_parts(archive, name, request)
+    snapshot = joined([part.snapshot for part in parts])
+    if person is not None:
+        snapshot = snapshot.of_person(person)
+    # Use the latest heartbeat, so that a stay which has ended does not read as a silent device.
+    beat = replace(snapshot.heartbeat, at=archive.heartbeat(name).at)
+    codes = {
+        who: f"Patient {link.patient}"
+        for part in parts
+        for who, link in part.stay.links.items()
+        if link.patient
+    }
+    return Findings(
+        replace(snapshot, heartbeat=beat), changed(request, names=codes), by_file=archive.by_file(name)
+    )
+
+
+def patient_findings(
+    archive: Archive, code: str, request: Request, home: Findings | None = None
+) -> Findings | None:
+    """Return None if nothing of a patient's has arrived.
+
+    If `home` holds just their rows, its trends serve.
+    """
+    if not (snapshots := archive.of_patient(code)):
+        return None
+    whole = replace(joined([_as_one_person(each) for each in snapshots]), patient=code)
+    has_device = any(
+        archive.current(each.device, request.now, request.last).stay.patient == code for each in snapshots
+    )
+    found = Findings(
+        whole,
+        changed(request, names={code: f"Patient {code}"}),
+        by_file=archive.by_file(whole.device),
+        is_monitored=has_device and code not in archive.departures,
+    )
+    if home is not None and home.last_finished == found.last_finished and _is_all_of(home, snapshots):
+        found.trends = [
+            each._replace(pool=_as_patients(each.pool, home.device, code)) for each in home.trends
+        ]
+    return found
+
+
+def _as_one_person(snapshot: DeviceSnapshot) -> DeviceSnapshot:
+    """Put a patient's code in place of their pseudonyms, and each device's name beside its microphones."""
+    microphones = {row.microphone for name in _HEARD for row in getattr(snapshot, name)}
+    own = {each: _microphone_of(snapshot.device, each) for each in microphones}
+    lists = {}
+    for name, person in _HEARD.items():
+        rows = [replace(row, microphone=own[row.microphone]) for row in getattr(snapshot, name)]
+        lists[name] = [
+            replace(row, **{person: snapshot.patient}) if person and getattr(row, person) else row
+            for row in rows
+        ]
+    consents = [replace(each, pseudonym=each.pseudonym and snapshot.patient) for each in snapshot.consents]
+    return replace(snapshot, consents=consents, **lists)
+
+
+def _as_patients(pool: Pool, device: str, code: str) -> Pool:
+    return replace(pool, microphone=_microphone_of(device, pool.microphone), subject=pool.subject and code)
+
+
+def _microphone_of(device: str, microphone: str) -> str:
+    """Name a microphone with its device, since two devices' may be alike in name."""
+    return microphone if microphone in ("", FILES_MICROPHONE) else f"{microphone} of {device}"
+
+
+def _is_all_of(home: Findings, snapshots: list[DeviceSnapshot]) -> bool:
+    """Whether the snapshots are one store's, and have every row of the home and at most one person."""
+    theirs, *others = snapshots
+    people = {owner(row) for row in (*theirs.checks, *theirs.days, *theirs.events)} - {"", None}
+    is_same = all(getattr(theirs, name) == getattr(home.history, name) for name in _HEARD)
+    return is_same and theirs.device == home.device and not others and len(people) <= 1
