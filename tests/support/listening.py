@@ -1,6 +1,7 @@
 """The real `laughline listen`, as a process."""
 
 import subprocess
+import sys
 from contextlib import contextmanager
 
 from laughline.device.listener.status import live, read_status
@@ -21,7 +22,13 @@ class ListenerProcess:
 
     def wait_until(self, reason, seconds=RECOVERY_S):
         """Return the listener's account of itself, once it gives this reason."""
-        return wait_for(lambda: (state := live(self.settings)).reason == reason and state, seconds)
+
+        def account():
+            assert self.process.poll() is None, f"the listener exited with status {self.process.returncode}"
+            state = live(self.settings)
+            return state if state.reason == reason else None
+
+        return wait_for(account, seconds)
 
     def status(self):
         return read_status(self.settings)
@@ -33,12 +40,13 @@ class ListenerProcess:
 
 
 @contextmanager
-def listening(state_dir, environment, *arguments, wrapper=()):
+def listening(state_dir, environment, *arguments, wrapper=(), **options):
+    """Run a listener, with any `options` of Popen. A test that fails shows its log."""
     log = state_dir.with_name("listener.log")
     command = [*wrapper, *LAUGHLINE, "listen", "--state-dir", state_dir, *arguments]
     with (
         log.open("a") as output,
-        subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process,
+        subprocess.Popen(command, env=environment, stdout=output, stderr=output, **options) as process,
     ):
         try:
             listener = ListenerProcess(process, state_dir, log)
@@ -46,4 +54,7 @@ def listening(state_dir, environment, *arguments, wrapper=()):
             assert process.poll() is None, listener.log
             yield listener
         finally:
+            print(
+                f"The listener's exit status: {process.poll()}. Its log:\n{log.read_text()}", file=sys.stderr
+            )
             process.kill()

@@ -161,12 +161,17 @@ def test_it_waits_for_a_microphone_that_is_absent_at_start_and_calls_zeros_dead(
             wait_for(lambda: listener.status().laughs == 1)
 
 
-def test_audio_lost_while_the_process_is_starved_is_an_overrun(listener, microphone):
-    listener.process.send_signal(signal.SIGSTOP)
-    microphone.play(noise(16, -66)).wait()  # more than the ring buffer holds
-    listener.process.send_signal(signal.SIGCONT)
-    listener.wait_until("listening")
-    status = listener.status()
+def test_audio_lost_while_the_process_is_starved_is_an_overrun(microphone, tmp_path):
+    microphone.play(noise(300, -66))
+    # It needs a process group of its own. If the test runner's group is orphaned while a member is stopped,
+    # the kernel sends SIGHUP, on which the listener exits.
+    with listening(tmp_path / "state", microphone.environment, process_group=0) as listener:
+        listener.wait_until("listening")
+        listener.process.send_signal(signal.SIGSTOP)
+        microphone.play(noise(16, -66)).wait()  # more than the ring buffer holds
+        listener.process.send_signal(signal.SIGCONT)
+        listener.wait_until("listening")
+        status = listener.status()
     assert status.overruns >= 1
     assert status.coverage_seconds["overrun"] > 3
 
