@@ -125,6 +125,30 @@ def test_time_in_which_the_process_was_held_up_is_an_overrun(rig):
     assert rig.seconds() == {"listening": 15, "overrun": 30}
 
 
+def test_a_late_tick_that_comes_before_the_audio_does_not_blame_the_microphone(rig):
+    rig.sleep(0.9)
+    rig.listener.tick()
+    rig.sleep(5.5)
+    rig.listener.tick()
+    rig.microphone.due_samples = round(6.4 * 16_000)
+    rig.run(5)
+    assert rig.seconds() == {"listening": 21}
+
+
+def test_a_hold_up_just_before_a_read_does_not_blame_the_microphone(rig):
+    def read_after_a_hold_up():
+        del rig.microphone.read
+        rig.sleep(5.5)
+        rig.microphone.due_samples = round(5.5 * 16_000)
+        return rig.microphone.read()
+
+    rig.microphone.read = read_after_a_hold_up
+    for _ in range(3):
+        rig.listener.tick()
+        rig.sleep(0.4)
+    assert rig.listener.condition.reason == "listening"
+
+
 @pytest.mark.parametrize("statement", ["BEGIN EXCLUSIVE", "BEGIN"], ids=["backup", "report"])
 def test_nothing_is_lost_while_another_program_holds_the_database(rig, statement):
     other = sqlite3.connect(rig.settings.state_path / "laughline.db", isolation_level=None)

@@ -31,6 +31,7 @@ _STALLED = Condition(
 _IDLE_S = 4.0  # between ticks, while nobody waits on a screen
 _CLOSED_S = 1.0  # while the microphone is closed, so that it opens on time
 _STALL_S = _IDLE_S + 2  # without a sample for this long, the stream is dead
+_LATE_TICK_S = _IDLE_S + 0.5
 _OPENING_S = 10.0  # a busy Pi may take this long to open one
 _JITTER_S = 1.5 + LONG_BLOCK_S  # audio may lag the clock this much and be merely late
 _DRIFT = 0.01  # a converter's own clock may run this much slow
@@ -60,10 +61,11 @@ class Listener:
 
     def tick(self) -> float:
         """Do what is due, and return how long the loop may sleep."""
-        now = self.clock.now()
+        reading = self.microphone.read() if self.microphone.is_wanted else None
+        now = self.clock.now()  # after the read, so that no audio is newer than the time
         self._is_checks_only = self.settings.kiosk.walk_up or read_ambient(self.settings.state_path) is False
-        if self.microphone.is_wanted:
-            self._hear(self.microphone.read(), now)
+        if reading is not None:
+            self._hear(reading, now)
         else:
             self._record_coverage(now, self.condition.reason)
         self._ticked = now.steady
@@ -208,6 +210,8 @@ class Listener:
         elif self._is_receiving or self.condition == STARTING:
             if now.steady - self._recorded < (_STALL_S if self.microphone.is_flowing else _OPENING_S):
                 return  # the audio may only be late
+            if now.steady - self._ticked > _LATE_TICK_S:
+                return  # the audio's thread was held up too, and may not have run yet
             self._reopen(now)
             self._set_state(_STALLED)
         elif not self.microphone.is_open:
