@@ -20,10 +20,10 @@ from laughline.features.vowel.inputs import model_inputs
 from laughline.features.vowel.measures import measure
 from laughline.features.vowel.noise import MIN_SCORED_SNR_DB, withheld
 from laughline.features.vowel.phonation import analyse
-from laughline.models.registry import find_model
 from tests.support.environment import shared_folder
 from tests.support.praat import agreement, praat_measures
 from tests.support.sounds import write_audio
+from tests.support.vowel_models import corpus_model
 from tests.support.vowels import RATE, corpus, corpus_files
 
 SNRS_DB = (35, 30, 25, 20, 14)
@@ -77,7 +77,7 @@ def steadiness(takes, model):
     for name, each, given in zip(names, shifts.T, is_given.T, strict=False):
         print(
             f"  {name:<26}"
-            + "".join(f"{shift:7.2f}{'* '[int(ok)]}" for shift, ok in zip(each, given, strict=True))
+            + "".join(f"{shift:7.2f}{' ' if ok else '*'}" for shift, ok in zip(each, given, strict=True))
         )
     moves = np.nanpercentile(np.abs(changes[:, :, -1]), 90, axis=0)
     print(f"  {'score, 90th percentile':<26}" + "".join(f"{move:7.2f} " for move in moves))
@@ -85,7 +85,9 @@ def steadiness(takes, model):
 
 
 def main():
-    shared, model = shared_folder(), find_model("vowel")
+    shared = shared_folder()
+    with tempfile.TemporaryDirectory() as folder:
+        model = corpus_model(shared, Path(folder), copies=8)
     # The limits were set on every third take from the first, so these are others.
     others = [samples[: 7 * RATE // 2] for samples in corpus(shared)[1::3]]
     return all([beside_praat(shared), steadiness(others, model)])

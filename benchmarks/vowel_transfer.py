@@ -1,14 +1,11 @@
-"""Whether any vowel model holds in another corpus, and how the telephone model does there.
+"""Whether any vowel model holds in another corpus.
 
-    python -m benchmarks.vowel_transfer [--write]
+    python -m benchmarks.vowel_transfer
 
 Each candidate reads a few measures of pitch and timing, which no channel moves. It is fitted on one corpus
-and tested on the other, both ways. `--write` puts the telephone model's result in its card.
+and tested on the other, both ways.
 """
 
-import sys
-
-import msgspec
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
@@ -16,11 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from laughline.audio.files import read_file
-from laughline.models.card import CARD_FORMAT, Validation
-from laughline.models.registry import find_model
 from laughline.screening.screener import Screener
 from laughline.screening.vowel import observe
-from laughline_export.bundle import write_model
 from laughline_export.evaluation.bootstrap import with_intervals
 from laughline_export.speech.recordings import manifest
 from tests.support.environment import shared_folder
@@ -36,20 +30,18 @@ CANDIDATES = {
 }
 
 
-def people(recordings, screener):
-    """Return a row for each person: their label, and their mean measures and score."""
+def people(recordings):
+    """Return a row for each person: their label, and their mean measures."""
     rows = []
     for path, subject, is_patient in recordings:
-        take = observe(read_file(path), screener)
+        take = observe(read_file(path), Screener())
         if take.problem is None:
-            rows.append(take.measures | {"subject": subject, "label": is_patient, "score": take.score.value})
+            rows.append(take.measures | {"subject": subject, "label": is_patient})
     return pd.DataFrame(rows).set_index("subject").astype(float).groupby("subject").mean()
 
 
-def figures(table, scores, threshold=0.5):
-    found = with_intervals(
-        table.label.to_numpy(int), np.asarray(scores), table.index.to_numpy(str), threshold
-    )
+def figures(table, scores):
+    found = with_intervals(table.label.to_numpy(int), np.asarray(scores), table.index.to_numpy(str))
     kept = [f"{name}{end}" for name in ("auc", "sensitivity", "specificity") for end in ("", "_interval")]
     return {name: np.round(found[name], 3).tolist() for name in kept} | {"people": len(table)}
 
@@ -65,33 +57,15 @@ def transfer(train, test, names):
 
 
 def main():
-    shared, model = shared_folder(), find_model("vowel")
+    shared = shared_folder()
     calls = [(path, path.stem, path.parent.name == "PD_AH") for path in corpus_files(shared)]
     rows = manifest(shared / "data/italian", task="vowel_a")
-    telephone = people(calls, Screener())
-    italian = people(
-        [(r["path"], r["subject"], r["label"] == "pd") for r in rows], Screener(model, named=True)
-    )
+    telephone = people(calls)
+    italian = people([(r["path"], r["subject"], r["label"] == "pd") for r in rows])
     print(f"{'AUC':<34}{'on the Italians':<22}on the telephone corpus")
     for name, inputs in CANDIDATES.items():
         there, back = transfer(telephone, italian, inputs), transfer(italian, telephone, inputs)
         print(f"{name:<34}{auc_text(there):<22}{auc_text(back)}")
-
-    scored = italian.dropna(subset="score")
-    found = figures(scored, scored.score, model.card.threshold)
-    found["summary"] = (
-        f"It did not hold on {len(scored)} Italian patients and controls: the AUC was {auc_text(found)}. "
-        f"It flagged {found['sensitivity']:.0%} of the patients "
-        f"and {1 - found['specificity']:.0%} of the controls."
-    )
-    print("The telephone model.", found["summary"])
-    if "--write" in sys.argv:
-        test = Validation(
-            where="elsewhere", data="Italian patients and controls, holding “aah”.", evaluation=found
-        )
-        write_model(
-            model.directory, msgspec.structs.replace(model.card, format=CARD_FORMAT, validations=[test]), {}
-        )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from tests.support import commands
 from tests.support.laugh_models import laugh_model
 from tests.support.sounds import write_audio
 from tests.support.speech import speech
-from tests.support.vowels import corpus_files, vowel
+from tests.support.vowel_models import UNVALIDATED_MODEL
+from tests.support.vowels import vowel
 
 
 def test_features_are_the_commands():
@@ -46,9 +47,10 @@ def test_speech_is_measured_alike_from_a_path_and_from_samples(tmp_path):
     assert read.score.model.cutoff("reading", "it") == 0.5
 
 
-def test_a_vowel_is_scored_only_by_a_named_model(shared):
+def test_a_vowel_is_scored_only_by_a_named_model(tmp_path):
     assert laughline.measure_vowel(vowel()).score.abstained == "unvalidated"
-    assert laughline.measure_vowel(str(corpus_files(shared, "PD")[0]), "telephone").score.value > 0.5
+    shaky = write_audio(tmp_path / "a.wav", vowel(tremor=2.3))
+    assert laughline.measure_vowel(str(shaky), str(UNVALIDATED_MODEL)).score.value > 0.5
 
 
 def test_laughs_are_scored_by_a_named_model(tmp_path):

@@ -18,6 +18,7 @@ from laughline.models.card import Kind
 from laughline.models.model import Model
 from laughline.models.registry import find_model, model_directory
 from laughline.screening import laugh
+from laughline.screening.inputs import laugh_settings
 from laughline.screening.screener import Screener
 
 if TYPE_CHECKING:
@@ -196,7 +197,7 @@ class Pipeline:
         elif model.card.kind == "voice":
             self._named_voice = model
         else:
-            self._settings, self.screener = laugh.check_model(model), Screener(model, named=named)
+            self._settings, self.screener = laugh_settings(model), Screener(model, named=named)
 
     def _observe(self, episode: Episode) -> Observation:
         problem = laugh.find_problem(episode.measures)

@@ -56,4 +56,4 @@ def write_model(directory: Path, card: Card, graphs: dict[str, bytes]) -> Model:
     for name, graph in graphs.items():
         (directory / name).write_bytes(graph)
     (directory / CARD_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(card), indent=1) + b"\n")
-    return Model(directory)
+    return Model(directory, card.kind)

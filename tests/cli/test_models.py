@@ -44,7 +44,11 @@ def test_the_listener_scores_with_an_installed_model_and_repeats_its_caveats(tmp
 
 @pytest.mark.parametrize(
     ("kind", "message"),
-    [("vowel_table", "only rows of that table"), ("vowel", "cannot match"), ("detector", "cannot match")],
+    [
+        ("vowel_table", "cannot be used on recordings"),
+        ("vowel", "cannot match"),
+        ("detector", "cannot match"),
+    ],
 )
 def test_a_model_that_no_device_can_feed_is_refused(tmp_path, kind, message):
     with pytest.raises(ModelError, match=message):

@@ -14,6 +14,7 @@ from laughline.device.store.tables import select
 from tests.support.commands import laughline
 from tests.support.sounds import write_audio
 from tests.support.speech import speech
+from tests.support.vowel_models import UNVALIDATED_MODEL
 
 
 def run(*arguments):
@@ -62,4 +63,4 @@ def test_a_languages_name_and_a_model_of_another_kind_are_refused(reading):
     with pytest.raises(BadParameter, match="two-letter code"):
         run(reading, "--language", "ita")
     with pytest.raises(ModelError, match="a speech model is needed"):
-        run(reading, "--model", "telephone")
+        run(reading, "--model", UNVALIDATED_MODEL)

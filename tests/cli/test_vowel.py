@@ -19,9 +19,10 @@ from tests.support.commands import laughline
 from tests.support.laugh_models import laugh_model
 from tests.support.sounds import noise, write_audio
 from tests.support.speech import speech
+from tests.support.vowel_models import UNVALIDATED_MODEL
 from tests.support.vowels import corpus_files, vowel
 
-TELEPHONE = ("--model", "telephone")
+NAMED = ("--model", UNVALIDATED_MODEL)
 
 
 def run(*arguments):
@@ -35,8 +36,10 @@ def test_abstaining_exits_0_with_the_reason_and_the_measures(tmp_path):
     assert found["takes"][0]["measures"]["f0_hz"] == pytest.approx(150, rel=0.01)
 
 
-def test_the_text_gives_measures_score_and_evidence_and_nothing_is_stored(shared, tmp_path):
-    text = run(corpus_files(shared)[0], write_audio(tmp_path / "short.wav", vowel(0.5)), *TELEPHONE)
+def test_the_text_gives_measures_score_and_evidence_and_nothing_is_stored(tmp_path):
+    text = run(
+        write_audio(tmp_path / "a.wav", vowel()), write_audio(tmp_path / "short.wav", vowel(0.5)), *NAMED
+    )
     for expected in ("Pitch", "Screening score 0.", "did not hold", "Take 2 was not used", "telephone"):
         assert expected in text
     assert not list(Path(os.environ["XDG_STATE_HOME"]).rglob("*.db"))
@@ -45,7 +48,7 @@ def test_the_text_gives_measures_score_and_evidence_and_nothing_is_stored(shared
 def test_the_state_folder_gets_the_score_and_plain_measures_and_nothing_cepstral(shared, tmp_path):
     person = record_consent(tmp_path, "Ana", study=False, now=0)
     found = json.loads(
-        run(*corpus_files(shared)[:3], *TELEPHONE, "--state-dir", tmp_path, "--person", "ana", "--json")
+        run(*corpus_files(shared)[:3], *NAMED, "--state-dir", tmp_path, "--person", "ana", "--json")
     )
     with open_store(tmp_path) as connection:
         (check,) = select(connection, TaskResult)
@@ -62,14 +65,14 @@ def test_by_default_a_take_gets_every_measure_and_no_score(tmp_path):
     assert [name for name, value in found["takes"][0]["measures"].items() if value is None] == ["snr_db"]
 
 
-def test_the_score_is_the_mean_of_the_usable_takes(shared, tmp_path):
+def test_the_score_is_the_mean_of_the_usable_takes(tmp_path):
     takes = [
-        corpus_files(shared)[1],
+        write_audio(tmp_path / "steady.wav", vowel()),
         write_audio(tmp_path / "a.wav", noise(2, -20)),
-        corpus_files(shared)[42],
+        write_audio(tmp_path / "shaky.wav", vowel(tremor=2.3)),
     ]
     found, first, last = (
-        json.loads(run(*files, *TELEPHONE, "--json")) for files in (takes, takes[:1], takes[2:])
+        json.loads(run(*files, *NAMED, "--json")) for files in (takes, takes[:1], takes[2:])
     )
     assert [take["problem"] for take in found["takes"]] == [None, "noise", None]
     assert found["screening_score"] == pytest.approx((first["screening_score"] + last["screening_score"]) / 2)
@@ -138,7 +141,7 @@ def test_a_check_is_not_stored_for_someone_who_has_not_consented(tmp_path):
 
 
 def test_without_a_combined_model_laughs_are_shown_beside_the_vowel_and_never_averaged(shared):
-    found = json.loads(run(corpus_files(shared)[0], *TELEPHONE, "--laughs", SAMPLE_FILE, "--json"))
+    found = json.loads(run(corpus_files(shared)[0], *NAMED, "--laughs", SAMPLE_FILE, "--json"))
     assert found["laughs"]["found"] > 0
     assert found["screening_score"] is not None
     assert (found["laughs"]["screening_score"], found["combined_score"]) == (None, None)
@@ -147,7 +150,7 @@ def test_without_a_combined_model_laughs_are_shown_beside_the_vowel_and_never_av
 
 def test_a_laugh_model_alone_scores_the_laughs_beside_the_vowel_once_there_are_five(shared, tmp_path):
     take, model = corpus_files(shared)[0], laugh_model(tmp_path)
-    arguments = (take, *TELEPHONE, "--model", tmp_path, "--json")
+    arguments = (take, *NAMED, "--model", tmp_path, "--json")
     few = json.loads(run(*arguments, "--laughs", SAMPLE_FILE))["laughs"]
     assert 0 < few["scored"] < 5
     assert few["screening_score"] is None
@@ -156,3 +159,9 @@ def test_a_laugh_model_alone_scores_the_laughs_beside_the_vowel_once_there_are_f
     assert (found["laughs"]["model"], found["combined_score"]) == (model.id, None)
     with pytest.raises(ModelError, match="needs --laughs"):
         run(take, "--model", tmp_path)
+
+
+@pytest.mark.parametrize("command", ["vowel", "speech", "scan"])
+def test_asking_for_the_telephone_model_says_that_it_is_gone_and_why(command):
+    said = laughline(command, SAMPLE_FILE, "--model", "telephone", status=1).stderr
+    assert "no longer part of Laughline, because it was wrong on other people" in said

@@ -10,26 +10,27 @@ from laughline.data.errors import ModelError
 from laughline.features.signals import band_pass
 from laughline.models.card import CARD_FILE
 from laughline.models.model import Model
-from laughline.models.registry import SHIPPED
 from laughline.screening.screener import Screener, find_screener
 from laughline.screening.vowel import observe, observe_file, scorable_inputs
 from laughline_export.augment import colour
+from laughline_export.parallel import workers
 from tests.support.sounds import noise, write_audio
+from tests.support.vowel_models import corpus_model
 from tests.support.vowels import RATE, corpus, corpus_files, vowel
 
 
 @pytest.fixture(scope="module")
-def model():
-    return Model(SHIPPED / "vowel", "vowel")
+def model(shared, tmp_path_factory):
+    with workers(1):
+        return corpus_model(shared, tmp_path_factory.mktemp("model"), copies=0, learners=("lightgbm",))
 
 
 def score(samples, model):
     return observe(samples, Screener(model, named=True)).score.value
 
 
-def test_the_shipped_model_is_small_credited_and_blind_to_age(model):
+def test_a_model_is_small_and_blind_to_age(model):
     assert sum(file.stat().st_size for file in model.directory.iterdir()) < 2**20
-    assert "10.6084/m9.figshare.23849127" in model.card.training.credits[0]
     assert not {"age", "sex", "phonation_s"} & set(model.card.inputs)
     assert "matched for age" in model.card.evaluation["summary"]
 
@@ -63,17 +64,10 @@ def test_a_machines_tone_is_unfamiliar(model, harmonics):
     assert (found.score.value, found.score.abstained) == (None, "unfamiliar")
 
 
-def test_by_default_there_are_measures_and_no_score(model):
+def test_by_default_there_are_measures_and_no_score():
     found = observe(vowel(f0_hz=140), find_screener("vowel", None))
     assert (found.score.value, found.score.abstained) == (None, "unvalidated")
     assert found.measures["f0_hz"] == pytest.approx(140, rel=0.01)
-    assert model.evidence.evaluation["auc"] < 0.5
-
-
-def test_the_telephone_model_keeps_its_id_and_the_scores_of_release_0_1(shared, model):
-    assert model.id == "vowel-d248d048c46d"
-    scores = [score(samples, model) for samples in corpus(shared)[::27]]
-    assert scores == pytest.approx([0.11596, 0.11333, 0.89109], abs=1e-4)
 
 
 @pytest.mark.parametrize("pause_s", [0, 1], ids=["cut to the vowel", "with its room"])

@@ -126,7 +126,7 @@ def test_a_take_past_the_limit_is_refused():
 
 
 def test_every_problem_has_advice():
-    assert set(ADVICE) == {*get_args(Problem), "unfamiliar", "too_quiet", "unvalidated", "no_model"}
+    assert set(ADVICE) == {*get_args(Problem), "unfamiliar", "too_quiet", "unvalidated"}
 
 
 def test_the_listener_can_name_measures_and_problems_without_loading_scipy():

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from laughline.cli.models import verify_model
 from laughline.data.errors import InputError
 from laughline.device.store.backup import restore_backup, write_backup
 from laughline.device.store.database import holds_state, require_state
 from laughline.host.settings import Settings
 from laughline.models.install import install
+from laughline.screening.screener import verify_any_kind
 from laughline.terminal.options import PATH, settings_options
 
 
@@ -34,5 +34,5 @@ def restore(file: Path, yes: bool, settings: Settings) -> None:
     state_dir = settings.state_path
     if holds_state(state_dir) and not yes:
         click.confirm(f"Replace everything stored in {state_dir}? This cannot be undone.", abort=True)
-    restore_backup(file, state_dir, lambda folder: install(folder, state_dir, verify_model))
+    restore_backup(file, state_dir, lambda folder: install(folder, state_dir, verify_any_kind))
     click.echo("Restored.")

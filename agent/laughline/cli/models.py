@@ -8,22 +8,19 @@ import msgspec
 
 from laughline.cli.state import warn_if_no_state
 from laughline.data.errors import ModelError
-from laughline.data.scores import NO_LAUGH_MODEL
+from laughline.data.sounds import SOUND_KINDS
 from laughline.device.store.models import remove_model, switch_model
 from laughline.host.settings import Settings
 from laughline.models.card import KINDS, Kind
-from laughline.models.model import Model
-from laughline.models.registry import SHIPPED, find_model
-from laughline.screening.screener import verify
+from laughline.models.registry import SHIPPED, find_model, named_model
+from laughline.screening.screener import verify_any_kind
 from laughline.terminal.cards import describe_evaluation, describe_model
 from laughline.terminal.options import PATH, echo_json, json_option, settings_options
 
 _ABSENT: dict[Kind, str] = {
     "detector": "The detector is missing from this installation; install Laughline again.",
     "voice": "The voice model is missing from this installation; install Laughline again.",
-    "laugh": NO_LAUGH_MODEL,
-    "vowel": "The vowel model is missing from this installation; install Laughline again.",
-    "speech": "The speech model is missing from this installation; install Laughline again.",
+    **{kind.name: kind.no_model_advice for kind in SOUND_KINDS.values()},
     "combined": "No combined model is installed, so the scores of different tasks are shown side by side.",
 }
 
@@ -39,7 +36,7 @@ def models() -> None:
 def list_models(settings: Settings, as_json: bool) -> None:
     """Say which model of each kind is in use."""
     warn_if_no_state(settings)
-    entries = [_entry(kind, settings.state_path) for kind in _ABSENT]
+    entries = [_entry(kind, settings.state_path) for kind in KINDS]
     if as_json:
         echo_json(entries)
         return
@@ -61,10 +58,10 @@ def list_models(settings: Settings, as_json: bool) -> None:
 @json_option
 def show(settings: Settings, which: str, as_json: bool) -> None:
     """Show the card of the model of a kind that `models list` names, or of a model's folder."""
-    kind = next((kind for kind in KINDS if kind == which.lower()), None)
-    model = Model(Path(which)) if kind is None else find_model(kind, settings.state_path)
+    kind = which.lower()
+    model = find_model(kind, settings.state_path) if kind in KINDS else named_model(Path(which))
     if model is None:
-        raise ModelError(_ABSENT.get(kind or "laugh", f"No {kind} model is installed."))
+        raise ModelError(_ABSENT[kind])
     if as_json:
         echo_json({"id": model.id, "warnings": model.card.warnings, **msgspec.to_builtins(model.card)})
     else:
@@ -77,7 +74,7 @@ def show(settings: Settings, which: str, as_json: bool) -> None:
 @json_option
 def install_model(settings: Settings, directory: Path, as_json: bool) -> None:
     """Verify a model and switch to it. A running listener follows; a refused model changes nothing."""
-    model = switch_model(directory, settings.state_path, verify_model)
+    model = switch_model(directory, settings.state_path, verify_any_kind)
     if as_json:
         echo_json(_entry(model.card.kind, settings.state_path))
     else:
@@ -85,7 +82,7 @@ def install_model(settings: Settings, directory: Path, as_json: bool) -> None:
 
 
 @models.command()
-@click.argument("kind", type=click.Choice(list(_ABSENT), case_sensitive=False))
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False))
 @settings_options
 @json_option
 def remove(settings: Settings, kind: Kind, as_json: bool) -> None:
@@ -103,7 +100,7 @@ def _entry(kind: Kind, state_dir: Path) -> dict[str, Any]:
         model = find_model(kind, state_dir)
         if model is None:
             return {"kind": kind, "id": None, "reason": _ABSENT[kind]}
-        verify_model(model)
+        verify_any_kind(model)
     except ModelError as error:
         return {"kind": kind, "id": None, "reason": f"Cannot be used: {error}"}
     return {
@@ -116,17 +113,3 @@ def _entry(kind: Kind, state_dir: Path) -> dict[str, Any]:
         "evaluation": model.evidence.evaluation,
         "warnings": model.card.warnings,
     }
-
-
-def verify_model(model: Model) -> None:
-    """Refuse a model that this agent could not feed, by building what would use it."""
-    if model.card.kind == "detector":
-        from laughline.detect.detector import load_detector
-
-        load_detector(model)
-    elif model.card.kind == "voice":
-        from laughline.detect.speaker import VoiceEncoder
-
-        VoiceEncoder(model)
-    else:
-        verify(model)

@@ -17,7 +17,7 @@ from laughline.detect.measures import LaughMeasures
 from laughline.device.store.database import NewerStoreError, StoreError
 from laughline.device.store.voices import enrolled
 from laughline.host.settings import Settings
-from laughline.models.model import Model
+from laughline.models.registry import named_model
 from laughline.pipeline import HeardFile, Pipeline
 from laughline.terminal.options import PATH, echo_json, json_option, model_option, settings_options
 
@@ -45,10 +45,10 @@ def scan(
     if layout == "audacity" and len(paths) > 1:
         raise click.UsageError("a label track belongs to one file; give only one")
     try:
-        pipeline = Pipeline(settings.state_path, map(Model, models))
+        pipeline = Pipeline(settings.state_path, map(named_model, models))
     except PermissionError:
         click.echo(f"laughline: {settings.state_path} is closed to you, so its models are not used", err=True)
-        pipeline, names = Pipeline(None, map(Model, models)), {}
+        pipeline, names = Pipeline(None, map(named_model, models)), {}
     else:
         names = _recognise(pipeline, settings.state_path)
     notes, table = pipeline.checked().notes, csv.writer(sys.stdout, lineterminator="\n")

@@ -10,8 +10,10 @@ from laughline.cli.takes import FileCheck, backing, person_option, score_lines
 from laughline.data.errors import ModelError
 from laughline.data.measures import CLINICAL_MEASURES, PLAIN_MEASURES
 from laughline.data.problems import ADVICE
+from laughline.data.sounds import SOUND_KINDS
 from laughline.data.speech import SPEECH_ADVICE
 from laughline.host.settings import Settings
+from laughline.models.card import SCREENING_KINDS
 from laughline.models.model import Model
 from laughline.models.registry import find_model, model_directory, named_model
 from laughline.screening.combined import combined_results
@@ -19,7 +21,6 @@ from laughline.screening.screener import find_screener, verify
 from laughline.screening.vowel import observe_file
 from laughline.terminal.options import PATH, json_option, settings_options
 
-_PARTS = {"laugh", "vowel", "speech"}  # of a combined model
 _WITHHELD = (
     "A measure shown as - could not be taken, or was withheld because the voice was too quiet for its room "
     "or the file was compressed. Record closer, in a quieter room, as WAV or FLAC."
@@ -34,7 +35,7 @@ _WITHHELD = (
     type=PATH,
     multiple=True,
     metavar="DIR",
-    help="A vowel model's folder, or `telephone`; or a laugh, speech or combined one. Repeatable.",
+    help="A vowel model's folder, or a laugh, speech or combined one. Repeatable.",
 )
 @click.option(
     "--laughs", multiple=True, type=PATH, metavar="FILE", help="The same person's laughs; repeatable."
@@ -87,13 +88,13 @@ def _by_kind(folders: tuple[Path, ...]) -> dict[str, Model]:
     given: dict[str, Model] = {}
     for model in map(named_model, folders):
         kind = model.card.kind
-        if kind not in (*_PARTS, "combined", "vowel_table"):
+        if kind not in SCREENING_KINDS:
             raise ModelError(f"{model.directory}: a {kind} model cannot score vowels")
         verify(model)
         if given.setdefault(kind, model) is not model:
             raise ModelError(f"{model.directory}: --model was given two {kind} models")
     if combiner := given.get("combined"):  # `train combined` writes its parts inside it
-        for part in _PARTS - given.keys():
+        for part in SOUND_KINDS.keys() - given.keys():
             if (combiner.directory / part).is_dir():
                 given[part] = Model(combiner.directory / part)
     return given

@@ -21,7 +21,6 @@ ADVICE = {
         "No vowel model has held on people recorded elsewhere. "
         "A site can train its own with `laughline train vowel`, or test one with `laughline validate`."
     ),
-    "no_model": "No vowel model is installed. Train one with `laughline train vowel`.",
 }
 
 # The same for a clinician, who reads of it later.

@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from laughline.data.fields import Count, DeviceName, Name
+from laughline.data.sounds import SOUND_KINDS
 
 # A detector or a voice model decides what is kept, so those come only with an upgrade at the device.
-MODEL_KINDS = ("laugh", "vowel", "speech", "combined")
+MODEL_KINDS = (*SOUND_KINDS, "combined")
 PART_BYTES, MAX_MODEL_BYTES = 2**17, 2**25
 
 Serial = Annotated[int, Meta(ge=0, lt=2**53)]

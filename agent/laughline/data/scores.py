@@ -11,7 +11,8 @@ Labels = Literal["real", "simulated", "stand_in"]
 # Why a model may score by default: it held on people recorded elsewhere, or the site trained or validated it.
 Standing = Literal["external", "site", "unvalidated"]
 
-# Format 1 did not say who trained a model. This is the one screening model of that time that no site did.
+# Format 1 did not say who trained a model. This one, which earlier releases shipped, is the only screening
+# model of that time that no site trained, so its copies and its stored scores are known by its name.
 TELEPHONE_MODEL = "Telephone vowels from Prior et al."
 UNVALIDATED = (
     "This model has not held on people recorded elsewhere, and this site has not validated it: "

@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,13 +11,15 @@ from laughline.data.errors import ModelError
 from laughline.data.fields import Share, stated_format
 from laughline.data.scores import FAILED_HERE, TELEPHONE_MODEL, UNVALIDATED, CutoffScope, Standing
 from laughline.data.scores import Labels as Labels
+from laughline.data.sounds import SOUND_KINDS
 
 CARD_FILE = "card.json"
 CARD_FORMAT = 2
 MODEL_FILE = "model.onnx"
 
-Kind = Literal["detector", "voice", "laugh", "vowel", "speech", "combined", "vowel_table"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+SCREENING_KINDS = (*SOUND_KINDS, "combined")
+KINDS = ("detector", "voice", *SCREENING_KINDS)  # those that a device runs
+Kind = Annotated[str, Meta(pattern=r"\A[a-z_]+\Z")]
 GraphName = Annotated[str, Meta(pattern=r"^[a-z_]+\.onnx$")]
 
 MIN_AUC, CHANCE_AUC = 0.70, 0.5  # a model holds with this AUC, if its interval lies above chance
@@ -85,7 +87,7 @@ class Card(Struct, frozen=True, kw_only=True):
 
     @property
     def id(self) -> str:
-        """It covers the settings and the threshold as well as the weights: scores are pooled by this."""
+        """The name by which scores are pooled: a hash of the settings, threshold, labels and weights."""
         identity = [self.features, self.threshold, self.labels, [g.sha256 for g in self.graphs.values()]]
         return f"{self.kind}-{hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]}"
 
@@ -93,24 +95,28 @@ class Card(Struct, frozen=True, kw_only=True):
     def latest_test(self) -> Validation | None:
         """The validation that decides: the site's latest on real patients and controls, or else another's."""
         tests = [each for each in self.validations if each.labels == "real" and "auc" in each.evaluation]
-        return max(reversed(tests), key=lambda test: test.where == "site", default=None)
+        deciding = [test for test in tests if test.where == "site"] or tests
+        return deciding[-1] if deciding else None
 
     @property
     def standing(self) -> Standing:
         if (test := self.latest_test) is None:
             return "site" if self.trained_by == "site" else "unvalidated"
-        return "unvalidated" if not test.held else "site" if test.where == "site" else "external"
+        if not test.held:
+            return "unvalidated"
+        return "site" if test.where == "site" else "external"
 
     @property
     def warnings(self) -> list[str]:
         """What must be said wherever this model's scores appear."""
-        labels = self.labels.replace("_", "-")
-        invented = [f"Trained on {labels} labels: its scores say nothing about disease."] * (labels != "real")
-        was_tested_here = (test := self.latest_test) is not None and test.where == "site"
-        unvalidated = [FAILED_HERE if was_tested_here else UNVALIDATED] * (
-            self.kind not in ("detector", "voice") and self.standing == "unvalidated"
-        )
-        return [*invented, *unvalidated, *self.caveats]
+        warnings = []
+        if self.labels != "real":
+            labels = self.labels.replace("_", "-")
+            warnings.append(f"Trained on {labels} labels: its scores say nothing about disease.")
+        if self.kind not in ("detector", "voice") and self.standing == "unvalidated":
+            test = self.latest_test
+            warnings.append(FAILED_HERE if test is not None and test.where == "site" else UNVALIDATED)
+        return [*warnings, *self.caveats]
 
 
 def read_card(directory: Path) -> Card:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from laughline.data.errors import ModelError
 from laughline.data.scores import ModelEvidence
-from laughline.models.card import MODEL_FILE, Graph, Kind, read_card
+from laughline.models.card import KINDS, MODEL_FILE, Graph, Kind, read_card
 from laughline.models.evidence import evidence_of
 from laughline.models.runtime import Session
 
@@ -23,13 +23,18 @@ SettingsT = TypeVar("SettingsT")
 
 
 class Model:
-    """A card and its graphs. Loading checks each file's hash and runs its known input."""
+    """A card and its graphs. Loading checks each file's hash and runs its known input.
+
+    The model must be of `kind`, or with none given, of any kind that a device runs.
+    """
 
     def __init__(self, directory: Path, kind: Kind | None = None) -> None:
         if directory.is_file():  # people also point at the card or the ONNX file
             directory = directory.parent
         self.directory = directory
         self.card = card = read_card(directory)
+        if kind is None and card.kind not in KINDS:
+            raise ModelError(f"{directory}: this is a {card.kind} model, which cannot be used on recordings")
         if kind is not None and card.kind != kind:
             raise ModelError(f"{directory}: this is a {card.kind} model, and a {kind} model is needed here")
         if MODEL_FILE not in card.graphs or card.graphs[MODEL_FILE].input_shape[-1:] != [len(card.inputs)]:
@@ -89,8 +94,7 @@ def _open(path: Path, graph: Graph) -> Session:
         raise ModelError(f"{path}: onnxruntime cannot run it ({str(error).splitlines()[0]})") from error
     expected = graph.known_output
     tolerance = _QUANTISED_TOLERANCE if b"QLinearConv" in data else _KNOWN_OUTPUT_TOLERANCE
-    if not 0 < len(expected) <= len(output) or not np.allclose(
-        output[: len(expected)], expected, atol=tolerance
-    ):
+    is_comparable = 0 < len(expected) <= len(output)
+    if not (is_comparable and np.allclose(output[: len(expected)], expected, atol=tolerance)):
         raise ModelError(f"{path}: its known input gives a wrong answer; check the onnxruntime version")
     return session

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import laughline_models
 from laughline.data.errors import ModelError
@@ -43,8 +43,8 @@ def evidence_in_use(kind: Kind, state_dir: Path | None) -> ModelEvidence | None:
 
 
 def current_evidence(evidence: ModelEvidence, state_dir: Path) -> ModelEvidence:
-    """Copies of a model share its id and may differ in their cut-offs. Those of the copy in use hold."""
-    in_use = evidence_in_use(cast(Kind, evidence.kind), state_dir)
+    """Return the evidence of the copy in use, since copies of a model share its id but not its cut-offs."""
+    in_use = evidence_in_use(evidence.kind, state_dir)
     return in_use if in_use and in_use.id == evidence.id else evidence
 
 
@@ -56,7 +56,12 @@ def find_model(kind: Kind, state_dir: Path | None = None) -> "Model | None":
 
 
 def named_model(path: Path, kind: Kind | None = None) -> "Model":
-    """Load a model that someone named: by its folder, or as `telephone`, the shipped vowel model."""
+    """Load the model in a folder that someone named."""
     from laughline.models.model import Model
 
-    return Model(SHIPPED / "vowel" if str(path) == "telephone" and not path.exists() else path, kind)
+    if str(path) == "telephone" and not path.exists():
+        raise ModelError(
+            "the telephone model is no longer part of Laughline, because it was wrong on other people. "
+            "Leave out the model to get the measures alone, or give the folder of a site's own"
+        )
+    return Model(path, kind)

@@ -5,36 +5,12 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
-from laughline.data.errors import ModelError
 from laughline.data.scores import CutoffScope, ModelEvidence
 from laughline.data.visits import TaskResult, Visit
-from laughline.models.model import Model
+from laughline.screening.inputs import CombinedSettings, combined_settings
 from laughline.screening.screener import Screener
-
-
-class CombinedSettings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """The ids of the models whose scores were learnt from."""
-
-    laugh_model: str | None = None
-    vowel_model: str | None = None
-    speech_model: str | None = None
-    speech_scope: CutoffScope | None = None  # speech of another task or language scores on another scale
-
-    @property
-    def parts(self) -> dict[str, str]:
-        """Each model's id, by its kind of sound, in the order of the inputs."""
-        ids = {"laugh": self.laugh_model, "vowel": self.vowel_model, "speech": self.speech_model}
-        return {kind: model for kind, model in ids.items() if model}
-
-
-def check_model(model: Model) -> CombinedSettings:
-    settings = model.settings(CombinedSettings) if model.card.kind == "combined" else CombinedSettings()
-    if len(settings.parts) < 2 or model.card.inputs != [f"{kind}_score" for kind in settings.parts]:
-        raise ModelError(f"{model.directory}: this model does not combine the scores of other models")
-    return settings
 
 
 def combined_results(
@@ -47,19 +23,15 @@ def combined_results(
     """
     if screener.model is None:
         return
-    settings = check_model(screener.model)
+    settings = combined_settings(screener.model)
     unvalidated = {each.id for each in (*stored, *visit.models) if each.standing == "unvalidated"}
-    scored = [
-        result for result in visit.results if result.score is not None and result.model not in unvalidated
-    ]
-    scored = [
+    usable = [
         result
-        for result in scored
-        if result.model != settings.speech_model
-        or CutoffScope(result.language, result.kind) == settings.speech_scope
+        for result in visit.results
+        if result.score is not None and result.model not in unvalidated and _is_in_scope(result, settings)
     ]
-    ids = settings.parts.values()
-    for parts in product(*([result for result in scored if result.model == model] for model in ids)):
+    by_part = [[result for result in usable if result.model == model] for model in settings.parts.values()]
+    for parts in product(*by_part):
         score = screener.score(partial(np.array, [part.score for part in parts]))
         yield replace(
             parts[0],
@@ -72,3 +44,9 @@ def combined_results(
             score_sd=None,
             abstained=score.abstained,
         )
+
+
+def _is_in_scope(result: TaskResult, settings: CombinedSettings) -> bool:
+    """Whether a result, if it is of speech, has the task and language that the combination learnt from."""
+    is_speech = result.model == settings.parts.get("speech")
+    return not is_speech or CutoffScope(result.language, result.kind) == settings.speech_scope

@@ -1,7 +1,6 @@
 """Gives an observation its score. This is the one place that decides whether a model may score."""
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -9,21 +8,32 @@ from numpy.typing import NDArray
 
 from laughline.data.errors import ModelError
 from laughline.data.scores import Score
+from laughline.data.sounds import sound_named
 from laughline.models.card import Card, Kind, read_card
 from laughline.models.model import Model
 from laughline.models.registry import find_model, model_directory
+from laughline.screening.inputs import check_inputs
 
 
 def verify(model: Model) -> None:
-    """Refuse a screening model that this agent could not feed. Each kind's module has a `check_model`."""
-    if model.card.kind == "vowel_table":
-        raise ModelError(
-            f"{model.directory}: this model learnt from a table whose scales are not those of measures "
-            "from audio; it scores only rows of that table's format"
-        )
-    import_module(f"laughline.screening.{model.card.kind}").check_model(model)
+    """Refuse a screening model that this agent could not feed."""
+    check_inputs(model)
     if model.probabilities(np.zeros(len(model.card.inputs))).shape != (2,):
         raise ModelError(f"{model.directory}: it must give two probabilities, control and patient")
+
+
+def verify_any_kind(model: Model) -> None:
+    """Refuse a detector, a voice model or a screening model that this agent could not feed."""
+    if model.card.kind == "detector":
+        from laughline.detect.detector import load_detector
+
+        load_detector(model)
+    elif model.card.kind == "voice":
+        from laughline.detect.speaker import VoiceEncoder
+
+        VoiceEncoder(model)
+    else:
+        verify(model)
 
 
 class Screener:
@@ -39,8 +49,15 @@ class Screener:
         self.model = None if is_withheld else model
         self._no_score = Score(abstained="unvalidated" if is_withheld else absence)
 
+    @property
+    def input_names(self) -> list[str]:
+        return self.model.card.inputs if self.model else []
+
     def score(self, inputs: Callable[[], NDArray[np.floating]], problem: str | None = None) -> Score:
-        """`inputs` is called only if a model will read them. `problem` is what makes the sound unfit."""
+        """Return the score, or why there is none, such as the `problem` that makes the sound unfit.
+
+        `inputs` is called only if a model will read them.
+        """
         if self.model is None:
             return self._no_score
         if problem is None:
@@ -55,7 +72,9 @@ def find_screener(kind: Kind, state_dir: Path | None, named: Iterable[Model] = (
     if given := next((model for model in named if model.card.kind == kind), None):
         return Screener(given, named=True)
     directory = model_directory(kind, state_dir)
-    if directory is None or _scores_by_default(read_card(directory)):
+    if directory is None:
+        return Screener(absence=sound_named(kind).no_model_code)
+    if _scores_by_default(read_card(directory)):
         return Screener(find_model(kind, state_dir))
     return Screener(absence="unvalidated")  # loading it only to withhold it takes longer than a take does
 

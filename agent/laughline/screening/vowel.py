@@ -1,15 +1,16 @@
 """One take of a sustained vowel: its measures, what is wrong with it if anything, and its screening score."""
 
-from functools import cache, partial
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from laughline.audio import SAMPLE_RATE, Samples
-from laughline.data.errors import InputError, ModelError
+from laughline.data.errors import InputError
 from laughline.data.scores import Observation
+from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.features.signals import Signal
-from laughline.features.vowel.inputs import INPUT_NAMES, VowelSettings, model_inputs
+from laughline.features.vowel.inputs import VowelSettings, model_inputs
 from laughline.features.vowel.measures import measure
 from laughline.features.vowel.noise import MIN_SCORED_SNR_DB, withheld
 from laughline.features.vowel.phonation import Take, analyse
@@ -21,21 +22,12 @@ MAX_TAKE_S = 120  # few people can hold a vowel for 40
 _ROUNDING_CODECS = ("pcm_mulaw", "pcm_alaw")  # a telephone's, which keep the waveform
 
 
-def check_model(model: Model) -> None:
-    """Refuse a model that does not read the inputs which this agent computes from a recorded vowel."""
-    model.settings(VowelSettings)
-    if model.card.inputs != INPUT_NAMES:
-        raise ModelError(f"{model.directory}: this agent cannot match its inputs; train it again")
-
-
-def observe_file(
-    path: Path, screener: Screener, *, detector: Model | None = None, keep_inputs: bool = False
-) -> Observation:
+def observe_file(path: Path, screener: Screener, *, detector: Model | None = None) -> Observation:
     from laughline.audio.files import read_recording  # a guided check needs no decoder
 
-    samples, is_lossy, _, codec = read_recording(path, max_seconds=MAX_TAKE_S)
-    lossy_codec = codec if is_lossy else None
-    return observe(samples, screener, lossy_codec=lossy_codec, detector=detector, keep_inputs=keep_inputs)
+    recording = read_recording(path, max_seconds=MAX_TAKE_S)
+    lossy_codec = recording.codec if recording.is_lossy else None
+    return observe(recording.samples, screener, lossy_codec=lossy_codec, detector=detector)
 
 
 def observe(
@@ -45,11 +37,12 @@ def observe(
     lossy_codec: str | None = None,
     detector: Model | None = None,
     keep_inputs: bool = False,
+    kept_names: Sequence[str] = INPUT_NAMES,
 ) -> Observation:
     """Measure and score one take. One with a problem still gets each measure that can be computed.
 
     `lossy_codec` names one that the take went through, and `detector` is the site's own, if it has one.
-    With `keep_inputs`, `features` holds what a model would read.
+    With `keep_inputs`, `features` holds the inputs that `kept_names` lists.
     """
     if len(samples) > MAX_TAKE_S * SAMPLE_RATE:
         raise InputError(f"a take is longer than the limit of {MAX_TAKE_S} s; cut it shorter")
@@ -62,25 +55,24 @@ def observe(
     measures = measure(take.phonation) | dict.fromkeys(withheld(take.snr_db, is_lossy=is_lossy))
     # A soft voice is still the person's, and another try would not change it. So it is no `problem`.
     unfit = problem or ("too_quiet" if take.snr_db < MIN_SCORED_SNR_DB else None)
-    inputs = cache(partial(_inputs, take))
     return Observation(
         kind="vowel",
         measures=measures | {"snr_db": take.snr_db if np.isfinite(take.snr_db) else None},
         problem=problem,
-        score=screener.score(inputs, unfit),
-        features={VowelSettings(): inputs()} if keep_inputs and not unfit else {},
+        score=screener.score(lambda: _inputs(take, screener.input_names), unfit),
+        features={VowelSettings(): _inputs(take, kept_names)} if keep_inputs and not unfit else {},
     )
 
 
-def scorable_inputs(samples: Samples) -> Signal | None:
+def scorable_inputs(samples: Samples, names: Sequence[str] = INPUT_NAMES) -> Signal | None:
     """Return only what a model would read of a take, or None if `observe` would give it to no model."""
     take = analyse(samples)
-    return None if take.snr_db < MIN_SCORED_SNR_DB or find_problem(take) else _inputs(take)
+    return None if take.snr_db < MIN_SCORED_SNR_DB or find_problem(take) else _inputs(take, names)
 
 
-def _inputs(take: Take) -> Signal:
+def _inputs(take: Take, names: Sequence[str]) -> Signal:
     assert take.phonation is not None  # a take without one has a problem
-    return model_inputs(take.phonation)
+    return model_inputs(take.phonation, names)
 
 
 def _holds_laughter(samples: Samples, model: Model | None) -> bool:

@@ -6,15 +6,16 @@ from pathlib import Path
 import click
 
 from laughline.data.errors import InputError, ModelError
+from laughline.data.sounds import SOUND_KINDS
 from laughline.models.card import KINDS, Kind
 from laughline.models.model import Model
 from laughline.models.registry import find_model, named_model
-from laughline.screening.combined import check_model as check_combined
+from laughline.screening.inputs import combined_settings
 from laughline.screening.screener import find_screener, verify
 from laughline.terminal.options import PATH
 from laughline_export.cli import options
 from laughline_export.cli.sources import LAUGH_OPTIONS, SPEECH_OPTIONS, CohortSource, source_options
-from laughline_export.data.manifest import SOUNDS, TASKS, read_manifest
+from laughline_export.data.manifest import TASKS, read_manifest
 from laughline_export.evaluation.threshold import TARGET_SPECIFICITY
 from laughline_export.report.page import publish
 from laughline_export.report.validation import validation_report, verdict
@@ -63,7 +64,7 @@ def validate(
 
     if model.card.kind == "combined":
         listed.tasks()  # every row must say which it is
-        settings = check_combined(model)
+        settings = combined_settings(model)
         if scope := settings.speech_scope:  # it combines no other speech
             source = replace(source, task=scope.task, language=scope.language)
         parts = [_part(model, kind, part_id, source) for kind, part_id in settings.parts.items()]
@@ -85,7 +86,9 @@ def validate(
 @click.argument("manifest", type=PATH)
 @click.option("--out", type=_FILE, required=True, metavar="FILE", help="The CSV file to write.")
 @click.option("--model", "named", multiple=True, metavar="KIND|DIR", help="One to score with; repeatable.")
-@click.option("--task", "stated", type=options.choice(*SOUNDS, "reading", "talk"), help="Where no row says.")
+@click.option(
+    "--task", "stated", type=options.choice(*SOUND_KINDS, "reading", "talk"), help="Where no row says."
+)
 @source_options("recordings")
 @options.parallel_options
 def measure(
@@ -98,7 +101,7 @@ def measure(
     """
     models = [_model(which, source) for which in named]
     listed = read_manifest(manifest, required=["path"], allow_missing=True)
-    if len({model.card.kind for model in models} & set(SOUNDS)) < len(models):
+    if len({model.card.kind for model in models} & set(SOUND_KINDS)) < len(models):
         raise ModelError("--model takes at most one laugh model, one vowel model and one speech model")
     if out.resolve() in {each.resolve() for each in (manifest, *(each.path for each in listed.recordings))}:
         raise InputError(f"{out}: this is one of the inputs; give --out another name")
@@ -106,7 +109,7 @@ def measure(
         sound, task = TASKS[stated]
         filled = [each if each.sound else replace(each, sound=sound, task=task) for each in listed.recordings]
         listed = replace(listed, recordings=filled)
-    screeners = {str(kind): find_screener(kind, source.settings.state_path, models) for kind in SOUNDS}
+    screeners = {str(kind): find_screener(kind, source.settings.state_path, models) for kind in SOUND_KINDS}
     readers = {kind: source.model_reader(kind, screener.model) for kind, screener in screeners.items()}
     out.parent.mkdir(parents=True, exist_ok=True)
     write_rows(out, rows := measure_recordings(listed, readers, screeners))

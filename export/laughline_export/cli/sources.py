@@ -10,6 +10,7 @@ import click
 
 from laughline.audio import SAMPLE_RATE
 from laughline.data.errors import InputError
+from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.features.settings import BANKS, CepstralSettings, Framing
 from laughline.host.settings import Settings
 from laughline.models.model import Model
@@ -110,7 +111,9 @@ class CohortSource:
         if kind == "laugh":
             return self.laugh_reader(model.settings(CepstralSettings) if model else _DEFAULTS)
         if kind == "vowel":
-            return VowelReader(detector=self.detector)
+            return VowelReader(
+                detector=self.detector, names=tuple(model.card.inputs if model else INPUT_NAMES)
+            )
         return SpeechReader(tuple(model.card.inputs)) if model else SpeechReader()
 
     def parts(self, listed: "Manifest | ClinicStudy", seed: int, copies: int | None = None) -> list[Cohort]:

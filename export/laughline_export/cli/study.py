@@ -14,7 +14,7 @@ from laughline_export.data.cohort import Cohort, label_cautions
 from laughline_export.data.combinations import combinable
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import read_manifest
-from laughline_export.data.runs import Runs, measured_runs
+from laughline_export.data.runs import TABLE_KIND, Runs, measured_runs
 from laughline_export.data.sources import read_source
 from laughline_export.papers.combination import combination_section
 from laughline_export.papers.laugh import sections as laugh_sections
@@ -126,7 +126,7 @@ def combined(
 @json_option
 def study_score_table(table: Path, folder: Path, as_json: bool) -> None:
     """Score the people in a table of the vowel paper's format."""
-    model = Model(folder, "vowel_table")
+    model = Model(folder, TABLE_KIND)
     people = score_table(table, model)
     if as_json:
         echo_json({"people": people, "model": model.id, "notes": model.card.warnings})

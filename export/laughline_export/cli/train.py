@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from laughline.data.errors import InputError
 from laughline.terminal.cards import describe_model
 from laughline.terminal.options import PATH, echo_json
 from laughline_export.cli import options, sources
@@ -15,8 +16,8 @@ from laughline_export.cli.voiceprint import train_voice
 from laughline_export.data import telephone
 from laughline_export.data.cohort import Cohort
 from laughline_export.data.laughs import LaughReader
-from laughline_export.data.manifest import ORIGINS, Manifest
-from laughline_export.data.runs import Runs
+from laughline_export.data.manifest import ORIGINS
+from laughline_export.data.runs import TABLE_KIND, Runs
 from laughline_export.data.sources import read_source
 from laughline_export.data.speech import SpeechReader
 from laughline_export.data.vowels import VowelReader
@@ -91,23 +92,19 @@ def vowel(
 ) -> None:
     """Train a model that screens sustained vowels.
 
-    INPUT is a manifest of path, subject and label (pd or control), and optionally age, sex and site; the
-    folder of Prior et al.'s corpus; or the paper's UCI table, whose model scores only rows of that format.
+    INPUT is a manifest of path, subject and label (pd or control), and optionally age, sex and site;
+    or the paper's UCI table, whose model scores only rows of that format.
     """
+    if path and telephone.is_corpus(path):
+        raise InputError(
+            f"{path}: give a manifest of the site's own recordings, with `path`, `subject` and `label`. "
+            "A model from Prior et al.'s telephone calls is wrong on other people"
+        )
     found = read_source(path, ORIGINS[source.labels]) if path and not source.database else source.read(path)
     plan = Plan(**choices)
     if isinstance(found, Runs):
         return _train(
             [found.cohort(ORIGINS[source.labels])], replace(plan, caveats=(_TABLE_CAVEAT,)), out, as_json
-        )
-    if isinstance(found, Manifest) and telephone.is_corpus(found):
-        plan = replace(
-            plan,
-            name=plan.name or telephone.NAME,
-            credits=(telephone.CREDIT, *plan.credits),
-            terms=plan.terms or telephone.TERMS,
-            caveats=(telephone.CAVEAT,),
-            trained_by="project",
         )
     copies = sources.COPIES["vowel"] if copies is None else copies
     reader = VowelReader(copies, plan.seed, source.detector, probed=True)
@@ -158,7 +155,7 @@ def _train(parts: list[Cohort], plan: Plan, out: Path, as_json: bool) -> None:
         echo_json(
             {"id": model.id, "directory": str(out), "evaluation": card.evaluation, "warnings": card.warnings}
         )
-    elif card.kind == "vowel_table":
+    elif card.kind == TABLE_KIND:
         click.echo(
             f"{describe_model(model)}\n\nTo use it, run: laughline study score-table TABLE --model {out}"
         )

@@ -6,18 +6,18 @@ from itertools import combinations
 
 import numpy as np
 
+from laughline.data.sounds import SOUND_KINDS
 from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, Example, ModelInputs, Person
-
-SOUND_NAMES = {"laugh": "laughs", "vowel": "vowels", "speech": "speech"}
 
 
 def combinable(tasks: Sequence[tuple[Person, str]]) -> tuple[str, ...]:
     """Return the most kinds of sound, two or more, that enough people of each label all have."""
-    people = {kind: {(p.subject, p.label) for p, sound in tasks if sound == kind} for kind in SOUND_NAMES}
-    for kinds in (tuple(SOUND_NAMES), *combinations(SOUND_NAMES, 2)):
-        labels = [label for _, label in set.intersection(*(people[kind] for kind in kinds))]
-        if min(map(labels.count, LABEL_NAMES)) >= MIN_PEOPLE:
-            return kinds
+    people = {kind: {(p.subject, p.label) for p, sound in tasks if sound == kind} for kind in SOUND_KINDS}
+    for count in range(len(SOUND_KINDS), 1, -1):
+        for kinds in combinations(SOUND_KINDS, count):
+            labels = [label for _, label in set.intersection(*(people[kind] for kind in kinds))]
+            if all(labels.count(label) >= MIN_PEOPLE for label in LABEL_NAMES):
+                return kinds
     return ()
 
 

@@ -13,13 +13,12 @@ from typing import Any, Self
 
 from laughline.data.errors import InputError
 from laughline.data.patients import DIAGNOSIS_SPELLINGS, PARKINSONS, SEX_SPELLINGS
-from laughline.models.card import Kind
+from laughline.data.sounds import SOUND_KINDS
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import Table, name_rows, read_table
 from laughline_export.data.cohort import LABEL_NAMES, Person
 from laughline_export.data.tracks import track_of
 
-SOUNDS: tuple[Kind, ...] = ("laugh", "vowel", "speech")
 UNLABELLED = -1
 LABELS = {word: int(diagnosis == PARKINSONS) for word, diagnosis in DIAGNOSIS_SPELLINGS.items()}
 SEXES = SEX_SPELLINGS | {code: code for code in "012"}  # codes differ by study, and only the grouping matters
@@ -44,9 +43,9 @@ ORIGINS: dict[str, Origin] = {"real": "real", "stand-in": "stand_in", "simulated
 ELICITATIONS = {"posed": "posed", "spontaneous": "spontaneous"}
 # A row's `task`: its kind of sound and, for speech, the task that a cut-off would belong to.
 TASKS: dict[str, tuple[str, str | None]] = {
-    **dict.fromkeys(["laugh", "laughs", "laughter"], ("laugh", None)),
-    **dict.fromkeys(["vowel", "vowels", "vowel a", "sustained vowel"], ("vowel", None)),
-    "speech": ("speech", None),
+    **{word: (kind.name, None) for kind in SOUND_KINDS.values() for word in (kind.name, kind.plural)},
+    "laughter": ("laugh", None),
+    **dict.fromkeys(["vowel a", "sustained vowel"], ("vowel", None)),
     **dict.fromkeys(["reading", "read"], ("speech", "reading")),
     **dict.fromkeys(["talk", "monologue"], ("speech", "talk")),
     "phrases": ("phrases", None),

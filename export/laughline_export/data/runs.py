@@ -24,6 +24,7 @@ COLUMNS = [
     *(name.replace("mfcc", "MFCC").replace("delta", "Delta") for name in CEPSTRAL_NAMES),
 ]
 SEX = "Gender"
+TABLE_KIND = "vowel_table"  # of a model that learnt from the table. No device runs one
 FEMALE = {"0": 0.0, "1": 1.0, "male": 0.0, "female": 1.0, "m": 0.0, "f": 1.0}  # in the table, 0 is male
 _ALIASES = {
     "subject": ["ID"],
@@ -65,7 +66,7 @@ class Runs:
 
     def cohort(self, origin: Origin) -> Cohort:
         """Each run is one example, so that a model scores a person with any number of them."""
-        inputs = ModelInputs("vowel_table", "run", {"table": "replicated_acoustic_features"}, [*COLUMNS, SEX])
+        inputs = ModelInputs(TABLE_KIND, "run", {"table": "replicated_acoustic_features"}, [*COLUMNS, SEX])
         rows = [
             (Person(str(name), int(label), "female" if female else "male"), Example(np.append(run, female)))
             for name, label, female, runs in zip(

@@ -7,11 +7,11 @@ from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import MissingColumnsError, read_table
 from laughline_export.data.manifest import ALIASES, Manifest, read_manifest
 from laughline_export.data.runs import Runs, read_runs
-from laughline_export.data.telephone import WORKBOOK, read_corpus
+from laughline_export.data.telephone import is_corpus, read_corpus
 
 
 def read_source(path: Path, origin: Origin = "real") -> Manifest | Runs:
-    if path.is_dir() or path.name == WORKBOOK:
+    if is_corpus(path):
         return read_corpus(path if path.is_dir() else path.parent, origin)
     if has_column(path, "path"):
         return read_manifest(path, origin).of_sound("vowel")

@@ -3,23 +3,16 @@
 from pathlib import Path
 
 from laughline.data.errors import InputError
-from laughline.data.scores import TELEPHONE_MODEL
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import read_table
 from laughline_export.data.manifest import ALIASES, Manifest, Recording, identity_of, read_persons
 
 WORKBOOK = "Demographics_age_sex.xlsx"
-NAME = TELEPHONE_MODEL
-CREDIT = (
-    "Recordings and labels: Prior et al., University of Arkansas for Medical Sciences, "
-    "doi:10.6084/m9.figshare.23849127, CC BY 4.0"
-)
-TERMS = "Any use, with credit to the recordings' authors (CC BY 4.0)."
-CAVEAT = "Learnt from one telephone study, and not tested against other causes of a changed voice."
 
 
-def is_corpus(manifest: Manifest) -> bool:
-    return manifest.path.name == WORKBOOK
+def is_corpus(path: Path) -> bool:
+    """Whether a command's input stands for the corpus: any folder does, and so does its workbook."""
+    return path.is_dir() or path.name == WORKBOOK
 
 
 def read_corpus(folder: Path, origin: Origin) -> Manifest:

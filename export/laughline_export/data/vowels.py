@@ -15,8 +15,9 @@ from numpy.random import Generator
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_recording
 from laughline.data.measures import PAPER_NAMES
+from laughline.data.vowel_inputs import INPUT_NAMES, SHAPE_NAMES
 from laughline.features.spectra import windowed_power
-from laughline.features.vowel.inputs import INPUT_NAMES, SHAPE_NAMES, VowelSettings
+from laughline.features.vowel.inputs import VowelSettings
 from laughline.features.vowel.noise import MIN_SCORED_SNR_DB
 from laughline.features.vowel.phonation import analyse
 from laughline.models.model import Model
@@ -65,42 +66,54 @@ class VowelReader:
     detector: Path | None = None  # the folder of the one that tells laughter from a failed take
     probed: bool = False  # also measure each take under CONDITIONS
     paper: bool = False  # keep the paper's 44 measures as `features`, even those that a codec moves
+    names: tuple[str, ...] = tuple(INPUT_NAMES)  # of the inputs
 
     @property
     def inputs(self) -> ModelInputs:
-        leeway = np.where(np.isin(INPUT_NAMES, SHAPE_NAMES), _SHAPE_LEEWAY, 1.0)
-        return ModelInputs("vowel", "take", msgspec.to_builtins(VowelSettings()), INPUT_NAMES, leeway)
+        leeway = np.where(np.isin(self.names, SHAPE_NAMES), _SHAPE_LEEWAY, 1.0)
+        return ModelInputs("vowel", "take", msgspec.to_builtins(VowelSettings()), list(self.names), leeway)
 
     def __call__(self, path: Path) -> list[Example]:
-        samples, is_lossy, _, codec = read_recording(path, max_seconds=MAX_TAKE_S)
-        lossy_codec, detector = codec if is_lossy and not self.paper else None, _detector(self.detector)
-        take = observe(samples, Screener(), lossy_codec=lossy_codec, detector=detector, keep_inputs=True)
-        inputs = take.features.get(VowelSettings())
-        features: dict[Any, Floats] = (
-            {"paper": np.array([take.measures[name] for name in PAPER_NAMES], float)} if self.paper else {}
+        recording = read_recording(path, max_seconds=MAX_TAKE_S)
+        samples = recording.samples
+        take = observe(
+            samples,
+            Screener(),
+            lossy_codec=recording.codec if recording.is_lossy and not self.paper else None,
+            detector=_detector(self.detector),
+            keep_inputs=True,
+            kept_names=self.names,
         )
-        if inputs is None or not np.isfinite([*inputs, *features.get("paper", ())]).all():
-            problem = take.problem or ("too_quiet" if inputs is None else "unfamiliar")
-            return [Example(np.empty(0), problem, measures=take.measures)]
-        learn, test = generator_of(path, self.seed).spawn(2)
-        copies = [_inputs(_augmented(samples, learn)) for _ in range(self.copies)]
-        probes = {name: _inputs(change(samples, test)) for name, change in CONDITIONS.items() if self.probed}
+        inputs = take.features.get(VowelSettings())
+        if inputs is None:
+            return [Example(np.empty(0), take.problem or "too_quiet", measures=take.measures)]
+        features: dict[Any, Floats] = {}
+        if self.paper:
+            features["paper"] = np.array([take.measures[name] for name in PAPER_NAMES], float)
+        if not np.isfinite([*inputs, *features.get("paper", ())]).all():
+            return [Example(np.empty(0), "unfamiliar", measures=take.measures)]
+        copy_rng, probe_rng = generator_of(path, self.seed).spawn(2)
+        copies = [self._inputs_of(_augmented(samples, copy_rng)) for _ in range(self.copies)]
+        conditions = CONDITIONS if self.probed else {}
+        probes = {name: self._inputs_of(change(samples, probe_rng)) for name, change in conditions.items()}
         return [Example(inputs, None, copies, probes, _nuisances(samples), features, take.measures)]
 
     def stored(self, measures: Mapping[str, float | None], features: Mapping[str, list[float]]) -> Example:
-        inputs = np.array(features.get("vowel", []), float)  # none are kept of a take that is too soft
-        is_whole = len(inputs) == len(INPUT_NAMES) and np.isfinite(inputs).all()
-        return Example(inputs, None if is_whole else "unfamiliar" if len(inputs) else "too_quiet")
+        # An earlier release may have kept fewer inputs, and none are kept of a take that is too soft.
+        kept = dict(zip(INPUT_NAMES, features.get("vowel", []), strict=False))
+        if not kept:
+            return Example(np.empty(0), "too_quiet")
+        inputs = np.array([kept.get(name) for name in self.names], float)
+        return Example(inputs, None if np.isfinite(inputs).all() else "unfamiliar")
+
+    def _inputs_of(self, samples: Samples) -> Floats:
+        found = scorable_inputs(samples, self.names)
+        return np.full(len(self.names), np.nan) if found is None else np.asarray(found)
 
 
 @cache
 def _detector(folder: Path | None) -> Model | None:
     return Model(folder) if folder else None
-
-
-def _inputs(samples: Samples) -> Floats:
-    found = scorable_inputs(samples)
-    return np.full(len(INPUT_NAMES), np.nan) if found is None else np.asarray(found)
 
 
 def _augmented(samples: Samples, rng: Generator) -> Samples:

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 
 from laughline.data.errors import InputError
+from laughline.data.sounds import SOUND_KINDS
 from laughline.models.model import Model
-from laughline.screening.combined import CombinedSettings
+from laughline.screening.inputs import CombinedSettings
 from laughline_export.bundle import to_onnx
 from laughline_export.data import Floats, Labels
 from laughline_export.data.cohort import MIN_PEOPLE, Cohort
-from laughline_export.data.combinations import SOUND_NAMES, common_people
+from laughline_export.data.combinations import common_people
 from laughline_export.evaluation.assessment import Figures, HeldOut, assess
 from laughline_export.evaluation.bootstrap import auc_gain, with_intervals
 from laughline_export.evaluation.learners import logistic, standardised
@@ -40,9 +40,9 @@ def train_combined(parts: Sequence[Cohort], plan: Plan, directory: Path) -> Mode
     """Write the model, and inside its folder the model of each part, which learns from all who have that."""
     cohort, (evaluation, held_out, combiner) = common_people(parts), assess_combination(parts, plan)
     models = [train_model(part, replace(plan, name=None), directory / part.inputs.kind) for part in parts]
-    ids = {f"{model.card.kind}_model": model.id for model in models}
-    settings = CombinedSettings(**ids, speech_scope=parts[-1].scope)
-    inputs = replace(cohort.inputs, features=msgspec.to_builtins(settings))
+    speech_scope = next((part.scope for part in parts if part.scope), None)
+    settings = CombinedSettings({model.card.kind: model.id for model in models}, speech_scope)
+    inputs = replace(cohort.inputs, features=settings.features)
     unproven = [] if evaluation["beats_both"] else ["Combining was not shown to beat each score alone."]
     plan = replace(plan, caveats=(*unproven, *(caveat for model in models for caveat in model.card.caveats)))
     card = screening_card(replace(cohort, inputs=inputs), plan, evaluation, _METHOD, combiner.threshold)
@@ -71,7 +71,7 @@ def assess_combination(parts: Sequence[Cohort], plan: Plan) -> tuple[Figures, He
         found[kind] = with_intervals(labels, scores, names) | auc_gain(labels, combined, scores)
     gained = all(found[kind]["gain_interval"][0] > 0 for kind in kinds)
     found["beats_both"] = gained and found["auc_interval"][0] > 0.5
-    against = " and ".join(f"{found[kind]['auc']:.2f} for {SOUND_NAMES[kind]} alone" for kind in kinds)
+    against = " and ".join(f"{found[kind]['auc']:.2f} for {SOUND_KINDS[kind].plural} alone" for kind in kinds)
     found["summary"] = (
         f"On {len(names)} people held out in turn, the combination's AUC was {found['auc']:.2f}, against "
         f"{against}. It was {'' if found['beats_both'] else 'not '}shown to beat each."

@@ -1,25 +1,22 @@
 """How a screening model is to be trained and described."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 
 from laughline.models.card import Kind
+from laughline_export.data.runs import TABLE_KIND
 from laughline_export.evaluation.learners import TREES
 from laughline_export.evaluation.threshold import TARGET_SENSITIVITY
 
 _ENSEMBLE = ("forest", "lightgbm", "logistic")
-# kind: its learners, and the repeats of its cross-validation
-_DEFAULTS: dict[Kind, tuple[tuple[str, ...], int]] = {
-    "laugh": (("forest",), 1),
-    "vowel": (_ENSEMBLE, 3),
-    "speech": (("logistic",), 3),
-    "vowel_table": (_ENSEMBLE, 3),
-}
+# A kind that is not listed has a few inputs, as speech does, and gets a logistic regression.
+_LEARNERS = {"laugh": ("forest",), "vowel": _ENSEMBLE, TABLE_KIND: _ENSEMBLE}
+_REPEATS, _LAUGH_REPEATS = 3, 1  # of the cross-validation
 
 
 @dataclass(frozen=True)
 class Plan:
-    """With no `learners` or `repeats`, each kind of sound gets its own."""
+    """The choices of one training. With no `learners` or `repeats`, each kind of sound gets its own."""
 
     learners: tuple[str, ...] = ()
     repeats: int = 0
@@ -31,8 +28,8 @@ class Plan:
     credits: tuple[str, ...] = ()
     terms: str | None = None
     caveats: tuple[str, ...] = ()
-    trained_by: Literal["site", "project"] = "site"
 
     def for_kind(self, kind: Kind) -> Self:
-        learners, repeats = _DEFAULTS[kind]
+        learners = _LEARNERS.get(kind, ("logistic",))
+        repeats = _LAUGH_REPEATS if kind == "laugh" else _REPEATS
         return replace(self, learners=self.learners or learners, repeats=self.repeats or repeats)

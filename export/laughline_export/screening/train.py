@@ -78,7 +78,6 @@ def screening_card(cohort: Cohort, plan: Plan, evaluation: Figures, method: str,
         training=Training(
             data, list(plan.credits), plan.terms or _UNSTATED_TERMS, method, _fingerprints(cohort)
         ),
-        trained_by=plan.trained_by,
         evaluation=evaluation,
         caveats=list(dict.fromkeys([*caveats(evaluation), *plan.caveats, _PREVALENCE_CAVEAT])),
     )

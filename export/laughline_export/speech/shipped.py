@@ -17,9 +17,11 @@ from sklearn.linear_model import LogisticRegression
 
 from laughline.audio import Samples
 from laughline.data.scores import CutoffScope
+from laughline.data.sounds import SPEECH
 from laughline.models.card import MODEL_FILE, Card, Training, Validation
+from laughline.screening.inputs import FrontEnd, measure_inputs
 from laughline.screening.screener import Screener
-from laughline.screening.speech import SpeechSettings, model_inputs, observe
+from laughline.screening.speech import observe
 from laughline_export.bundle import describe, to_onnx, write_model
 from laughline_export.data import Floats
 from laughline_export.evaluation.bootstrap import with_intervals
@@ -85,7 +87,7 @@ def build(data: Path, out: Path) -> Card:
         kind="speech",
         name="Pitch variation and pauses",
         labels="real",
-        features=msgspec.to_builtins(SpeechSettings()),
+        features=msgspec.to_builtins(FrontEnd(SPEECH.front_end)),
         inputs=list(WEIGHTS),
         threshold=_THRESHOLD,
         scope=CutoffScope("it", "reading"),
@@ -112,7 +114,7 @@ def _inputs(recordings: Iterable[Samples]) -> Floats:
     """Return a row for each recording: NaN for one that a device would not score."""
     heard = (observe([samples], Screener()) for samples in recordings)
     unfit = np.full(len(WEIGHTS), np.nan)
-    return np.array([unfit if each.problem else model_inputs(each.measures, [*WEIGHTS]) for each in heard])
+    return np.array([unfit if each.problem else measure_inputs(each.measures, [*WEIGHTS]) for each in heard])
 
 
 def _figures(rows: list[Row], log_odds: Floats) -> dict[str, Any]:

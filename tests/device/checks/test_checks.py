@@ -12,11 +12,11 @@ from laughline.data.records import DailyStats, Withdrawal
 from laughline.data.scores import ModelEvidence
 from laughline.data.sounds import LAUGH
 from laughline.data.visits import StudyFeatures, TaskResult
+from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.device.store.database import DATABASE_FILE, open_store
 from laughline.device.store.people import withdraw
 from laughline.device.store.study_export import study_export
 from laughline.features.settings import BANKS
-from laughline.features.vowel.inputs import INPUT_NAMES
 from laughline.host.settings import KioskSettings, QuietHours
 from laughline.pipeline import Pipeline
 from tests.support.checks import Visit, consent, real_laughs, real_reading, real_vowels

@@ -10,7 +10,7 @@ from laughline.data.errors import InputError
 from laughline.data.period import DAY_S
 from laughline.data.snapshot import gather
 from laughline.data.study import StudyEvent
-from laughline.features.vowel.inputs import INPUT_NAMES
+from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.models.model import Model
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.register.patients import changing

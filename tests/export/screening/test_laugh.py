@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from laughline.models.model import Model
-from laughline.screening.laugh import check_model
+from laughline.screening.inputs import laugh_settings
 from laughline.screening.screener import Screener
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.simulation import SimulatedPerson
@@ -25,7 +25,7 @@ def test_a_trained_model_scores_new_people_with_the_bank_that_its_card_names(tmp
         "train", "laugh", manifest, "--out", out, "--bank", "BFCC", "--hop-ms", 15, "--json", *small
     )
     screener = Screener(Model(out))
-    settings = check_model(screener.model)
+    settings = laugh_settings(screener.model)
     card = screener.model.card
     assert json.loads(printed)["evaluation"]["auc"] == card.evaluation["auc"] > 0.9
     assert (settings.bank, settings.framing.hop_samples) == ("bfcc", 240)

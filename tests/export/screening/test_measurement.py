@@ -7,6 +7,7 @@ from tests.support.cohorts import write_table
 from tests.support.rig import SAMPLE
 from tests.support.sounds import write_audio
 from tests.support.speech import speech
+from tests.support.vowel_models import UNVALIDATED_MODEL
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def test_each_recording_gets_what_its_own_command_gives(folder):
     assert float(reading["screening_score"]) == pytest.approx(
         run("speech", folder / "speech.wav")["screening_score"], abs=1e-4
     )
-    assert measure(folder, rows, "--model", "telephone")[0]["standing"] == "unvalidated"
+    assert measure(folder, rows, "--model", UNVALIDATED_MODEL)[0]["standing"] == "unvalidated"
 
 
 def test_a_recording_with_no_task_is_measured_as_what_it_sounds_like(folder):

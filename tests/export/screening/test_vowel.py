@@ -4,7 +4,6 @@ import pytest
 from laughline import measure_vowel
 from laughline.data.errors import InputError, ModelError
 from laughline.models.model import Model
-from laughline.screening.screener import Screener
 from laughline_export.evaluation.metrics import auc
 from tests.export.cohorts import person_vowel, run, table_rows, vowel_rows, write_manifest
 from tests.support.cohorts import write_table
@@ -43,5 +42,10 @@ def test_a_model_from_the_table_scores_its_rows_and_refuses_audio(tmp_path):
     scored = [(person % 2, score) for person, score in enumerate(scores) if score is not None]
     assert len(scored) >= 98
     assert 0.7 < low < auc(*np.array(scored).T) < high  # the card foretells how it does on new people
-    with pytest.raises(ModelError, match="scores only rows of that table's format"):
-        Screener(Model(tmp_path), named=True)
+    with pytest.raises(ModelError, match="cannot be used on recordings"):
+        Model(tmp_path)
+
+
+def test_the_folder_of_telephone_calls_trains_no_model(tmp_path):
+    with pytest.raises(InputError, match="give a manifest of the site's own recordings"):
+        run("train", "vowel", tmp_path, "--out", tmp_path / "m")

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -49,7 +49,7 @@ def carry_out(signed: SignedPlan, settings: Settings, account: Account, fetch: F
 def take_all_back(state_dir: Path) -> None:
     state = read_rollouts(state_dir)
     for kind in list(state.models):
-        _restore_own(cast(Kind, kind), state, state_dir)
+        _restore_own(kind, state, state_dir)
     if state != Rollouts():
         write_rollouts(state_dir, Rollouts())
 
@@ -73,7 +73,7 @@ def _apply_plan(plan: Plan, state: Rollouts, settings: Settings, fetch: Fetch) -
             if change.name in state.settings:  # what it was to replace stays
                 sent[change.name] = state.settings[change.name]
     for kind in state.models.keys() - {change.name for change in plan.changes}:
-        _restore_own(cast(Kind, kind), state, settings.state_path)
+        _restore_own(kind, state, settings.state_path)
     state.settings, state.version = sent, version("laughline")
     state.progress = Progress(plan.serial, dict(outcomes))
 
@@ -81,7 +81,7 @@ def _apply_plan(plan: Plan, state: Rollouts, settings: Settings, fetch: Fetch) -
 def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> None:
     from laughline.device.store.models import known_evidence
 
-    kind, sent = cast(Kind, change.name), state.models.get(change.name, SentModel())
+    kind, sent = change.name, state.models.get(change.name, SentModel())
     if sent.change == change:
         return
     bundle = b"".join(fetch(PartRequest(change.value, part)) for part in range(change.parts))

@@ -1,17 +1,18 @@
-"""What the vowel model reads: a phonation brought to the telephone's band and to one level.
+"""What a vowel model reads: a phonation brought to the telephone's band and to one level.
 
 Cepstral means are left out, because they describe the microphone and the room as much as the voice.
-So is phonation time, because a guided take ends when the device says so.
 """
 
-from typing import Literal
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from laughline.data.measures import MEASURES_BY_NAME
+from laughline.data import vowel_inputs
+from laughline.data.sounds import VOWEL
+from laughline.data.vowel_inputs import COEFFICIENTS, INPUT_NAMES, MOVEMENT_NAMES, SHAPE_NAMES
 from laughline.features.banks import hz_from_mel, mel, triangles
 from laughline.features.cepstra import dct
 from laughline.features.moments import RunningMoments
@@ -24,59 +25,47 @@ from laughline.features.vowel.tremor import modulation_spectrum, steady_semitone
 
 TELEPHONE_HZ = (200, 3700)
 _LONGEST_FRAMES = 7 * FRAME_RATE  # the longest training recording
-_FILTERS, _COEFFICIENTS = 20, 13
+_FILTERS = 20
 _POINTS_HZ = hz_from_mel(np.linspace(mel(TELEPHONE_HZ[0]), mel(TELEPHONE_HZ[1]), _FILTERS + 2))
 _BANK = triangles(_POINTS_HZ[:-2], _POINTS_HZ[1:-1], _POINTS_HZ[2:])
-_DCT = dct(_FILTERS, _COEFFICIENTS)
+_DCT = dct(_FILTERS, COEFFICIENTS)
 _FRAMING = Framing(hop_samples=80)  # at 10 ms, the moments depend on where the first frame happens to fall
 # A longer stretch drifts further, so moments are averaged over windows of the typical training take's 3 s.
 _SHAPE_FRAMES, _SHAPE_WINDOWS = 600, 9
-_SWING_BANDS_HZ = ((1, 3), (3, 5), (5, 8), (8, 12), (12, 25))
-_CHANGE_FRAMES = (1, 5, 10, 30)
+_CHANGE_FRAMES = [ms * FRAME_RATE // 1000 for ms in vowel_inputs.CHANGE_MS]
 _FLOOR = 1e-4  # under any real voice's value of what is taken the logarithm of
-
-_MEASURES = [name for name in MEASURES_BY_NAME if name not in ("phonation_s", "snr_db")]
-_SKEWED = {name for name in _MEASURES if name.startswith(("f0", "jitter", "shimmer")) or "percent" in name}
-_CARD_NAMES = {"envelope_correlation": "gne"}  # as the cards of front end 1 have it
-_CONTOUR_NAMES = [
-    *(f"swing_{low}_to_{high}_hz" for low, high in _SWING_BANDS_HZ),
-    *(f"change_in_{frames * 1000 // FRAME_RATE}_ms" for frames in _CHANGE_FRAMES),
-]
-SHAPE_NAMES = [
-    f"{track}{index}_{moment}"
-    for track in TRACKS
-    for moment in ("log_sd", "skewness", "log_kurtosis")
-    for index in range(_COEFFICIENTS)
-]
-INPUT_NAMES = [
-    *(f"log_{name}" if name in _SKEWED else _CARD_NAMES.get(name, name) for name in _MEASURES),
-    *(f"log_{contour}_{name}" for contour in ("pitch", "level") for name in _CONTOUR_NAMES),
-    *SHAPE_NAMES,
-]
 
 
 class VowelSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    front_end: Literal[1] = 1  # raised whenever an input changes its meaning
+    front_end: int = VOWEL.front_end
 
 
-def model_inputs(phonation: Phonation) -> NDArray[np.float64]:
-    """Return the values of INPUT_NAMES, with NaN for any that cannot be measured."""
+def model_inputs(phonation: Phonation, names: Sequence[str] = INPUT_NAMES) -> NDArray[np.float64]:
+    """Return the named inputs, with NaN for any that cannot be measured."""
     signal = band_pass(phonation.signal[: _LONGEST_FRAMES * HOP_SAMPLES], *TELEPHONE_HZ)
     signal /= signal.std()
     track = phonation.track[:_LONGEST_FRAMES]
-    measures = measure(replace(phonation, signal=signal, track=track))
-    plain = np.array([measures[name] for name in _MEASURES], np.float64)
-    skewed = [name in _SKEWED for name in _MEASURES]
-    plain[skewed] = np.log(plain[skewed] + _FLOOR)
-    return np.concatenate(
-        [plain, _movement(steady_semitones(track)), _movement(track.level_db), _cepstral_shape(signal)]
-    )
+    values = _measure_inputs(replace(phonation, signal=signal, track=track))
+    movement = np.concatenate([_movement(steady_semitones(track)), _movement(track.level_db)])
+    values.update(zip(MOVEMENT_NAMES, movement, strict=True))
+    values.update(zip(SHAPE_NAMES, _cepstral_shape(signal), strict=True))
+    return np.array([values[name] for name in names], np.float64)
+
+
+def _measure_inputs(phonation: Phonation) -> dict[str, float]:
+    """Return every plain measure and its logarithm, by the names that a card gives them."""
+    measures, values = measure(phonation), {}
+    for name in VOWEL.measures:
+        value = measures.get("envelope_correlation" if name == "gne" else name)
+        values[name] = np.nan if value is None else value
+        values[f"log_{name}"] = np.log(values[name] + _FLOOR) if values[name] >= 0 else np.nan
+    return values
 
 
 def _movement(contour: Signal) -> Signal:
     """Return how much a contour swings at each rate, and how far it typically moves in a given time."""
     hz, power = modulation_spectrum(contour)
-    swings = [np.sqrt(power[(hz >= low) & (hz < high)].sum()) for low, high in _SWING_BANDS_HZ]
+    swings = [np.sqrt(power[(hz >= low) & (hz < high)].sum()) for low, high in vowel_inputs.SWING_BANDS_HZ]
     changes = [np.median(np.abs(contour[frames:] - contour[:-frames])) for frames in _CHANGE_FRAMES]
     movement: Signal = np.log(np.array([*swings, *changes]) + _FLOOR)
     return movement
@@ -94,7 +83,7 @@ def _cepstral_shape(signal: Signal) -> Signal:
 
 
 def _shape(track: Signal) -> Signal:
-    moments = RunningMoments(_COEFFICIENTS)
+    moments = RunningMoments(COEFFICIENTS)
     moments.add(track.astype(np.float64))
     _, sd, skewness, excess_kurtosis = moments.result()
     return np.concatenate([np.log(sd + _FLOOR), skewness, np.log(excess_kurtosis + 3)])
