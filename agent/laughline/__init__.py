@@ -30,17 +30,20 @@ __all__ = [
 
 # Imported on first use, so that `laughline --help` loads neither numpy nor a model.
 _MODULES = {
-    "Episode": "detect.detector",
-    "LaughDetector": "detect.detector",
-    "LaughMeasures": "detect.measures",
-    "Observation": "data.scores",
-    "Score": "data.scores",
-    "stream_file": "audio.files",
-    **dict.fromkeys(["cepstral_features", "measure_laughs", "measure_speech", "measure_vowel"], "api"),
+    "Episode": "laughline.detect.detector",
+    "LaughDetector": "laughline.detect.detector",
+    "LaughMeasures": "laughline.detect.measures",
+    "Observation": "laughline.data.scores",
+    "Score": "laughline.data.scores",
+    "cepstral_features": "laughline.api",
+    "measure_laughs": "laughline.api",
+    "measure_speech": "laughline.api",
+    "measure_vowel": "laughline.api",
+    "stream_file": "laughline.audio.files",
 }
 
 
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'laughline' has no attribute {name!r}")
-    return getattr(import_module(f"laughline.{_MODULES[name]}"), name)
+    return getattr(import_module(_MODULES[name]), name)

@@ -25,9 +25,8 @@ from laughline.screening.screener import Screener, find_screener
 FilePath = str | PathLike[str]
 Source = FilePath | NDArray[np.floating]
 
-_CHUNK_SAMPLES = (
-    65_536  # as a file's, so that the work on a long array takes no more memory than on a short one
-)
+# An array is cut up as a file is, so that a long one takes no more working memory than a short one.
+_CHUNK_SAMPLES = 65_536
 
 
 def cepstral_features(source: Source, bank: Bank = "mfcc") -> dict[str, float]:
@@ -44,7 +43,8 @@ def measure_laughs(source: Source, model: FilePath | None = None) -> list[Observ
     """Find and measure the laughs in a recording. `model` is a laugh screening model, or a detector."""
     from laughline.pipeline import Pipeline
 
-    pipeline = Pipeline(None, [_shipped_detector(), *([] if model is None else [named_model(Path(model))])])
+    named = [] if model is None else [named_model(Path(model))]
+    pipeline = Pipeline(None, [_shipped_detector(), *named])
     return [laugh for chunk in _chunks(source) for laugh in pipeline.push(chunk)] + pipeline.flush()
 
 
@@ -63,7 +63,7 @@ def measure_speech(source: Source, model: FilePath | None = None) -> Observation
 
 @cache
 def _shipped_detector() -> Model:
-    """It takes as long to load as to hear a minute, so a program that hears many files loads it once."""
+    """Load the detector once, since that takes as long as hearing a minute of sound."""
     return Model(SHIPPED / "detector", "detector")
 
 

@@ -31,6 +31,11 @@ class HeardFile(NamedTuple):
     seconds: float
     stretches: Sequence[Observation] = ()  # of the residents' talk
 
+    def spoken_seconds(self, pseudonym: str) -> float:
+        return round(
+            sum((each.end - each.start for each in self.stretches if each.subject == pseudonym), 0.0), 2
+        )
+
 
 class Pipeline:
     """Uses the state folder's installed models, or else the shipped ones. A `named` model goes before both.
@@ -93,7 +98,7 @@ class Pipeline:
 
     def fork(self, cepstral: Sequence[CepstralSettings] = ()) -> "Pipeline":
         """Return a pipeline for another stream, with the models that are in use now."""
-        models = [self.detector.model, *filter(None, [self.screener.model])]
+        models = [model for model in (self.detector.model, self.screener.model) if model]
         return Pipeline(None, models, cepstral=cepstral)
 
     def follow_installs(self) -> None:
@@ -111,7 +116,7 @@ class Pipeline:
             except ModelError as error:
                 self.faults[kind] = str(error)
                 log.error("an installed model was refused: %s", error)
-        self.detector.cepstral = list({*self._cepstral, *filter(None, [self._settings])})
+        self.detector.cepstral = list({each for each in (*self._cepstral, self._settings) if each})
 
     def recognise(self, prints: Sequence[VoicePrint], *, times_everyone: bool = False) -> None:
         """Listen for these people. Call it again after `follow_installs`; with no change, it does nothing."""
@@ -169,7 +174,8 @@ class Pipeline:
             samples += len(chunk)
             observations += self.push(chunk)
         observations += self.flush()
-        laughs, talk = ([each for each in observations if each.kind == kind] for kind in ("laugh", "speech"))
+        laughs = [each for each in observations if each.kind == "laugh"]
+        talk = [each for each in observations if each.kind == "speech"]
         return HeardFile(laughs, samples / SAMPLE_RATE, talk)
 
     def _voice_model(self) -> Model:
@@ -178,9 +184,14 @@ class Pipeline:
         return model
 
     def _new_detector(self, model: Model | None = None) -> LaughDetector:
-        """With no cycle of references, a pipeline and its sound are freed as soon as it is dropped."""
-        weak = weakref.WeakMethod(self._note_decision)
-        return LaughDetector(model, on_decision=lambda decision: note(decision) if (note := weak()) else None)
+        """Return a detector that refers back weakly, so that a dropped pipeline's sound is freed at once."""
+        reference = weakref.WeakMethod(self._note_decision)
+
+        def on_decision(decision: Decision) -> None:
+            if note_decision := reference():
+                note_decision(decision)
+
+        return LaughDetector(model, on_decision=on_decision)
 
     def _note_decision(self, decision: Decision) -> None:
         if self.residents and decision.verdict == "laugh":

@@ -88,7 +88,9 @@ def test_with_no_usable_take_the_commonest_problem_is_the_reason_and_nothing_is_
 
 @pytest.mark.parametrize("trust_clock", [False, True])
 def test_a_persons_vowels_and_laughs_are_one_visit_in_the_settings_folder(tmp_path, monkeypatch, trust_clock):
-    monkeypatch.setattr("laughline.cli.takes.Clock", partial(Clock, synchronised=lambda: False))
+    monkeypatch.setattr(
+        "laughline.device.checks.from_files.Clock", partial(Clock, synchronised=lambda: False)
+    )
     (settings := tmp_path / "s.toml").write_text(
         f'state_dir = "state"\ntrust_clock = {json.dumps(trust_clock)}'
     )

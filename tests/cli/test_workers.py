@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from laughline.cli.progress import with_folders_opened
+from laughline.audio.folders import with_folders_opened
 from laughline.data.errors import InputError
 from tests.support.commands import laughline, wait_for
 from tests.support.sounds import noise, write_audio

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import click
 
+from laughline.audio import SAMPLE_RATE
 from laughline.audio.files import stream_file
-from laughline.cli.progress import OnProgress, each_file, with_folders_opened
+from laughline.audio.folders import with_folders_opened
+from laughline.cli.progress import each_file
 from laughline.data.errors import InputError
 from laughline.features.cepstra import Features, TooShortError, cepstral_features
 from laughline.features.settings import BANKS, MOMENTS, TRACKS, Bank, CepstralSettings, Framing
+from laughline.host.workers import OnProgress
 from laughline.terminal.options import PATH, echo_json, json_option
 
 
@@ -20,7 +23,7 @@ from laughline.terminal.options import PATH, echo_json, json_option
 @json_option
 def features(files: tuple[Path, ...], bank: Bank, hop_ms: int, pre_emphasis: float, as_json: bool) -> None:
     """Print each whole file's 156 cepstral values. A folder stands for the recordings in it."""
-    settings = CepstralSettings(bank, framing=Framing(hop_ms * 16, pre_emphasis))
+    settings = CepstralSettings(bank, framing=Framing(hop_ms * SAMPLE_RATE // 1000, pre_emphasis))
 
     def extract(path: Path, on_progress: OnProgress) -> Features:
         try:

@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
-from laughline.cli.progress import each_file, with_folders_opened
+from laughline.audio.folders import with_folders_opened
+from laughline.cli.progress import each_file
 from laughline.data.cells import as_text
-from laughline.data.scores import Observation
+from laughline.data.scores import Observation, Score
 from laughline.data.sounds import LAUGH
 from laughline.data.wording import abstention, count
 from laughline.detect.measures import LaughMeasures
@@ -41,7 +42,8 @@ def scan(
     files: tuple[Path, ...], models: tuple[Path, ...], layout: str, as_json: bool, settings: Settings
 ) -> None:
     """Find and score the laughs in files, or in folders of them. Nothing is stored."""
-    layout, paths = "json" if as_json else layout, with_folders_opened(files)
+    layout = "json" if as_json else layout
+    paths = with_folders_opened(files)
     if layout == "audacity" and len(paths) > 1:
         raise click.UsageError("a label track belongs to one file; give only one")
     try:
@@ -51,34 +53,59 @@ def scan(
         pipeline, names = Pipeline(None, map(named_model, models)), {}
     else:
         names = _recognise(pipeline, settings.state_path)
-    notes, table = pipeline.checked().notes, csv.writer(sys.stdout, lineterminator="\n")
-
+    notes = pipeline.checked().notes
     if layout == "text" and notes:
         click.echo("\n".join(notes))
     if layout == "csv":
-        table.writerow(["path", *_COLUMNS, *_MEASURES, "note", *["person"] * bool(names)])
+        header = ["path", *_COLUMNS, *_MEASURES, "note"]
+        _write_csv_row([*header, "person"] if names else header)
     for path, heard in each_file(paths, pipeline.hear_file, parallel=True):
-        name, episodes = click.format_filename(path), [_episode(laugh, names) for laugh in heard.observations]
+        file = click.format_filename(path)
         if layout == "json":
-            model = pipeline.screener.model.id if pipeline.screener.model else None
-            echo_json(
-                {"path": name, "seconds": heard.seconds, "episodes": episodes, "model": model, "notes": notes}
-                | {"spoken_seconds": _spoken_seconds(heard, names)}
-            )
+            _print_json(file, heard, names, pipeline)
         elif layout == "csv":
-            for row in episodes:
-                values = [*(row[column] for column in _COLUMNS), *row["measures"].values()]
-                whose = [as_text(row["person"] or "")] * bool(names)
-                table.writerow([as_text(name), *values, as_text(" ".join(notes)), *whose])
+            _print_csv(file, heard, names, notes)
         elif layout == "audacity":
-            for row in episodes:
-                click.echo(f"{row['start']:.6f}\t{row['end']:.6f}\tlaugh")
+            for laugh in heard.observations:
+                click.echo(f"{laugh.start:.6f}\t{laugh.end:.6f}\tlaugh")
         else:
-            click.echo(f"{name}: {describe(heard)}")
-            for person, seconds in _spoken_seconds(heard, names).items():
-                own = [f"{row['start']:.2f}" for row in episodes if row["person"] == person]
-                starts = f" (at {', '.join(own)} s)" * bool(own)
-                click.echo(f"{person}: {seconds:.0f} s of speech and {count(len(own), 'laugh')}{starts}")
+            _print_text(file, heard, names)
+
+
+def _print_json(file: str, heard: HeardFile, names: dict[str, str], pipeline: Pipeline) -> None:
+    model = pipeline.screener.model
+    echo_json(
+        {
+            "path": file,
+            "seconds": heard.seconds,
+            "episodes": [_episode(laugh, names) for laugh in heard.observations],
+            "model": model.id if model else None,
+            "notes": pipeline.notes,
+            "spoken_seconds": {name: heard.spoken_seconds(pseudonym) for pseudonym, name in names.items()},
+        }
+    )
+
+
+def _print_csv(file: str, heard: HeardFile, names: dict[str, str], notes: list[str]) -> None:
+    for laugh in heard.observations:
+        episode = _episode(laugh, names)
+        values = [*(episode[column] for column in _COLUMNS), *episode["measures"].values()]
+        row = [as_text(file), *values, as_text(" ".join(notes))]
+        if names:
+            row.append(as_text(episode["person"] or ""))
+        _write_csv_row(row)
+
+
+def _write_csv_row(row: list[Any]) -> None:
+    csv.writer(sys.stdout, lineterminator="\n").writerow(row)
+
+
+def _print_text(file: str, heard: HeardFile, names: dict[str, str]) -> None:
+    click.echo(f"{file}: {describe(heard)}")
+    for pseudonym, name in names.items():
+        starts = [f"{laugh.start:.2f}" for laugh in heard.observations if laugh.subject == pseudonym]
+        line = f"{name}: {heard.spoken_seconds(pseudonym):.0f} s of speech and {count(len(starts), 'laugh')}"
+        click.echo(f"{line} (at {', '.join(starts)} s)" if starts else line)
 
 
 def _recognise(pipeline: Pipeline, state_dir: Path) -> dict[str, str]:
@@ -95,32 +122,31 @@ def _recognise(pipeline: Pipeline, state_dir: Path) -> dict[str, str]:
     return {person.pseudonym: person.name for person, _ in residents}
 
 
-def _spoken_seconds(heard: HeardFile, names: dict[str, str]) -> dict[str, float]:
-    seconds = dict.fromkeys(names, 0.0)
-    for stretch in heard.stretches:
-        seconds[stretch.subject] += stretch.end - stretch.start
-    return {names[pseudonym]: round(total, 2) for pseudonym, total in seconds.items()}
-
-
 def describe(heard: HeardFile) -> str:
+    """Return a table of a file's laughs, with a column of scores if a model was in use."""
     laughs = heard.observations
-    has_scores = any(laugh.score.model for laugh in laughs)
-    lines = [f"{count(len(laughs), 'laugh')} in {heard.seconds:.1f} s"]
-    if laughs:
-        lines.append(
-            "    start      end  P(laugh)  bursts  per s  above floor  voiced    pitch"
-            + "  score" * has_scores
-        )
-    for laugh in laughs:
-        plain, score = laugh.measures, laugh.score
-        rate = f"{plain['burst_rate_hz']:.1f}" if plain["burst_rate_hz"] else "-"
-        pitch = f"{plain['pitch_hz']:.0f} Hz" if plain["pitch_hz"] else "-"
-        scored = abstention(score.abstained, LAUGH) if score.abstained else f"{score.value:.2f}"
-        lines.append(
-            f"{laugh.start:9.2f}{laugh.end:9.2f}{laugh.probability:10.2f}{plain['bursts']:8}{rate:>7}"
-            f"{plain['level_db']:10.0f} dB{plain['voiced_share']:8.0%}{pitch:>9}" + f"  {scored}" * has_scores
-        )
-    return "\n".join(lines)
+    total = f"{count(len(laughs), 'laugh')} in {heard.seconds:.1f} s"
+    if not laughs:
+        return total
+    header = "    start      end  P(laugh)  bursts  per s  above floor  voiced    pitch"
+    if not any(laugh.score.model for laugh in laughs):
+        return "\n".join([total, header, *map(_measures_line, laughs)])
+    lines = [f"{_measures_line(laugh)}  {_score_text(laugh.score)}" for laugh in laughs]
+    return "\n".join([total, f"{header}  score", *lines])
+
+
+def _measures_line(laugh: Observation) -> str:
+    measures = laugh.measures
+    rate = f"{measures['burst_rate_hz']:.1f}" if measures["burst_rate_hz"] else "-"
+    pitch = f"{measures['pitch_hz']:.0f} Hz" if measures["pitch_hz"] else "-"
+    return (
+        f"{laugh.start:9.2f}{laugh.end:9.2f}{laugh.probability:10.2f}{measures['bursts']:8}{rate:>7}"
+        f"{measures['level_db']:10.0f} dB{measures['voiced_share']:8.0%}{pitch:>9}"
+    )
+
+
+def _score_text(score: Score) -> str:
+    return abstention(score.abstained, LAUGH) if score.abstained else f"{score.value:.2f}"
 
 
 def _episode(laugh: Observation, names: dict[str, str]) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """`laughline speech`."""
 
-import re
 from pathlib import Path
 
 import click
 
 from laughline.audio.files import stream_file
-from laughline.cli.takes import FileCheck, person_option
-from laughline.data.speech import SPEECH_ADVICE, SPEECH_MEASURES
+from laughline.cli.takes import VisitOutput, person_option
+from laughline.data.speech import SPEECH_ADVICE, SPEECH_MEASURES, language_code
 from laughline.host.settings import Settings
 from laughline.models.registry import named_model
 from laughline.screening.screener import find_screener
@@ -17,22 +16,11 @@ from laughline.terminal.options import PATH, json_option, settings_options
 _WITHHELD = "A measure shown as - was withheld, because the room's echo or noise moves it. Record closer."
 
 
-def _language_code(_: click.Context, __: click.Parameter, text: str | None) -> str:
-    if text is None:
-        return ""
-    if not (match := re.fullmatch(r"([a-z]{2})([-_].*)?", text.strip().lower())):
-        raise click.BadParameter(
-            f"give the language's two-letter code, such as `it` or `en`, and not {text!r}"
-        )
-    return match[1]
-
-
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option(
     "--language",
     metavar="CODE",
-    callback=_language_code,
     help="The language spoken, such as `it`. A cut-off applies only to the language that it was set for.",
 )
 @click.option(
@@ -47,7 +35,7 @@ def _language_code(_: click.Context, __: click.Parameter, text: str | None) -> s
 @settings_options
 def speech(
     files: tuple[Path, ...],
-    language: str,
+    language: str | None,
     task: str,
     model: Path | None,
     person: str | None,
@@ -58,10 +46,16 @@ def speech(
 
     With --person or --state-dir, the measures and the score are stored. Otherwise nothing is.
     """
-    check = FileCheck(files, settings, person)
-    screener = find_screener("speech", check.models_dir, [named_model(model, "speech")] if model else [])
+    code = None if language is None else language_code(language)
+    if language is not None and code is None:
+        advice = f"give the language's two-letter code, such as `it` or `en`, and not {language!r}"
+        raise click.BadParameter(advice, param_hint="'--language'")
+    output = VisitOutput(files, settings, person)
+    screener = find_screener(
+        "speech", output.visit.models_dir, [named_model(model, "speech")] if model else []
+    )
     takes = [observe(stream_file(file), screener) for file in files]
-    check.add(task, takes, screener, SPEECH_ADVICE, language)
-    check.tabulate(takes, SPEECH_MEASURES, _WITHHELD)
-    check.result |= {"task": task, "language": language or None}
-    check.finish(as_json=as_json)
+    output.add(task, takes, screener, SPEECH_ADVICE, code or "")
+    output.tabulate(takes, SPEECH_MEASURES, _WITHHELD)
+    output.result |= {"task": task, "language": code}
+    output.finish(as_json=as_json)

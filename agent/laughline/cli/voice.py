@@ -59,9 +59,11 @@ def enrol(
 ) -> None:
     """Make a voice print from recordings of one person alone: their speech, their laughs, or both."""
     from laughline.audio.files import stream_file
-    from laughline.cli.progress import OnProgress, each_file, with_folders_opened
+    from laughline.audio.folders import with_folders_opened
+    from laughline.cli.progress import each_file
     from laughline.detect.enrolment import MIN_SPEECH_S
     from laughline.features.speech.meter import SpeechMeter
+    from laughline.host.workers import OnProgress
     from laughline.pipeline import Pipeline
 
     with read_store(settings.state_path) as connection:

@@ -32,6 +32,7 @@ def _is_share(value: object) -> bool:
 
 
 def _essential(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the figures, intervals and notes that are shown, where each has the right type."""
     kept: dict[str, Any] = {name: given[name] for name in FIGURES if _is_share(given.get(name))}
     for name in [f"{name}_interval" for name in kept]:
         if isinstance(ends := given.get(name), list) and len(ends) == 2 and all(map(_is_share, ends)):

@@ -1,5 +1,7 @@
 """The measures of connected speech, and why speech may get no score. It imports no signal code."""
 
+import re
+import unicodedata
 from typing import Literal
 
 from laughline.data.measures import Measure
@@ -39,3 +41,9 @@ SPEECH_ADVICE = {
 }
 # For a clinician, who reads of it later.
 SPEECH_REASONS = {"unfamiliar": "the speech was unlike any that the model knows, or the room hid a measure"}
+
+
+def language_code(text: str) -> str | None:
+    """Return `it` for `IT` or `it-CH`, and None for anything else. `ita` would miss the cut-off of `it`."""
+    match = re.fullmatch(r"([a-z]{2})([-_]\w+)*", unicodedata.normalize("NFKC", text).strip().casefold())
+    return match[1] if match else None

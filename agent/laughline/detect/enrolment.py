@@ -15,16 +15,19 @@ from laughline.models.model import Model
 
 MIN_SPEECH_S = 5
 _DOUBTFUL_PROBABILITY = 0.1  # the detector's own threshold allows for a whole day of other sounds
-_FAR_SHARE = 0.6
+_FAR_SHARE = 0.6  # the weight of the copy with a room added
 # An echo keeps the level from falling fast. Among the held-out people, it fell by under 10 dB in 80 ms across
 # a room and by over 11 dB close by, and a print from afar needed a threshold 1.3 times as high.
-_VOICE_BANDS, _FALL_FRAMES, _FAR_AND_NEAR_FALL_DB, _FAR_TRUST = slice(8, 50), 8, (9, 12), 0.77
+_FAR_AND_NEAR_FALL_DB = (9, 12)
+_FALL_FRAMES = 8
+_FAR_TRUST = 0.77
+_VOICE_BANDS = slice(8, 50)
 _RT60_FRAMES, _ECHO_DB = (40, 80), (0, 8)  # as measured in homes
 _NOISE_SHARE = 0.02
 
 
 class EnrolmentEncoder(VoiceEncoder):
-    """A person enrols close by and is heard from afar, so each sound is also embedded with a room added."""
+    """Embeds each sound also with a room added, since a person enrols close by and is heard from afar."""
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
@@ -35,16 +38,17 @@ class EnrolmentEncoder(VoiceEncoder):
         return direction([(1 - _FAR_SHARE) * near, _FAR_SHARE * far])
 
     def embed_talk(self, mel: NDArray[np.float32]) -> Embedding:
-        """A print that was made from afar holds some of the room, so it must ask for a closer match."""
+        """Return the embedding, shortened if it was heard from afar, so that it needs a closer match."""
         level_db = 10 * np.log10(mel[:, _VOICE_BANDS].sum(axis=1) + 1e-12)
         fall_db = np.quantile(level_db[:-_FALL_FRAMES] - level_db[_FALL_FRAMES:], 0.95)
         return self.embed(mel) * np.float32(np.interp(fall_db, _FAR_AND_NEAR_FALL_DB, (_FAR_TRUST, 1)))
 
 
 class Enroller:
-    """Push each recording in chunks, and `flush` after it. `takes` is what to take from the next chunks.
+    """Collects one person's embeddings. Push each recording in chunks, and `flush` after it.
 
-    With `trusts_recordings`, a recording with no speech and no sure laugh gives its doubtful laughs.
+    `takes` is what to take from the next chunks. With `trusts_recordings`, a recording with no speech and
+    no sure laugh gives its doubtful laughs.
     """
 
     def __init__(self, detector: Model, encoder: VoiceEncoder, *, trusts_recordings: bool = True) -> None:
@@ -76,14 +80,14 @@ class Enroller:
     def voice(self) -> Voice | None:
         """Return what was heard so far, unless it is too little."""
         speech = speech_print(self.stretches).tolist() if self.speech_s >= MIN_SPEECH_S else []
-        # Left short of unit length: so more laughs make a stranger's score steadier, and no higher.
+        # The mean is not scaled to unit length, so more laughs make a stranger's score steadier, not higher.
         laugh = np.mean(self.laughs, axis=0).tolist() if self.laughs else []
         if not (speech or laugh):
             return None
         return Voice(
             model=self._encoder.model.id,
-            speech=(*speech,),
-            laugh=(*laugh,),
+            speech=tuple(speech),
+            laugh=tuple(laugh),
             speech_threshold=self._encoder.settings.check_threshold,
             laugh_threshold=self._encoder.settings.laugh_threshold,
         )
@@ -111,5 +115,6 @@ def _across_a_room(mel: NDArray[np.float32], rng: np.random.Generator) -> NDArra
     heard = mel + np.column_stack([np.convolve(band, echo)[: len(mel)] for band in mel.T])
     colour = (np.arange(mel.shape[1]) + 3.0) ** rng.uniform(-1, 1)
     noise = colour * _NOISE_SHARE * heard.mean() / colour.mean()
-    grains = rng.lognormal(0, [[[0.4]], [[0.6]]], (2, *mel.shape))
-    return np.asarray(heard * grains[0] + noise * grains[1], np.float32)
+    voice_scatter = rng.lognormal(0, 0.4, mel.shape)
+    noise_scatter = rng.lognormal(0, 0.6, mel.shape)
+    return np.asarray(heard * voice_scatter + noise * noise_scatter, np.float32)

@@ -20,7 +20,7 @@ _LEAD = 0.05  # over the next best print. With less, two residents are equally l
 
 
 class VoiceSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """The card's own threshold is that for speech."""
+    """A voice model's thresholds, besides the card's own, which is that for speech."""
 
     front_end: Literal[1]
     laugh_threshold: float
@@ -60,7 +60,8 @@ class Matcher:
     def whose(self, embedding: Embedding) -> str:
         """Return a pseudonym, or an empty string for the room."""
         scores = self._vectors @ embedding
-        is_clear = scores.max() >= self._threshold and (scores > scores.max() - _LEAD).sum() == 1
+        contenders = np.count_nonzero(scores > scores.max() - _LEAD)
+        is_clear = scores.max() >= self._threshold and contenders == 1
         return self.people[int(scores.argmax())] if is_clear else ""
 
     def nearest(self, embedding: Embedding) -> str:

@@ -22,7 +22,7 @@ _CENTRE_BINS: dict[Bank, tuple[int, ...]] = {
 
 
 def mel(hz: ArrayLike) -> NDArray[np.float64]:
-    """Equation 3."""
+    """Convert Hz to mels, by Equation 3."""
     return 1125 * np.log1p(np.asarray(hz, np.float64) / 700)
 
 
@@ -31,7 +31,7 @@ def hz_from_mel(mels: ArrayLike) -> NDArray[np.float64]:
 
 
 def erb_hz(centre_hz: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Equation 4, the ear's equivalent rectangular bandwidth."""
+    """Return the ear's equivalent rectangular bandwidth, by Equation 4."""
     khz = centre_hz / 1000
     return 6.23 * khz**2 + 93.39 * khz + 28.52
 

@@ -33,14 +33,14 @@ def dct(filters: int, coefficients: int) -> NDArray[np.float64]:
 
 
 def cepstra(spectra: Spectra, settings: CepstralSettings) -> Track:
-    """Equation 6: return the (frames, coefficients) DCT-II of the log10 filter energies."""
+    """Return the (frames, coefficients) DCT-II of the log10 filter energies: Equation 6."""
     energies = band_energies(spectra, filter_bank(settings.bank, settings.filters))
     track: Track = np.log10(energies + _ENERGY_FLOOR) @ dct(settings.filters, settings.coefficients)
     return track
 
 
 def deltas(track: Track) -> Track:
-    """Equations 7 and 8: half the change between each frame's neighbours. The end frames have none."""
+    """Return half the change between each frame's neighbours, two frames shorter: Equations 7 and 8."""
     return (track[2:] - track[:-2]) / 2
 
 

@@ -51,9 +51,11 @@ class PitchTracker:
         offset, height = parabola_peak(*(lags[frame, lag + step] for step in range(3)))
         hz = self._rate / (self._shortest_lag + lag + offset)
         merit = np.minimum(height, 1) - self._octave_cost * np.log2(self._ceiling_hz / hz)
+        # Merits differ by less than 2, so this sorts the peaks by frame and then the best first.
         order = np.argsort(2 * frame - merit, kind="stable")
-        rank = np.arange(len(frame)) - np.searchsorted(frame, frame)
-        best, places = order[rank < count], (rank[rank < count], frame[rank < count])
+        rank = np.arange(len(frame)) - np.searchsorted(frame, frame)  # within its frame
+        is_kept = rank < count
+        best, places = order[is_kept], (rank[is_kept], frame[is_kept])
         f0_hz, strength = np.ones((count, len(lags))), np.full((count, len(lags)), -np.inf)
         f0_hz[places], strength[places] = hz[best], merit[best]
         return f0_hz, strength
@@ -68,12 +70,12 @@ class PitchTracker:
 
 def best_path(f0_hz: Signal, strength: Signal) -> Signal:
     """Return each frame's pitch on the strongest path that jumps least, or 0 where that path is unvoiced."""
-    f0_hz = np.insert(f0_hz, 0, 0, axis=0)
+    f0_hz = np.insert(f0_hz, 0, 0, axis=0)  # state 0 is unvoiced
     strength = np.insert(strength - _VOICING_THRESHOLD, 0, 0, axis=0).astype(np.float32)
     octaves = np.log2(np.maximum(f0_hz, 1), dtype=np.float32)
     costs = _OCTAVE_JUMP_COST * np.abs(np.roll(octaves, 1, axis=1)[:, None] - octaves)
     costs[0, 1:] = costs[1:, 0] = _VOICING_CHANGE_COST
-    costs[:, :, 0] = 0
+    costs[:, :, 0] = 0  # no frame comes before the first
     return f0_hz[_best_states(strength - costs)[1:], np.arange(f0_hz.shape[1])]
 
 
@@ -113,10 +115,11 @@ def pitch_track(samples: Samples) -> NDArray[np.float64]:
 def _laugh_pitches(frames: Samples) -> NDArray[np.float64]:
     correlation, _ = _LAUGHS.autocorrelation(_LAUGHS.spectra(frames - frames.mean(axis=1, keepdims=True)))
     (f0_hz,), (strength,) = _LAUGHS.candidates(correlation, 1)
-    period, rows = SAMPLE_RATE / f0_hz[:, None], np.arange(len(frames))[:, None]
-    near = np.rint(period * np.ceil(_RINGING_LAG / period)).astype(int) + np.arange(-1, 2)
-    lasts = correlation[rows, np.minimum(near, _LAUGHS.longest_lag)].max(axis=1)
-    peak = np.minimum(np.rint(period).astype(int), _LAUGHS.longest_lag) + np.arange(-1, 2)
-    _, height = parabola_peak(*correlation[rows, peak].T)
-    is_voiced = np.isfinite(strength) & (np.minimum(height, lasts) > _LAUGH_VOICING_THRESHOLD)
+    period, rows, neighbours = SAMPLE_RATE / f0_hz[:, None], np.arange(len(frames))[:, None], np.arange(-1, 2)
+    peak_lags = np.minimum(np.rint(period).astype(int), _LAUGHS.longest_lag) + neighbours
+    _, peak = parabola_peak(*correlation[rows, peak_lags].T)
+    # A voice still matches itself at the first whole number of periods after a formant has stopped ringing.
+    later_lags = np.rint(period * np.ceil(_RINGING_LAG / period)).astype(int) + neighbours
+    later_peak = correlation[rows, np.minimum(later_lags, _LAUGHS.longest_lag)].max(axis=1)
+    is_voiced = np.isfinite(strength) & (np.minimum(peak, later_peak) > _LAUGH_VOICING_THRESHOLD)
     return np.asarray(np.where(is_voiced, f0_hz, np.nan), np.float64)

@@ -1,5 +1,6 @@
 """Frames, filters and peak interpolation that the measures share."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -16,6 +17,7 @@ Mask = NDArray[np.bool_]
 HOP_SAMPLES = 160
 FRAME_RATE = SAMPLE_RATE // HOP_SAMPLES
 TINY = 1e-20  # keeps ratios and logarithms of digital silence finite
+_QUICK_ODD_FACTORS = (1, 3, 5, 9, 15, 25, 27, 45)
 _FILTER_PADDING = 2048  # longer than the filters ring, so that the signal's two ends do not meet
 
 
@@ -26,8 +28,8 @@ def centred_frames(signal: Signal, length: int, hop: int = HOP_SAMPLES) -> Signa
 
 
 def fast_length(length: int) -> int:
-    """Return a quick size of FFT that holds `length` samples."""
-    return min(odd << (-(-length // odd) - 1).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27, 45))
+    """Return a quick size of FFT that holds `length` samples: a small odd number times a power of two."""
+    return min(odd << math.ceil(math.log2(math.ceil(length / odd))) for odd in _QUICK_ODD_FACTORS)
 
 
 def band_pass(signal: Signal, low_hz: float, high_hz: float, *, edge_hz: float = 100) -> Signal:
@@ -44,13 +46,20 @@ def band_passes(
     hz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
     for low_hz, high_hz in bands_hz:
         band = spectrum.copy()
-        for corner_hz, inward in [(high_hz, -1), (low_hz, 1)][: 2 if low_hz else 1]:
-            start, stop = np.searchsorted(hz, [corner_hz - edge_hz / 2, corner_hz + edge_hz / 2])
-            band[slice(start) if inward > 0 else slice(stop, None)] = 0
-            band[start:stop] *= (
-                np.sin(np.pi / 2 * (inward * (hz[start:stop] - corner_hz) / edge_hz + 0.5)) ** 2
-            )
+        start, stop = np.searchsorted(hz, [high_hz - edge_hz / 2, high_hz + edge_hz / 2])
+        band[start:stop] *= _edge_gain((high_hz - hz[start:stop]) / edge_hz)
+        band[stop:] = 0
+        if low_hz:
+            start, stop = np.searchsorted(hz, [low_hz - edge_hz / 2, low_hz + edge_hz / 2])
+            band[:start] = 0
+            band[start:stop] *= _edge_gain((hz[start:stop] - low_hz) / edge_hz)
         yield np.fft.irfft(band, size, norm="ortho")[: len(signal)]
+
+
+def _edge_gain(position: Signal) -> Signal:
+    """Return a raised cosine, from 0 at −0.5 to 1 at 0.5."""
+    gain: Signal = np.sin(np.pi / 2 * (position + 0.5)) ** 2
+    return gain
 
 
 def frame_means(signal: Signal, length: int) -> Signal:
@@ -64,7 +73,7 @@ def moving_mean(track: Signal, frames: int) -> Signal:
     """Smooth along the first axis, with the ends mirrored."""
     ends = [((frames - 1) // 2, frames // 2)] + [(0, 0)] * (track.ndim - 1)
     padded = np.pad(track, ends, "symmetric")
-    smooth: Signal = padded[: len(track)] * 1.0
+    smooth: Signal = padded[: len(track)] * 1.0  # a copy, in floats
     for shift in range(1, frames):
         smooth += padded[shift : shift + len(track)]
     smooth /= frames

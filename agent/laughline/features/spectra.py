@@ -22,15 +22,14 @@ def power_spectra(samples: Samples, framing: Framing, *, previous: float = 0.0) 
 
     `previous` is the sample before the first.
     """
-    count = (len(samples) - FRAME_SAMPLES) // framing.hop_samples + 1
-    if count <= 0:
+    if len(samples) < FRAME_SAMPLES:
         return np.empty((0, len(BIN_HZ)), np.float32)
     emphasised = np.empty(len(samples), np.float32)
     emphasised[0] = previous
     emphasised[1:] = samples[:-1]
     emphasised *= -framing.pre_emphasis
     emphasised += samples
-    step = emphasised.itemsize
+    count, step = (len(samples) - FRAME_SAMPLES) // framing.hop_samples + 1, emphasised.itemsize
     frames = as_strided(emphasised, (count, FRAME_SAMPLES), (framing.hop_samples * step, step))
     return windowed_power(frames, _HANN, FFT_SIZE)
 
@@ -45,6 +44,7 @@ def windowed_power(frames: Signal, window: Signal, fft_size: int) -> Spectra:
     for start in range(0, len(frames), count):
         block = frames[start : start + count]
         np.multiply(block, window, out=padded[: len(block), : len(window)])
+        # Real and imaginary parts alternate, so each power is the sum of two neighbouring squares.
         parts = np.fft.rfft(padded[: len(block)], norm="forward").view(np.float32)
         parts *= parts
         np.add(parts[:, 0::2], parts[:, 1::2], out=spectra[start : start + count])

@@ -24,6 +24,6 @@ def keep_memory_off_disk() -> None:
 
 
 def release_free_memory() -> None:
-    """glibc would otherwise keep, for good, the most that was ever needed."""
+    """Give freed memory back to the system. glibc would otherwise keep the most that was ever needed."""
     if trim := getattr(_LIBC, "malloc_trim", None):
         trim(0)

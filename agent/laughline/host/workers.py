@@ -1,12 +1,13 @@
 """Runs one job on every core. Workers are forked, so they start with the models and data already loaded."""
 
-import gc
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from laughline.data.errors import LaughlineError
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
+OnProgress = Callable[[float], None]
 
+_POLL_S = 0.25
 # It ends a worker, but only during a job: one that died while sending a result would hang the pool.
 _STOP = signal.SIGUSR1
 _inherited: list[Callable[[Any], Any]] = []  # a worker's job, which could not be pickled
@@ -39,18 +42,48 @@ def forked(job: Callable[[ItemT], ResultT], workers: int) -> Iterator[Callable[[
     except BrokenProcessPool as error:
         raise LaughlineError("a worker was killed, perhaps for lack of memory") from error
     finally:
-        # Or a command that is stopped would wait for the work under way.
+        # End the workers first, so that a command which is stopped does not wait for their work.
         for worker in set(multiprocessing.active_children()) - others:
             with suppress(ProcessLookupError):
                 os.kill(cast(int, worker.pid), _STOP)
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def jobs_for(
+    paths: Sequence[Path], work: Callable[[Path, OnProgress], ResultT], *, parallel: bool
+) -> Iterator[list[Callable[[OnProgress], ResultT]]]:
+    """Yield a function for each path, which returns its result and reports progress until then."""
+    # A worker has no standard input.
+    reads_stdin = any(str(path) == "-" or path.parent == Path("/dev") for path in paths)
+    workers = min(usable_cores(), len(paths))
+    if not parallel or reads_stdin or workers < 2:
+        yield [partial(work, path) for path in paths]
+        return
+    from concurrent.futures import wait
+    from multiprocessing import RawArray
+
+    shares = RawArray("d", len(paths))
+
+    def job(index: int) -> ResultT:
+        def on_progress(share: float) -> None:
+            shares[index] = share
+
+        return work(paths[index], on_progress)
+
+    def finish(index: int, future: "Future[ResultT]", on_progress: OnProgress) -> ResultT:
+        while not wait([future], _POLL_S).done:
+            on_progress(shares[index])
+        return future.result()
+
+    with forked(job, workers) as submit:
+        yield [partial(finish, index, submit(index)) for index in range(len(paths))]
+
+
 def _become_worker(job: Callable[[Any], Any]) -> None:
     _inherited.append(job)
     signal.signal(_STOP, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_BLOCK, [_STOP])
-    gc.freeze()  # or each collection would walk, and so copy, all that the worker inherited
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -1,35 +1,48 @@
 """Works out, from a card and its validations, what stands behind a model's scores."""
 
-from laughline.data.scores import Cutoff, ModelEvidence
+from typing import Any
+
+from laughline.data.scores import Cutoff, CutoffScope, ModelEvidence
 from laughline.models.card import Card
 
 
 def evidence_of(card: Card) -> ModelEvidence:
-    """Where the model was tested on other people, those figures stand in place of its own."""
+    """Return a model's evidence. Figures from a test on other people stand in place of the card's own."""
     test = card.latest_test
-    figures = card.evaluation if test is None else test.evaluation
-    # Sensitivity and specificity at another threshold say nothing of a new one, but the AUC holds for all.
-    ranking = {key: value for key, value in figures.items() if key.startswith(("auc", "people"))}
-    cutoffs = {card.scope: Cutoff(card.scope, card.threshold, card.evaluation)}
-    for each in card.validations:
-        scope, found = each.scope or card.scope, each.evaluation
-        if each.labels != "real":
-            continue
-        if each.threshold is not None:
-            if "auc" not in found:
-                found = {"cutoff_people" if key == "people" else key: found[key] for key in found} | ranking
-            cutoffs[scope] = Cutoff(scope, each.threshold, found)
-        elif scope in cutoffs and (each is test or each.where == "site"):
-            cutoffs[scope] = Cutoff(scope, cutoffs[scope].threshold, found)
-    tested = cutoffs.get((test and test.scope) or card.scope)
+    figures = test.evaluation if test else card.evaluation
+    cutoffs = _cutoffs(card, figures)
+    tested_scope = test.scope if test and test.scope else card.scope
+    has_scopes = any(scope is not None for scope in cutoffs)
     return ModelEvidence(
-        card.id,
-        card.kind,
-        card.name,
-        card.labels,
-        cutoffs[card.scope].threshold,
-        tested.evaluation if tested else figures,
-        card.warnings,
-        card.standing,
-        list(cutoffs.values()) if any(cutoffs) else None,
+        id=card.id,
+        kind=card.kind,
+        name=card.name,
+        labels=card.labels,
+        threshold=cutoffs[card.scope].threshold,
+        evaluation=cutoffs[tested_scope].evaluation if tested_scope in cutoffs else figures,
+        warnings=card.warnings,
+        standing=card.standing,
+        cutoff_scope=list(cutoffs.values()) if has_scopes else None,
     )
+
+
+def _cutoffs(card: Card, figures: dict[str, Any]) -> dict[CutoffScope | None, Cutoff]:
+    """Return each scope's latest threshold, with the latest figures that were measured at it."""
+    cutoffs = {card.scope: Cutoff(card.scope, card.threshold, card.evaluation)}
+    for validation in card.validations:
+        if validation.labels != "real":
+            continue
+        scope = validation.scope or card.scope
+        if validation.threshold is not None:
+            cutoffs[scope] = Cutoff(scope, validation.threshold, _with_auc(validation.evaluation, figures))
+        elif scope in cutoffs and (validation is card.latest_test or validation.where == "site"):
+            cutoffs[scope] = Cutoff(scope, cutoffs[scope].threshold, validation.evaluation)
+    return cutoffs
+
+
+def _with_auc(measured: dict[str, Any], figures: dict[str, Any]) -> dict[str, Any]:
+    """Add the model's AUC to figures from healthy people alone. Unlike the rest, it holds at any cut-off."""
+    if "auc" in measured:
+        return measured
+    renamed = {("cutoff_people" if key == "people" else key): value for key, value in measured.items()}
+    return renamed | {key: value for key, value in figures.items() if key.startswith(("auc", "people"))}

@@ -48,7 +48,7 @@ def uninstall(kind: Kind, state_dir: Path) -> bool:
 
 @contextmanager
 def _locked_folder(state_dir: Path) -> Iterator[Path]:
-    """Keep a second install from tidying away the copy that this one is making."""
+    """Yield the locked folder of installed models, so that no other install removes a copy being made."""
     models = state_dir / INSTALLED_FOLDER
     for folder in (state_dir, models):
         if not folder.is_dir():

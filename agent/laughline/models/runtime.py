@@ -20,12 +20,11 @@ class Session:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # Or it keeps a plan for each length of sound that it has seen, and the memory of the longest.
+        # With these on, it keeps a plan for each length of sound, and the memory of the longest.
         options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         options.log_severity_level = _FATAL_ONLY
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._session.disable_fallback()
-        self._session._model_bytes = None  # megabytes, kept only to fall back on another provider
         release_free_memory()  # parsing a forest takes ten times its size
         self._input = self._session.get_inputs()[0].name
         self._outputs = [self._session.get_outputs()[-1].name]

@@ -4,22 +4,23 @@ from laughline.audio import SAMPLE_RATE, Samples
 from laughline.features.speech.meter import SpeechMeter
 
 _MIN_STRETCH_S = 5  # a sentence or two. Many such stretches make up a day's mean
-# Samples are earned by the clock and can be saved up, so that a day of little talk gets its five too.
-_EARN_S, _MAX_SAVED = 300, 16
+# One stretch may be measured for each interval that passes. Unused allowances add up, so that a day of
+# little talk still reaches the five events that its statistics need.
+_INTERVAL_S, _MAX_ALLOWANCE = 300, 16
 
 
 class TalkSampler:
     def __init__(self) -> None:
-        self._saved = float(_MAX_SAVED)
+        self._allowance = float(_MAX_ALLOWANCE)
 
     def wait(self, seconds: float) -> None:
-        self._saved = min(_MAX_SAVED, self._saved + seconds / _EARN_S)
+        self._allowance = min(_MAX_ALLOWANCE, self._allowance + seconds / _INTERVAL_S)
 
     def measure(self, stretch: Samples) -> dict[str, float | None]:
         """Return no measures for a stretch that is not in the sample, or is unfit to measure."""
-        if self._saved < 1 or len(stretch) < _MIN_STRETCH_S * SAMPLE_RATE:
+        if self._allowance < 1 or len(stretch) < _MIN_STRETCH_S * SAMPLE_RATE:
             return {}
-        self._saved -= 1
+        self._allowance -= 1
         meter = SpeechMeter()
         meter.push(stretch)
         result = meter.result()

@@ -14,7 +14,10 @@ from laughline.screening.everyday import TalkSampler
 
 
 class Residents:
-    """Talk is measured only with consent, and timed without it only if `times_everyone`."""
+    """Tells whose each laugh and stretch of talk is.
+
+    Talk is measured only with consent, and timed without it only if `times_everyone`.
+    """
 
     def __init__(
         self,

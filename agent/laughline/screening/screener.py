@@ -53,6 +53,10 @@ class Screener:
     def input_names(self) -> list[str]:
         return self.model.card.inputs if self.model else []
 
+    @property
+    def warnings(self) -> list[str]:
+        return self.model.card.warnings if self.model else []
+
     def score(self, inputs: Callable[[], NDArray[np.floating]], problem: str | None = None) -> Score:
         """Return the score, or why there is none, such as the `problem` that makes the sound unfit.
 

@@ -10,6 +10,7 @@ import click
 
 from laughline.audio import SAMPLE_RATE
 from laughline.data.errors import InputError
+from laughline.data.speech import language_code
 from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.features.settings import BANKS, CepstralSettings, Framing
 from laughline.host.settings import Settings
@@ -24,7 +25,7 @@ from laughline_export.data.combinations import combinable
 from laughline_export.data.exports import read_exports
 from laughline_export.data.extraction import SoundReader, read_examples, scorable
 from laughline_export.data.laughs import LaughReader
-from laughline_export.data.manifest import ELICITATIONS, ORIGINS, Manifest, language_code, read_manifest
+from laughline_export.data.manifest import ELICITATIONS, ORIGINS, Manifest, read_manifest
 from laughline_export.data.speech import SpeechReader
 from laughline_export.data.vowels import VowelReader
 

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import os
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
@@ -14,6 +13,7 @@ from typing import Any, Self
 from laughline.data.errors import InputError
 from laughline.data.patients import DIAGNOSIS_SPELLINGS, PARKINSONS, SEX_SPELLINGS
 from laughline.data.sounds import SOUND_KINDS
+from laughline.data.speech import language_code
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import Table, name_rows, read_table
 from laughline_export.data.cohort import LABEL_NAMES, Person
@@ -167,12 +167,6 @@ def identity_of(path: Path) -> tuple[str, ...]:
     if not os.path.isfile(path):  # noqa: PTH113
         return ()
     return tuple(_digest(each) for each in (path, track_of(path)) if each)
-
-
-def language_code(text: str) -> str | None:
-    """Return `it` for `IT` or `it-CH`, and None for anything else. `ita` would miss the cut-off of `it`."""
-    match = re.fullmatch(r"([a-z]{2})([-_]\w+)*", unicodedata.normalize("NFKC", text).casefold())
-    return match[1] if match else None
 
 
 def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -> list[Person]:

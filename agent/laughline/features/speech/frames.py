@@ -21,13 +21,14 @@ _TRACKER = PitchTracker(FLOOR_HZ, CEILING_HZ, window_samples=3 * _RATE // FLOOR_
 _BLOCK_FRAMES = 200  # their spectra fit in a processor's cache
 _HZ = np.fft.rfftfreq(_TRACKER.fft_size, 1 / _RATE)
 _IN_BAND = (_HZ[:, None] >= _BAND_EDGES_HZ[:-1]) & (_HZ[:, None] < _BAND_EDGES_HZ[1:])
-_BANDS = (_IN_BAND * 2 / (_TRACKER.fft_size * _TRACKER.window @ _TRACKER.window)).astype(np.float32)
+_POWER_SCALE = 2 / (_TRACKER.fft_size * _TRACKER.window @ _TRACKER.window)
+_BANDS = np.where(_IN_BAND, _POWER_SCALE, 0).astype(np.float32)
 # The lowest harmonics carry the pitch. Rumble and the higher formants cause octave errors.
 _PITCH_WEIGHTS = (np.clip(_HZ / 40 - 1, 0, 1) / (1 + (_HZ / 900) ** 4)).astype(np.float32)
 
 
 class SpeechFramer:
-    """Holds at most a frame of audio between calls."""
+    """Describes each frame of a stream. It holds at most a frame of audio between calls."""
 
     def __init__(self) -> None:
         self._resampler = soxr.ResampleStream(SAMPLE_RATE, _RATE, 1)

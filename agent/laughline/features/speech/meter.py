@@ -16,7 +16,7 @@ MIN_SPEECH_S = 10
 _PASSAGE_FRAMES = 30 * FRAME_RATE  # the last takes up to half as many again, so that none is a scrap
 _PUSH_SAMPLES = 10 * SAMPLE_RATE
 # A shorter gap is a consonant, or is filled by echo. A longer one is a turn or an interruption.
-_PAUSE_FRAMES = (30, 200)
+_MIN_PAUSE_FRAMES, _MAX_PAUSE_FRAMES = 30, 200
 _SLIP_SEMITONES = 9  # further than this from the median, the voice has creaked or the tracker has slipped
 _PITCH_EDGES = np.arange(12 * np.log2(FLOOR_HZ) - 1, 12 * np.log2(CEILING_HZ) + 1, 0.05)
 _PITCH_CENTRES = (_PITCH_EDGES[1:] + _PITCH_EDGES[:-1]) / 2
@@ -37,7 +37,10 @@ class SpeechResult(Struct, frozen=True):
 
 
 class SpeechMeter:
-    """Push chunks of any size, then call `result` once. It holds under 0.1 s of audio, and 45 s of levels."""
+    """Measures speech. Push chunks of any size, then call `result` once.
+
+    It holds under 0.1 s of audio, and 45 s of levels.
+    """
 
     def __init__(self) -> None:
         self._framer = SpeechFramer()
@@ -54,7 +57,7 @@ class SpeechMeter:
             self._append(self._framer.push(samples[start : start + _PUSH_SAMPLES]))
 
     def result(self) -> SpeechResult:
-        """End the stream."""
+        """End the stream, and return its measures."""
         self._append(self._framer.push(np.empty(0, np.float32), last=True))
         if self._filled:
             self._add(self._filled)
@@ -73,7 +76,7 @@ class SpeechMeter:
     def _append(self, frames: Signal) -> None:
         while frames.size:
             fitting, frames = np.hsplit(frames, [self._frames.shape[1] - self._filled])
-            self._frames[:, self._filled :][:, : fitting.shape[1]] = fitting
+            self._frames[:, self._filled : self._filled + fitting.shape[1]] = fitting
             self._filled += fitting.shape[1]
             if self._filled == self._frames.shape[1]:
                 self._add(_PASSAGE_FRAMES)
@@ -94,13 +97,13 @@ class SpeechMeter:
         self._frames, self._filled = np.roll(self._frames, -count, axis=1), self._filled - count
 
     def _add_timing(self, sounds: NDArray[np.intp], syllables: Signal) -> None:
-        """Time is counted on a clock that stops during a gap too long to be a pause."""
+        """Count pauses and syllables, on a clock that stops during a gap too long to be a pause."""
         if not len(sounds):
             return
         starts, stops = sounds.T
         gaps = starts - np.append(self._last_stop, stops[:-1])
-        gaps = np.where(gaps > _PAUSE_FRAMES[1], 0, gaps).astype(int)
-        pauses = gaps[gaps >= _PAUSE_FRAMES[0]]
+        gaps = np.where(gaps > _MAX_PAUSE_FRAMES, 0, gaps).astype(int)
+        pauses = gaps[gaps >= _MIN_PAUSE_FRAMES]
         clock = self._speech_frames + np.cumsum(np.column_stack([gaps, stops - starts]))
         self._syllable_times += np.interp(syllables, sounds.ravel(), clock).sum()
         self._syllables += len(syllables)
@@ -111,7 +114,7 @@ class SpeechMeter:
     def _measures(self) -> dict[str, float | None]:
         frames, sounding = self._speech_frames, self._heard[None]
         median = _PITCH_CENTRES[np.searchsorted(self._pitches.cumsum(), self._pitches.sum() / 2)]
-        in_register = self._pitches * (np.abs(_PITCH_CENTRES - median) < _SLIP_SEMITONES)
+        in_register = np.where(np.abs(_PITCH_CENTRES - median) < _SLIP_SEMITONES, self._pitches, 0)
         values = {
             "speech_s": frames / FRAME_RATE,
             "f0_hz": 2 ** (median / 12),
@@ -119,7 +122,7 @@ class SpeechMeter:
             "loudness_sd_db": np.sqrt(self._loudness_squares / sounding),
             "pause_percent": 100 * self._pause_frames / frames,
             # Speech with no pause lies next to speech whose pauses are all of the shortest.
-            "pause_mean_s": max(self._pause_frames / max(self._pauses, 1), _PAUSE_FRAMES[0]) / FRAME_RATE,
+            "pause_mean_s": max(self._pause_frames / max(self._pauses, 1), _MIN_PAUSE_FRAMES) / FRAME_RATE,
             "speech_rate_hz": FRAME_RATE * self._syllables / frames,
             "articulation_rate_hz": FRAME_RATE * self._syllables / (frames - self._pause_frames),
             # A rate that rises evenly by b of its mean puts the mean syllable b/12 past the middle.
@@ -144,10 +147,10 @@ def _has_two_voices(phrase_counts: NDArray[np.intp]) -> bool:
     total = counts.sum()
     if len(counts) < 2:
         return False
+    # For each split: the phrases under it, the gap between the two means, and the variance within the groups.
     lower, lower_sum = counts.cumsum()[:-1], (counts * pitches).cumsum()[:-1]
     gap = (counts @ pitches - lower_sum) / (total - lower) - lower_sum / lower
     within = np.cov(pitches, fweights=counts, ddof=0) - gap**2 * lower * (total - lower) / total**2
     are_large = np.minimum(lower, total - lower) >= max(_MIN_VOICE_SHARE * total, _MIN_VOICE_PHRASES)
-    return bool(
-        np.any(are_large & (gap >= _MIN_VOICE_GAP_SEMITONES) & (gap**2 >= _MIN_VOICE_GAP_SDS**2 * within))
-    )
+    are_apart = (gap >= _MIN_VOICE_GAP_SEMITONES) & (gap**2 >= _MIN_VOICE_GAP_SDS**2 * within)
+    return bool(np.any(are_large & are_apart))

@@ -15,6 +15,8 @@ from laughline.features.signals import TINY, Signal, decibels, moving_mean, run_
 from laughline.features.speech.frames import CANDIDATES
 
 _ACTIVE_RANGE_DB = 15  # the speech level is the mean power within this of itself, as in ITU-T P.56
+_SMOOTHING_FRAMES = 5
+_FLOOR_PERCENTILE = 5
 _UNVOICED_BELOW_DB = 20
 # What is softer is lost in a room's echo, so it is left out in every room.
 _SOUNDING_RANGE_DB = 11
@@ -30,7 +32,8 @@ _MIN_PITCH_SNR_DB = 14  # with less, a rumble is tracked as pitch, and may doubl
 _MIN_VOICED_SHARE = 0.5  # of the sounding frames; speech has 0.7 or more
 _PITCHED_THROUGHOUT_SHARE = 0.75  # of all frames: music and vowels leave no gaps in which to hear the room
 _HIGHEST_SPEECH_SEMITONES = 12 * np.log2(340)  # a child's median pitch reaches 320 Hz
-_GLIDE_SEMITONES = (0.25, 3)  # in 50 ms. A note moves less, and a change of note more
+_GLIDE_FRAMES, _CHANGE_FRAMES = 5, 10
+_MIN_GLIDE_SEMITONES, _MAX_GLIDE_SEMITONES = 0.25, 3  # a note moves less, and a change of note more
 _MAX_LEAP_SHARE = 0.35
 _MAX_VOWEL_LEAP_SHARE = 0.08
 _MAX_VOWEL_IQR_SEMITONES = 1.6
@@ -44,21 +47,19 @@ _GLIDE_WORTH_DB, _MIN_MOVEMENT_DB = 6, 4.9
 
 class Passage:
     def __init__(self, frames: Signal) -> None:
-        """`frames` is what a `SpeechFramer` gave."""
+        """Analyse what a `SpeechFramer` gave."""
         candidates_hz, strength, pitch_power, self._bands = np.split(
-            frames, np.cumsum([CANDIDATES] * 2 + [1])
+            frames, [CANDIDATES, 2 * CANDIDATES, 2 * CANDIDATES + 1]
         )
-        self._pitch_band_db = decibels(moving_mean(pitch_power[0], 5))
+        self._pitch_band_db = decibels(moving_mean(pitch_power[0], _SMOOTHING_FRAMES))
         self._power = self._bands.sum(axis=0)
-        smooth = moving_mean(self._power, 5)
-        floor = np.percentile(smooth, 5)
-        clean = np.maximum(smooth - floor, TINY)
-        speech = np.percentile(clean, 99)
-        for _ in range(4):
-            speech = clean[clean >= speech * 10 ** (-_ACTIVE_RANGE_DB / 10)].mean()
+        smooth = moving_mean(self._power, _SMOOTHING_FRAMES)
+        floor = np.percentile(smooth, _FLOOR_PERCENTILE)
+        above_floor = np.maximum(smooth - floor, TINY)
+        speech = _active_power(above_floor)
         self._level_db = decibels(smooth)
         self._is_drowned = speech < floor * 10 ** (_MIN_SNR_DB / 10)
-        self.sounding = clean > speech * 10 ** (-_SOUNDING_RANGE_DB / 10)
+        self.sounding = above_floor > speech * 10 ** (-_SOUNDING_RANGE_DB / 10)
         frame_db = decibels(self._power / speech)
         f0_hz = best_path(candidates_hz, np.where(frame_db > -_UNVOICED_BELOW_DB, strength, -np.inf))
         self._voiced = (f0_hz > 0) & (frame_db > -_PITCH_RANGE_DB)
@@ -88,14 +89,14 @@ class Passage:
     @property
     def loudness_db(self) -> Signal:
         """The level of the speech around each sounding frame, with pauses left out."""
-        power = moving_mean(self._power * self.sounding, _LOUDNESS_FRAMES)[self.sounding]
-        return decibels(power / moving_mean(self.sounding * 1.0, _LOUDNESS_FRAMES)[self.sounding])
+        power = moving_mean(np.where(self.sounding, self._power, 0), _LOUDNESS_FRAMES)[self.sounding]
+        return decibels(power / moving_mean(self.sounding.astype(float), _LOUDNESS_FRAMES)[self.sounding])
 
     @cached_property
     def _changes_db(self) -> Signal:
         """How the level changes in the 100 ms after each sounding frame."""
-        changes: Signal = self._level_db[10:] - self._level_db[:-10]
-        return changes[self.sounding[:-10]]
+        changes: Signal = self._level_db[_CHANGE_FRAMES:] - self._level_db[:-_CHANGE_FRAMES]
+        return changes[self.sounding[:-_CHANGE_FRAMES]]
 
     @property
     def fall_db(self) -> float:
@@ -104,7 +105,7 @@ class Passage:
 
     @cached_property
     def _pitch_iqr(self) -> float:
-        """In semitones, with octaves folded away: a rough vowel slips between two."""
+        """The pitch's interquartile range in semitones. Octaves are folded away, as a rough vowel slips."""
         about = self.semitones - np.percentile(self.semitones, 50, method="lower")
         return float(np.ptp(np.percentile((about + 6) % 12, [25, 75])))
 
@@ -121,20 +122,32 @@ class Passage:
     def _has_rumble(self) -> bool:
         """Whether noise is close to the lowest harmonics, beneath the band of the other levels."""
         level_db = self._pitch_band_db
-        return bool(np.median(level_db[self.sounding]) - np.percentile(level_db, 5) < _MIN_PITCH_SNR_DB)
+        snr_db = np.median(level_db[self.sounding]) - np.percentile(level_db, _FLOOR_PERCENTILE)
+        return bool(snr_db < _MIN_PITCH_SNR_DB)
+
+    @cached_property
+    def _pitch_moves(self) -> Signal:
+        """How many semitones the pitch moves in 50 ms, wherever both ends are voiced."""
+        step = _GLIDE_FRAMES
+        is_voiced = self._voiced[step:] & self._voiced[:-step]
+        moves: Signal = np.abs(self._semitones[step:] - self._semitones[:-step])[is_voiced]
+        return moves
+
+    @property
+    def _has_voice(self) -> bool:
+        if self._level_db.max() < _INAUDIBLE_DB or not len(self._pitch_moves) or not len(self._changes_db):
+            return False
+        return bool(self._voiced[self.sounding].mean() >= _MIN_VOICED_SHARE)
 
     @property
     def problem(self) -> SpeechProblem | None:
-        moves = np.abs(self._semitones[5:] - self._semitones[:-5])[self._voiced[5:] & self._voiced[:-5]]
-        no_voice: SpeechProblem = "silence" if self._level_db.max() < _QUIET_ROOM_DB else "noise"
-        if self._level_db.max() < _INAUDIBLE_DB or not len(moves) or not len(self._changes_db):
-            return no_voice
-        if self._voiced[self.sounding].mean() < _MIN_VOICED_SHARE:
-            return no_voice
+        """What the passage is, if it is not clear speech."""
+        if not self._has_voice:
+            return "silence" if self._level_db.max() < _QUIET_ROOM_DB else "noise"
         if self._is_drowned and self._voiced.mean() < _PITCHED_THROUGHOUT_SHARE:
             return "noise"
-        leaps = np.mean(moves > _GLIDE_SEMITONES[1])
-        glides = np.mean(moves > _GLIDE_SEMITONES[0]) - leaps
+        leaps = np.mean(self._pitch_moves > _MAX_GLIDE_SEMITONES)
+        glides = np.mean(self._pitch_moves > _MIN_GLIDE_SEMITONES) - leaps
         pulsing_db = np.median(np.abs(self._changes_db))
         is_still = pulsing_db < _MIN_PULSING_DB or pulsing_db + _GLIDE_WORTH_DB * glides < _MIN_MOVEMENT_DB
         is_one_pitch = self._pitch_iqr < _MAX_VOWEL_IQR_SEMITONES
@@ -143,6 +156,14 @@ class Passage:
         if is_still or leaps > _MAX_LEAP_SHARE or np.median(self.semitones) > _HIGHEST_SPEECH_SEMITONES:
             return "music"
         return "noise" if self._is_drowned or self._has_rumble else None
+
+
+def _active_power(power: Signal) -> np.floating:
+    """Return the mean power of the frames that lie near that mean, found by stepping down from the peak."""
+    active: np.floating = np.percentile(power, 99)
+    for _ in range(4):
+        active = power[power >= active * 10 ** (-_ACTIVE_RANGE_DB / 10)].mean()
+    return active
 
 
 def _mostly_over(edges: NDArray[np.intp], frames: int) -> bool:

@@ -1,1 +1,1 @@
-"""Sustained vowels: their measures, the checks on a take, and the screening score."""
+"""Sustained vowels: their measures, the checks on a take, and what a model reads."""

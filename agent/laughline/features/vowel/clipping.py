@@ -32,6 +32,7 @@ def clipped_frames(samples: Samples) -> Mask:
 def _ceiling(values: Signal) -> float:
     """Return the level at which sorted samples pile up, or else full scale."""
     for ceiling in values[(np.array(_CEILING_QUANTILES) * (len(values) - 1)).astype(int)]:
+        # Compare the samples within a ripple of the ceiling with those in a band three times as wide beneath.
         edges = np.searchsorted(values, ceiling * (1 + _RIPPLE * np.array([-7, -1, 1], values.dtype)))
         beneath, pile = np.diff(edges) / len(values)
         if pile > max(_SMALLEST_PILE, _PILE_UP * beneath / 3):

@@ -43,11 +43,11 @@ def _mark_cycles(signal: Signal, track: PitchTrack, run: slice) -> list[float]:
     period = periods[middle // HOP_SAMPLES]
     first = max(0, middle - round(period / 2))
     peak = first + int(np.abs(voiced[first : first + round(period)]).argmax())
-    earlier, later = (_follow(voiced, periods, peak, direction) for direction in (-1, 1))
+    earlier, later = (_match_cycles(voiced, periods, peak, direction) for direction in (-1, 1))
     return [start + mark for mark in (*reversed(earlier), peak, *later)]
 
 
-def _follow(signal: Signal, periods: list[float], mark: float, direction: int) -> list[float]:
+def _match_cycles(signal: Signal, periods: list[float], mark: float, direction: int) -> list[float]:
     """Step from cycle to cycle, to where the waveform best matches the last. NaN is a failed match."""
     marks: list[float] = []
     # This loop runs once a cycle and is most of the cost, so it makes as few calls as it can.

@@ -4,6 +4,7 @@ from itertools import count
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from laughline.audio import SAMPLE_RATE
 from laughline.features.signals import (
@@ -23,13 +24,14 @@ _MATCH_SAMPLES = SAMPLE_RATE // FLOOR_HZ
 _LEAD_SAMPLES = 288  # the matched stretch starts this long before its frame's centre
 _LAG_TOLERANCE = 0.1
 _MAX_HNR_DB = 60
+_MIN_PERIODIC_SHARE = 0.1
 # A windowed sinc finds the peak between lags. A parabola alone would cap HNR near 30 dB.
 _REACH = 12
 _TAPS = np.arange(-_REACH, _REACH + 1)
 _DISTANCES = _TAPS[:, None] - np.linspace(-1, 1, 33)
 _INTERPOLATOR = np.sinc(_DISTANCES) * np.cos(np.pi * _DISTANCES / 26) ** 4
 
-# The last two read 0 to 4 kHz, so that a telephone and a room microphone give the same figure.
+# The envelope correlation and CPPS read 0 to 4 kHz, so that a telephone and a room microphone agree.
 _NARROW_RATE = SAMPLE_RATE // 2
 NARROW_BAND_HZ = 3900  # every second sample of this band is the signal at that rate
 _ENVELOPE_BLOCK = 4000
@@ -49,7 +51,17 @@ def harmonicity_db(signal: Signal, track: PitchTrack) -> Signal:
     shortest = ((1 - _LAG_TOLERANCE) * periods).astype(int) - _REACH
     width = int(2 * _LAG_TOLERANCE * periods.max()) + 2 * _REACH + 2
     starts = np.flatnonzero(track.voiced) * HOP_SAMPLES
-    later = starts + shortest[:, 0]
+    match = _cross_correlation(signal, starts, starts + shortest[:, 0], width)
+    is_near = np.abs(shortest + np.arange(width) - periods) < _LAG_TOLERANCE * periods
+    peak = _interpolated_peak(match, np.where(is_near, match, -np.inf).argmax(axis=1))
+    periodic = np.clip(peak, _MIN_PERIODIC_SHARE, 1 - 10 ** (-_MAX_HNR_DB / 10))
+    return decibels(periodic / (1 - periodic))
+
+
+def _cross_correlation(
+    signal: Signal, starts: NDArray[np.intp], later: NDArray[np.intp], width: int
+) -> Signal:
+    """Return (frames, width): how the stretch at each start matches those from `later` on, from −1 to 1."""
     padded = np.pad(signal.astype(np.float32), (_LEAD_SAMPLES, 2 * _MATCH_SAMPLES + width))
     stretches = sliding_window_view(padded, _MATCH_SAMPLES + width - 1)[later]
     products = np.vecdot(
@@ -60,16 +72,16 @@ def harmonicity_db(signal: Signal, track: PitchTrack) -> Signal:
     np.square(padded, out=energy[1:], dtype=np.float64).cumsum(out=energy[1:])
     sums = sliding_window_view(energy, width)
     lead_energy = energy[starts + _MATCH_SAMPLES, None] - energy[starts, None]
-    match = products / np.sqrt((sums[later + _MATCH_SAMPLES] - sums[later]) * lead_energy + TINY**2)
+    match: Signal = products / np.sqrt((sums[later + _MATCH_SAMPLES] - sums[later]) * lead_energy + TINY**2)
+    return match
 
-    is_near = np.abs(shortest + np.arange(width) - periods) < _LAG_TOLERANCE * periods
-    lags = np.where(is_near, match, -np.inf).argmax(axis=1)
+
+def _interpolated_peak(match: Signal, lags: NDArray[np.intp]) -> Signal:
+    """Return the height of each row's peak, which lies within a sample of its lag."""
     fine = np.take_along_axis(match, lags[:, None] + _TAPS, axis=1) @ _INTERPOLATOR
     best = fine[:, 1:-1].argmax(axis=1)[:, None] + np.arange(3)
     _, peak = parabola_peak(*np.take_along_axis(fine, best, axis=1).T)
-    limit = 10 ** (-_MAX_HNR_DB / 10)
-    periodic = np.clip(peak, 0.1, 1 - limit)
-    return decibels(periodic / (1 - periodic))
+    return peak
 
 
 def envelope_correlation(narrow: Signal) -> float:
@@ -95,8 +107,8 @@ def _excitation(block: Signal) -> Signal:
 
 
 def _envelope_correlations(excitation: Signal) -> Signal:
-    # The next size with no prime factor over 11. Another would move the bands, and so the stored series.
-    size = next(n for n in count(len(excitation)) if pow(2 * 3 * 5 * 7 * 11, n, n) == 0)
+    # Another size would move the bands, and so the stored series.
+    size = next(filter(_has_only_small_factors, count(len(excitation))))
     width = size * _ENVELOPE_BAND_HZ // _NARROW_RATE
     first_bins = (_ENVELOPE_CENTRES_HZ - _ENVELOPE_BAND_HZ // 2) * size // _NARROW_RATE
     bands = np.fft.rfft(excitation, size)[first_bins[:, None] + np.arange(width)] * np.hanning(width)
@@ -107,8 +119,15 @@ def _envelope_correlations(excitation: Signal) -> Signal:
     return correlations
 
 
+def _has_only_small_factors(number: int) -> bool:
+    for prime in (2, 3, 5, 7, 11):
+        while number % prime == 0:
+            number //= prime
+    return number == 1
+
+
 def cepstral_peak_prominence_db(narrow: Signal) -> Signal:
-    """Hillenbrand and Houde (1996): how far each frame's smoothed cepstral peak stands over the trend."""
+    """Return how far each frame's smoothed cepstral peak stands over the trend (Hillenbrand, Houde 1996)."""
     frames = centred_frames(narrow.astype(np.float32), len(_CPPS_WINDOW), _CPPS_HOP)
     power = windowed_power(frames, _CPPS_WINDOW, len(_CPPS_WINDOW))
     power += 1e-9 * power.mean() + TINY

@@ -47,7 +47,7 @@ def snr_db(signal: Signal, track: PitchTrack, vowel: slice) -> float:
 
 
 def _valley_snr_db(frames: Signal) -> float:
-    """Where the room was cut off or gated, its noise still fills the valleys of the vowel's spectrum."""
+    """Return the SNR from the valleys of the vowel's spectrum, which noise fills even in a gated take."""
     spectrum = windowed_power(frames, _WINDOW, len(_WINDOW)).mean(axis=0)
     low, high = map(_bin, _BAND_HZ)
     for top_hz, limit_db in _SHALLOWEST_VALLEY_DB.items():

@@ -18,6 +18,8 @@ _EDGE_FRAMES = 10  # the attack and the release
 _EDGE_BELOW_VOWEL_DB = 20  # quieter than this at either end is echo or background
 _HUM_ABOVE_FLOOR_DB = 4
 _HUM_BELOW_VOWEL_DB = 12
+_HUM_PITCH_DIFFERENCE = 0.1  # as a share of the voice's pitch
+_LOUD_RANGE_DB = 6  # the frames this near the vowel's level give the voice's pitch
 _FEWEST_FRAMES = 10
 _FEWEST_CLEAN_FRAMES = 120
 
@@ -28,7 +30,7 @@ class Phonation(Struct, frozen=True, dict=True):
     frames: slice
     signal: Signal
     track: PitchTrack
-    clipped: bool  # whether the steady part is, for want of a long enough stretch that is not
+    clipped: bool  # no long enough stretch was free of clipping
 
     @property
     def seconds(self) -> float:
@@ -64,7 +66,7 @@ def _find_phonation(samples: Samples, signal: Signal, track: PitchTrack) -> Phon
     if not stretches:
         return None
     # Length counts for more than loudness, so that a loud word does not beat a soft vowel.
-    weight = voice * 10 ** (track.level_db / 40)
+    weight = np.where(voice, 10 ** (track.level_db / 40), 0)
     frames = _without_faint_ends(track, max(stretches, key=lambda stretch: weight[stretch].sum()))
     edge = min(_EDGE_FRAMES, (frames.stop - frames.start) // 5)
     steady = slice(frames.start + edge, frames.stop - edge)
@@ -93,10 +95,10 @@ def _unclipped(samples: Samples, frames: slice) -> slice | None:
 def _hum(track: PitchTrack) -> Mask:
     """Mark a pitched background, such as a fan: the quietest sound, at another pitch than the voice."""
     floor_db, vowel_db = np.percentile(track.level_db, [5, 90])
-    loud = track.voiced & (track.level_db > vowel_db - 6)
+    loud = track.voiced & (track.level_db > vowel_db - _LOUD_RANGE_DB)
     if not loud.any() or floor_db > vowel_db - _HUM_BELOW_VOWEL_DB:
         return np.zeros(len(loud), bool)
-    other_pitch = np.abs(track.f0_hz / np.median(track.f0_hz[loud]) - 1) > 0.1
+    other_pitch = np.abs(track.f0_hz / np.median(track.f0_hz[loud]) - 1) > _HUM_PITCH_DIFFERENCE
     hum: Mask = other_pitch & (track.level_db < floor_db + _HUM_ABOVE_FLOOR_DB)
     return hum
 

@@ -21,6 +21,8 @@ from laughline.features.vowel.phonation import Phonation, Take
 MIN_PHONATION_S = 1.0
 _INAUDIBLE_DB = -75  # a few steps of 16-bit audio
 _QUIET_ROOM_DB = -45  # with no voice in it, a take under this is silence and not noise
+_FAINT_VOICE_DB = -55  # the same for a take whose voice is lost in noise
+_OTHER_SYLLABLES_DB = 10  # voice this near the vowel's level is the same person's
 _MIN_HNR_DB = 4  # the hoarsest recording has 8
 _MIN_SNR_DB = 12
 
@@ -46,7 +48,7 @@ def find_problem(take: Take) -> Problem | None:
     if phonation.clipped:
         return "clipping"
     if phonation.hnr_db < _MIN_HNR_DB or take.snr_db < _MIN_SNR_DB:
-        return "silence" if loudest_db < _QUIET_ROOM_DB - 10 else "noise"
+        return "silence" if loudest_db < _FAINT_VOICE_DB else "noise"
     if _is_one_of_many(take, phonation) or not _is_held(phonation):
         return "speech"
     return "too_short" if phonation.seconds < MIN_PHONATION_S else None
@@ -55,7 +57,7 @@ def find_problem(take: Take) -> Problem | None:
 def _is_one_of_many(take: Take, phonation: Phonation) -> bool:
     """Whether a brief phonation is only a drawn-out syllable among others."""
     vowel_db = np.median(phonation.track.level_db)
-    voice_s = np.sum(take.track.voiced & (take.track.level_db > vowel_db - 10)) / FRAME_RATE
+    voice_s = np.sum(take.track.voiced & (take.track.level_db > vowel_db - _OTHER_SYLLABLES_DB)) / FRAME_RATE
     return bool(phonation.seconds < min(2 * MIN_PHONATION_S, voice_s / 2))
 
 
@@ -65,12 +67,12 @@ def _is_held(phonation: Phonation) -> bool:
     pulsing_db = _median_change(track.level_db[:, None], frames=8)
     # Octave slips fold away, and a quarter of a second of smoothing removes tremor.
     melody = moving_mean((track.semitones + 6) % 12 - 6, FRAME_RATE // 4)
-    return bool(
-        voiced_share >= _MIN_VOICED_SHARE
-        and pulsing_db <= (_DEEPEST_TREMOR_DB if voiced_share >= _UNBROKEN_SHARE else _PULSING_DB)
-        and np.median(np.abs(melody)) <= _MAX_MELODY_SEMITONES
-        and _articulation_db(phonation.signal) <= _MAX_ARTICULATION_DB
-    )
+    max_pulsing_db = _DEEPEST_TREMOR_DB if voiced_share >= _UNBROKEN_SHARE else _PULSING_DB
+    if voiced_share < _MIN_VOICED_SHARE or pulsing_db > max_pulsing_db:
+        return False
+    if np.median(np.abs(melody)) > _MAX_MELODY_SEMITONES:
+        return False
+    return _articulation_db(phonation.signal) <= _MAX_ARTICULATION_DB
 
 
 def _articulation_db(signal: Signal) -> float:

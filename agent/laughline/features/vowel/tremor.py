@@ -16,7 +16,7 @@ def steady_semitones(track: PitchTrack) -> Signal:
     in_register = track.voiced & (np.abs(track.semitones) < _SLIP_SEMITONES)
     if not in_register.any():  # two registers in equal shares, with the median between them
         return track.semitones
-    return PitchTrack(track.f0_hz * in_register, track.level_db).semitones
+    return PitchTrack(np.where(in_register, track.f0_hz, 0), track.level_db).semitones
 
 
 def tremor(track: PitchTrack) -> dict[str, float]:
