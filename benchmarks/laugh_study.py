@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from laughline.features.settings import CepstralSettings
-from laughline_export.papers.laugh.experiments import Protocol
+from laughline_export.papers.laugh.experiments import StudyProtocol
 from laughline_export.papers.laugh.gaussian import gaussian_protocol
 from laughline_export.papers.laugh.study import main_result
 from laughline_export.parallel import workers
@@ -18,7 +18,7 @@ from tests.support.environment import shared_folder
 
 
 def prove(name, manifest):
-    results = main_result(read_laughs(manifest), CepstralSettings(), Protocol(permutations=19))
+    results = main_result(read_laughs(manifest), CepstralSettings(), StudyProtocol(permutations=19))
     low, high = results["per_person"]["auc_interval"]
     flagged = {key: round(each["auc"], 2) for key, each in results["confounds"].items() if each["flagged"]}
     print(
@@ -32,7 +32,9 @@ def gaussian(manifest):
     """The paper's own test, which finds an effect whatever the labels."""
     cohort = read_laughs(manifest)
     features = cohort.versions[:, 0]
-    found = gaussian_protocol({"mfcc": features}, features[:, :1], cohort.labels, cohort.subjects, Protocol())
+    found = gaussian_protocol(
+        {"mfcc": features}, features[:, :1], cohort.labels, cohort.subjects, StudyProtocol()
+    )
     print(f"Gaussian protocol      AUC {found['forest']['auc']:.2f}, shuffled {found['shuffled']['auc']:.2f}")
 
 

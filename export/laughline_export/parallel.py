@@ -1,12 +1,8 @@
 """Parallel work. All of it goes through joblib, so that it runs on local cores or on a Dask cluster."""
 
-import gc
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from itertools import starmap
-from multiprocessing import current_process
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
@@ -17,7 +13,6 @@ from laughline.data.errors import InputError
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
-_OBJECTS_PER_COLLECTION = 100_000  # at Python's own pace, collections are a fifth of importing scikit-learn
 
 
 @contextmanager
@@ -47,21 +42,5 @@ def in_parallel(function: Callable[..., T], calls: Iterable[tuple[Any, ...]], wh
     if not what:
         return list(starmap(function, calls))
     calls = list(calls)
-    results = Parallel(return_as="generator")(delayed(_task)(function, arguments) for arguments in calls)
+    results = Parallel(return_as="generator")(delayed(function)(*arguments) for arguments in calls)
     return list(tqdm(results, what, len(calls), leave=False, disable=None))
-
-
-def _task(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-    if current_process().name.startswith("Loky"):  # a cluster's workers are not ours to tune
-        _freeze_imports(len(sys.modules))
-    return function(*arguments)
-
-
-@cache
-def _freeze_imports(_modules: int) -> None:
-    """Without psutil, a worker collects all garbage every second. What imports made need not be searched.
-
-    This runs again whenever the number of modules has changed.
-    """
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)

@@ -115,5 +115,4 @@ def test_two_people_in_turn_each_get_their_own_talk_whatever_the_chunks(tmp_path
     right = sum(who == names[int(at // 12) % 2] for who, at in said)
     assert {who for who, _ in said} == set(names)
     assert len(said) - right < 0.1 * 480
-    if right <= 0.6 * 480:
-        pytest.xfail(f"the voice model keeps {right / 480:.1%} of such talk, and should keep over 60%")
+    assert right > 0.6 * 480

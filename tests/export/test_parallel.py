@@ -3,7 +3,7 @@ from distributed import LocalCluster
 from threadpoolctl import threadpool_limits
 
 from laughline_export.parallel import workers
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from laughline_export.screening.train import train_model
 from tests.support.cohorts import read_laughs, synthetic_cohort
 
@@ -14,7 +14,7 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_model(tmp_path, monkeyp
     def train(name):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / name / "cache"))
         cohort = read_laughs(manifest, copies=1)
-        return cohort, train_model(cohort, Plan(trees=2, permutations=19), tmp_path / name)
+        return cohort, train_model(cohort, TrainingPlan(trees=2, permutations=19), tmp_path / name)
 
     with (
         LocalCluster(

@@ -6,7 +6,7 @@ import numpy as np
 
 from laughline.audio.files import read_file
 from laughline.spreadsheets.reading import read_table
-from laughline_export.data.cohort import Cohort, Example, ModelInputs, Person
+from laughline_export.data.cohort import Cohort, Example, ModelInputs, Participant
 from laughline_export.data.extraction import read_cohort
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import read_manifest
@@ -23,7 +23,7 @@ def cohort_of(versions, labels, subjects=None, kind="laugh", **columns):
     """`versions` is (examples, 1 + copies, inputs). `columns` hold a field of Person for each one."""
     subjects = range(len(labels)) if subjects is None else subjects
     persons = [
-        Person(f"{subject:03}", int(label), **{name: values[n] for name, values in columns.items()})
+        Participant(f"{subject:03}", int(label), **{name: values[n] for name, values in columns.items()})
         for n, (subject, label) in enumerate(zip(subjects, labels, strict=True))
     ]
     examples = [Example(own[0], copies=list(own[1:])) for own in versions]

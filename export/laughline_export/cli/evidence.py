@@ -1,30 +1,24 @@
 """`laughline validate` and `laughline measure`: finished models, on a site's own recordings."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from laughline.data.errors import InputError, ModelError
-from laughline.data.sounds import SOUND_KINDS
-from laughline.models.card import KINDS, Kind
-from laughline.models.model import Model
-from laughline.models.registry import find_model, named_model
-from laughline.screening.inputs import combined_settings
-from laughline.screening.screener import find_screener, verify
+from laughline.screening.screener import find_screener
 from laughline.terminal.options import PATH
 from laughline_export.cli import options
-from laughline_export.cli.sources import LAUGH_OPTIONS, SPEECH_OPTIONS, CohortSource, source_options
-from laughline_export.data.manifest import TASKS, read_manifest
+from laughline_export.cli.sources import LAUGH_OPTIONS, SPEECH_OPTIONS, source_options
+from laughline_export.data.cohort_source import CohortSource
+from laughline_export.data.manifest import read_manifest
+from laughline_export.data.readers import READERS
 from laughline_export.evaluation.threshold import TARGET_SPECIFICITY
 from laughline_export.report.page import publish
 from laughline_export.report.validation import validation_report, verdict
+from laughline_export.screening.finished import score_people, screening_model
 from laughline_export.screening.measurement import measure_recordings
 from laughline_export.screening.predictions import write_rows
 from laughline_export.screening.validation import (
-    ScoredCohort,
-    score_cohort,
-    score_combination,
     validate_model,
 )
 
@@ -56,21 +50,9 @@ def validate(
     MANIFEST is a table of path, subject and label (pd or control), of people whom the model never learnt
     from. DIR gets report.html, results.json, predictions.csv, and the model with its new evidence.
     """
-    model, listed = _model(which, source), source.read(manifest)
+    model, listed = screening_model(which, source.settings.state_path), source.read(manifest)
     out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the measuring
-
-    def scored_by(model: Model) -> ScoredCohort:
-        return score_cohort(model, source.examples(listed, source.model_reader(model.card.kind, model)))
-
-    if model.card.kind == "combined":
-        listed.tasks()  # every row must say which it is
-        settings = combined_settings(model)
-        if scope := settings.speech_scope:  # it combines no other speech
-            source = replace(source, task=scope.task, language=scope.language)
-        parts = [_part(model, kind, part_id, source) for kind, part_id in settings.parts.items()]
-        scored = score_combination(model, [scored_by(part) for part in parts])
-    else:
-        scored = scored_by(model)
+    scored = score_people(model, source, listed)
     results = validate_model(model, scored, out, specificity=specificity, seed=seed)
     lines = [results["summary"], results["abstentions"]["summary"], verdict(results)]
     click.echo(publish(out, validation_report(results), results, *lines, as_json=as_json))
@@ -86,9 +68,7 @@ def validate(
 @click.argument("manifest", type=PATH)
 @click.option("--out", type=_FILE, required=True, metavar="FILE", help="The CSV file to write.")
 @click.option("--model", "named", multiple=True, metavar="KIND|DIR", help="One to score with; repeatable.")
-@click.option(
-    "--task", "stated", type=options.choice(*SOUND_KINDS, "reading", "talk"), help="Where no row says."
-)
+@click.option("--task", "stated", type=options.choice(*READERS, "reading", "talk"), help="Where no row says.")
 @source_options("recordings")
 @options.parallel_options
 def measure(
@@ -99,48 +79,24 @@ def measure(
     MANIFEST is a table with a path, and optionally a subject, label, task and language. A recording with
     no task is measured as speech, a vowel or a laugh, whichever it sounds like.
     """
-    models = [_model(which, source) for which in named]
+    models = [screening_model(which, source.settings.state_path) for which in named]
     listed = read_manifest(manifest, required=["path"], allow_missing=True)
-    if len({model.card.kind for model in models} & set(SOUND_KINDS)) < len(models):
+    if len({model.card.kind for model in models} & set(READERS)) < len(models):
         raise ModelError("--model takes at most one laugh model, one vowel model and one speech model")
     if out.resolve() in {each.resolve() for each in (manifest, *(each.path for each in listed.recordings))}:
         raise InputError(f"{out}: this is one of the inputs; give --out another name")
     if stated:
-        sound, task = TASKS[stated]
-        filled = [each if each.sound else replace(each, sound=sound, task=task) for each in listed.recordings]
-        listed = replace(listed, recordings=filled)
-    screeners = {str(kind): find_screener(kind, source.settings.state_path, models) for kind in SOUND_KINDS}
+        listed = listed.with_default_task(stated)
+    screeners = {kind: find_screener(kind, source.settings.state_path, models) for kind in READERS}
     readers = {kind: source.model_reader(kind, screener.model) for kind, screener in screeners.items()}
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_rows(out, rows := measure_recordings(listed, readers, screeners))
-    used = [
-        each.model
-        for each in screeners.values()
-        if each.model and each.model.id in {r["model"] for r in rows}
-    ]
-    for note in dict.fromkeys([*listed.notes, *(warning for each in used for warning in each.card.warnings)]):
+    rows = measure_recordings(listed, readers, screeners)
+    write_rows(out, rows)
+    used_ids = {row["model"] for row in rows}
+    used = [each for each in screeners.values() if each.model and each.model.id in used_ids]
+    for note in dict.fromkeys([*listed.notes, *(warning for each in used for warning in each.warnings)]):
         click.echo(f"! {note}", err=True)
     scored = sum(row["screening_score"] is not None for row in rows)
     click.echo(f"Wrote {len(rows)} recordings to {out}; {scored} have a score.")
     if errors := [row["error"] for row in rows if row["error"]]:
         raise InputError(f"{len(errors)} could not be read, and the `error` column says why. {errors[0]}")
-
-
-def _model(which: str, source: CohortSource) -> Model:
-    kind: Kind | None = next((kind for kind in KINDS if kind == which.lower()), None)
-    model = named_model(Path(which)) if kind is None else find_model(kind, source.settings.state_path)
-    if model is None:
-        raise ModelError(f"no {kind} model is installed; give --model a model's folder")
-    if model.card.kind == "detector":
-        raise ModelError(f"{model.directory}: the detector finds laughs, and gives no screening score")
-    verify(model)
-    return model
-
-
-def _part(combined: Model, kind: str, part_id: str, source: CohortSource) -> Model:
-    """`train combined` writes the parts inside its folder, and `models install` takes each by itself."""
-    folder = combined.directory / kind
-    model = _model(str(folder) if folder.is_dir() else kind, source)
-    if model.id != part_id:
-        raise ModelError(f"{model.directory}: not the {kind} model that the combined one learnt from")
-    return model

@@ -1,7 +1,7 @@
 """Options that the training and study commands share."""
 
 from collections.abc import Callable
-from functools import reduce, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,14 @@ SHOW_DEFAULTS = {"show_default": True}
 
 
 def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+    """Return one decorator that acts as these would, written one above another."""
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
 def choice(*words: str) -> click.Choice[str]:

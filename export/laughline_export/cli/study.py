@@ -10,16 +10,16 @@ import click
 from laughline.models.model import Model
 from laughline.terminal.options import PATH, echo_json, json_option
 from laughline_export.cli import options, sources
-from laughline_export.data.cohort import Cohort, label_cautions
-from laughline_export.data.combinations import combinable
+from laughline_export.data.cohort import Cohort
+from laughline_export.data.cohort_source import CohortSource
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import read_manifest
 from laughline_export.data.runs import TABLE_KIND, Runs, measured_runs
 from laughline_export.data.sources import read_source
-from laughline_export.papers.combination import combination_section
+from laughline_export.papers.combination import combination_report, study_if_combinable
 from laughline_export.papers.laugh import sections as laugh_sections
 from laughline_export.papers.laugh import study as laugh_study
-from laughline_export.papers.laugh.experiments import Protocol
+from laughline_export.papers.laugh.experiments import StudyProtocol
 from laughline_export.papers.updrs import sections as updrs_sections
 from laughline_export.papers.updrs import study as updrs_study
 from laughline_export.papers.updrs.visits import read_visits
@@ -27,9 +27,9 @@ from laughline_export.papers.vowel import sections as vowel_sections
 from laughline_export.papers.vowel import study as vowel_study
 from laughline_export.papers.vowel.repeated import Design
 from laughline_export.papers.vowel.table_scores import score_table
-from laughline_export.report.page import Report, estimate, publish
+from laughline_export.report.page import estimate, publish
 from laughline_export.screening.combined import assess_combination
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 
 _VECTORS = click.IntRange(100, 200_000)
 
@@ -41,10 +41,10 @@ def study() -> None:
 
 @study.command()
 @sources.laugh_options
-@click.option("--folds", type=click.IntRange(2), default=Protocol.folds, help="Of the cross-validation.")
-@options.trees_and_permutations(Protocol.trees, Protocol.permutations)
+@click.option("--folds", type=click.IntRange(2), default=StudyProtocol.folds, help="Of the cross-validation.")
+@options.trees_and_permutations(StudyProtocol.trees, StudyProtocol.permutations)
 @click.option(
-    "--gaussian-vectors", type=_VECTORS, default=Protocol.gaussian_vectors, help="How many to draw."
+    "--gaussian-vectors", type=_VECTORS, default=StudyProtocol.gaussian_vectors, help="How many to draw."
 )
 @click.option("--full", is_flag=True, help="Run every table under the Gaussian protocol too; it takes hours.")
 @options.run_options
@@ -55,7 +55,7 @@ def laugh(
     settings = reader.settings
     cohort = read(replace(reader, studied=laugh_study.study_settings(settings)))
     out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the study
-    results = laugh_study.run_study(cohort, settings, Protocol(settings.bank, **sizes))
+    results = laugh_study.run_study(cohort, settings, StudyProtocol(settings.bank, **sizes))
     lines = ["{}: AUC per person {} ({})".format(cohort.description, *estimate(results["per_person"], "auc"))]
     click.echo(publish(out, laugh_sections.study_report(results), results, *lines, as_json=as_json))
 
@@ -67,26 +67,24 @@ def laugh(
 @sources.source_options(*sources.LAUGH_OPTIONS, *sources.SPEECH_OPTIONS)
 @options.run_options
 def vowel(
-    source: sources.CohortSource, path: Path, repeats: int, shuffles: int, out: Path, seed: int, as_json: bool
+    source: CohortSource, path: Path, repeats: int, shuffles: int, out: Path, seed: int, as_json: bool
 ) -> None:
     """Run the gradient-boosting paper's study, with its controls. INPUT is as for `train vowel`.
 
     If a manifest's `task` column gives the same people several kinds of sound, it tests their combination.
     """
-    found, both = read_source(path), []
+    found = read_source(path)
     out.mkdir(parents=True, exist_ok=True)
+    combination = None
     if not isinstance(found, Runs) and "task" in found.table:
-        whole = read_manifest(path)
-        if combinable([(each, str(each.sound)) for each in whole.recordings]):
-            both.append(assess_combination(source.parts(whole, seed), Plan(seed=seed))[0])
+        combination = study_if_combinable(source, read_manifest(path), TrainingPlan(seed=seed))
     runs = found if isinstance(found, Runs) else measured_runs(found)
     results = vowel_study.run_study(runs, Design(repeats, seed=seed), shuffles=shuffles)
-    report = vowel_sections.study_report(results, list(map(combination_section, both)))
     lines = [f"{label:<30}AUC {results[name]['auc']:.3f}" for name, label in vowel_sections.ESTIMATES.items()]
-    for each in both:
-        results["combined"], lines = each, [*lines, each["summary"]]
-        report = report._replace(cautions=list(dict.fromkeys([*report.cautions, *each["notes"]])))
-    click.echo(publish(out, report, results, *lines, as_json=as_json))
+    if combination:
+        results["combined"] = combination
+        lines.append(combination["summary"])
+    click.echo(publish(out, vowel_sections.study_report(results), results, *lines, as_json=as_json))
 
 
 @study.command()
@@ -107,16 +105,12 @@ def updrs(path: Path, out: Path, seed: int, as_json: bool) -> None:
 @options.manifest_argument
 @sources.source_options("database", *sources.LAUGH_OPTIONS, *sources.SPEECH_OPTIONS)
 @options.run_options
-def combined(
-    source: sources.CohortSource, manifest: Path | None, out: Path, seed: int, as_json: bool
-) -> None:
+def combined(source: CohortSource, manifest: Path | None, out: Path, seed: int, as_json: bool) -> None:
     """Test whether several kinds of sound together beat each alone. MANIFEST is as for `train combined`."""
     parts = source.parts(source.read(manifest), seed)
     out.mkdir(parents=True, exist_ok=True)
-    found = assess_combination(parts, Plan(seed=seed))[0]
-    section = combination_section(found)
-    cautions = [*label_cautions(parts[0].origin), *found["notes"]]
-    report = Report(section.title, parts[0].source, [section], cautions)
+    found = assess_combination(parts, TrainingPlan(seed=seed))[0]
+    report = combination_report(found, parts[0])
     click.echo(publish(out, report, {"combined": found}, found["summary"], as_json=as_json))
 
 

@@ -15,15 +15,17 @@ from laughline_export.cli.detector import train_detector
 from laughline_export.cli.voiceprint import train_voice
 from laughline_export.data import telephone
 from laughline_export.data.cohort import Cohort
+from laughline_export.data.cohort_source import CohortSource
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import ORIGINS
+from laughline_export.data.readers import COPIES
 from laughline_export.data.runs import TABLE_KIND, Runs
 from laughline_export.data.sources import read_source
 from laughline_export.data.speech import SpeechReader
 from laughline_export.data.vowels import VowelReader
 from laughline_export.screening.combined import train_combined
 from laughline_export.screening.ensemble import LEARNERS
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from laughline_export.screening.predictions import PREDICTIONS_FILE
 from laughline_export.screening.train import train_model
 
@@ -38,8 +40,10 @@ _plan_options = options.stacked(
         help="A member of the ensemble, in place of the usual ones; repeatable.",
     ),
     click.option("--repeats", type=click.IntRange(1, 100), help="Of the nested folds."),
-    click.option("--sensitivity", type=click.FloatRange(0.5, 1), default=Plan.sensitivity, help="The aim."),
-    options.trees_and_permutations(Plan.trees, Plan.permutations),
+    click.option(
+        "--sensitivity", type=click.FloatRange(0.5, 1), default=TrainingPlan.sensitivity, help="The aim."
+    ),
+    options.trees_and_permutations(TrainingPlan.trees, TrainingPlan.permutations),
     click.option("--name", help="What reports call the model."),
     click.option("--credit", "credits", multiple=True, metavar="TEXT", help="Who collected the data."),
     click.option("--terms", help="The terms on which the model may be used."),
@@ -74,7 +78,9 @@ def laugh(
     MANIFEST is a CSV or xlsx table of path, subject and label (pd or control), and optionally sex, age, site
     and updrs. An EXPORT is a file from `laughline consent export`.
     """
-    _train([read(replace(reader, copies=sources.COPIES["laugh"] * augment))], Plan(**plan), out, as_json)
+    _train(
+        [read(replace(reader, copies=COPIES["laugh"] if augment else 0))], TrainingPlan(**plan), out, as_json
+    )
 
 
 @train.command()
@@ -83,7 +89,7 @@ def laugh(
 @_copies_option
 @_plan_options
 def vowel(
-    source: sources.CohortSource,
+    source: CohortSource,
     path: Path | None,
     copies: int | None,
     out: Path,
@@ -101,12 +107,12 @@ def vowel(
             "A model from Prior et al.'s telephone calls is wrong on other people"
         )
     found = read_source(path, ORIGINS[source.labels]) if path and not source.database else source.read(path)
-    plan = Plan(**choices)
+    plan = TrainingPlan(**choices)
     if isinstance(found, Runs):
         return _train(
             [found.cohort(ORIGINS[source.labels])], replace(plan, caveats=(_TABLE_CAVEAT,)), out, as_json
         )
-    copies = sources.COPIES["vowel"] if copies is None else copies
+    copies = COPIES["vowel"] if copies is None else copies
     reader = VowelReader(copies, plan.seed, source.detector, probed=True)
     return _train([source.cohort(found, reader)], plan, out, as_json)
 
@@ -115,14 +121,12 @@ def vowel(
 @options.manifest_argument
 @sources.source_options("database", "labels", *sources.SPEECH_OPTIONS)
 @_plan_options
-def speech(
-    source: sources.CohortSource, manifest: Path | None, out: Path, as_json: bool, **plan: Any
-) -> None:
+def speech(source: CohortSource, manifest: Path | None, out: Path, as_json: bool, **plan: Any) -> None:
     """Train a model that screens reading or talk, with a cut-off for one task and language.
 
     MANIFEST has path, subject and label (pd or control), and optionally task, language, age, sex and site.
     """
-    _train([source.cohort(source.read(manifest), SpeechReader())], Plan(**plan), out, as_json)
+    _train([source.cohort(source.read(manifest), SpeechReader())], TrainingPlan(**plan), out, as_json)
 
 
 @train.command()
@@ -131,7 +135,7 @@ def speech(
 @_copies_option
 @_plan_options
 def combined(
-    source: sources.CohortSource,
+    source: CohortSource,
     manifest: Path | None,
     copies: int | None,
     out: Path,
@@ -142,10 +146,10 @@ def combined(
 
     MANIFEST has path, subject, label and task, with two or three kinds of sound from the same people.
     """
-    _train(source.parts(source.read(manifest), plan["seed"], copies), Plan(**plan), out, as_json)
+    _train(source.parts(source.read(manifest), plan["seed"], copies), TrainingPlan(**plan), out, as_json)
 
 
-def _train(parts: list[Cohort], plan: Plan, out: Path, as_json: bool) -> None:
+def _train(parts: list[Cohort], plan: TrainingPlan, out: Path, as_json: bool) -> None:
     for note in dict.fromkeys(note for part in parts for note in part.notes):
         click.echo(note, err=True)
     out.mkdir(parents=True, exist_ok=True)  # fail now, and not after the training
@@ -160,7 +164,7 @@ def _train(parts: list[Cohort], plan: Plan, out: Path, as_json: bool) -> None:
             f"{describe_model(model)}\n\nTo use it, run: laughline study score-table TABLE --model {out}"
         )
     else:
-        folders = [*(out / part.inputs.kind for part in parts if len(parts) > 1), out]
+        folders = [*(out / part.inputs.kind for part in parts), out] if len(parts) > 1 else [out]
         steps = "\n".join(f"  laughline models install {folder}" for folder in folders)
         named = (
             f"{out / PREDICTIONS_FILE} has each person's held-out score. It names them, so keep it private."

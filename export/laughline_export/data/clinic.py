@@ -17,7 +17,7 @@ from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.patients import list_patients, ratings_of
 from laughline_clinic.register.study import StudyCheck, study_checks
-from laughline_export.data.cohort import Cohort, Person, fingerprint
+from laughline_export.data.cohort import Cohort, Participant, fingerprint
 from laughline_export.data.extraction import SoundReader
 from laughline_export.data.manifest import only_one
 
@@ -30,11 +30,11 @@ _RATING_DAYS = 183  # a rating further than this from a check says little of it
 class ClinicStudy:
     """The checks of those who consented to the study. A person is a patient, on whatever device."""
 
-    checks: list[tuple[Person, StudyCheck]]
+    checks: list[tuple[Participant, StudyCheck]]
     origin: Origin
     notes: list[str]
 
-    def tasks(self) -> list[tuple[Person, str]]:
+    def tasks(self) -> list[tuple[Participant, str]]:
         return [(person, check.result.sound.name) for person, check in self.checks]
 
     def examples(self, reader: SoundReader, wanted: Mapping[str, str | None]) -> Cohort:
@@ -99,11 +99,11 @@ def read_study(database: str, origin: Origin = "real") -> ClinicStudy:
     return ClinicStudy(found, "simulated" if is_simulated else origin, notes)
 
 
-def _person(patient: Patient, ratings: list[Rating], day: date, site: str) -> Person:
+def _person(patient: Patient, ratings: list[Rating], day: date, site: str) -> Participant:
     near = [each for each in ratings if abs(each.day - day).days <= _RATING_DAYS]
     updrs = min(near, key=lambda each: abs(each.day - day)).updrs if near else None
     age = patient.birth_year and day.year - patient.birth_year
-    return Person(patient.code, _LABELS[str(patient.diagnosis)], patient.sex, age, site, updrs)
+    return Participant(patient.code, _LABELS[str(patient.diagnosis)], patient.sex, age, site, updrs)
 
 
 def _stated(check: StudyCheck, name: str) -> str:

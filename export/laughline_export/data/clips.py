@@ -34,14 +34,16 @@ _END_TOLERANCE_S = 0.1  # decoders disagree about a file's length by less than t
 
 
 @dataclass(frozen=True)
-class Clip:
+class LaughClip:
     laugh: Samples  # as the device would keep it
     surroundings: Samples  # the same, with whatever was recorded around it
     measures: Mapping[str, float | None]
     problem: str | None  # why a device would not score it
 
 
-def clips_of(path: Path, recordings: Recordings = "auto", detector: Path | None = None) -> Iterator[Clip]:
+def clips_of(
+    path: Path, recordings: Recordings = "auto", detector: Path | None = None
+) -> Iterator[LaughClip]:
     """Yield a recording's laughs, in memory that does not grow with its length."""
     if track := track_of(path):
         yield from starmap(_trimmed, _cut(path, read_track(track), track))
@@ -50,17 +52,19 @@ def clips_of(path: Path, recordings: Recordings = "auto", detector: Path | None 
     else:
         found = Pipeline(None, [Model(detector)] if detector else []).hear_file(path).observations
         cuts = _cut(path, [(each.start, each.end) for each in found], path)
-        yield from (Clip(*cut, each.measures, each.problem) for each, cut in zip(found, cuts, strict=True))
+        yield from (
+            LaughClip(*cut, each.measures, each.problem) for each, cut in zip(found, cuts, strict=True)
+        )
 
 
-def _trimmed(marked: Samples, surroundings: Samples) -> Clip:
+def _trimmed(marked: Samples, surroundings: Samples) -> LaughClip:
     laugh = marked[trim(marked)[0]]
     if len(laugh) < MIN_CLIP_SAMPLES:
-        return Clip(laugh, surroundings, {}, "short")
+        return LaughClip(laugh, surroundings, {}, "short")
     measures = measure_laugh(laugh, trim(surroundings)[1])
     if len(surroundings) - len(laugh) < _FLOOR_SAMPLES and measures.voiced_share > _MOSTLY:
         measures = measure_laugh(laugh, SILENCE_DB)  # cut so tight that its quietest part is still the voice
-    return Clip(laugh, surroundings, asdict(measures), find_problem(measures))
+    return LaughClip(laugh, surroundings, asdict(measures), find_problem(measures))
 
 
 def _one_laugh(path: Path, recordings: Recordings) -> Samples | None:

@@ -21,7 +21,7 @@ LABEL_NAMES = {1: "pd", 0: "control"}
 
 
 @dataclass(frozen=True)
-class Person:
+class Participant:
     """What is known of a person at one recording. `label` is 1 for a patient; gaps are None."""
 
     subject: str
@@ -60,10 +60,13 @@ class Example:
 
 @dataclass(frozen=True)
 class Cohort:
-    """`notes` says what was left out, and why. `origin` says whether the labels are diagnoses."""
+    """Measured sounds with their people.
+
+    `notes` says what was left out, and why. `origin` says whether the labels are diagnoses.
+    """
 
     inputs: ModelInputs
-    rows: Sequence[tuple[Person, Example]]
+    rows: Sequence[tuple[Participant, Example]]
     source: str = ""
     origin: Origin = "real"
     notes: Sequence[str] = ()
@@ -91,7 +94,7 @@ class Cohort:
 
     @cached_property
     def names(self) -> Subjects:
-        """Whatever has one value for each person is in this order."""
+        """The sorted subjects. Whatever has one value for each person is in this order."""
         return np.unique(self.subjects)
 
     @cached_property
@@ -99,7 +102,7 @@ class Cohort:
         return people(self.labels, self.subjects)[0]
 
     def column(self, name: str) -> list[Any]:
-        """Return one field of `Person` for each example."""
+        """Return one field of `Participant` for each example."""
         return [getattr(person, name) for person, _ in self.rows]
 
     def stacked(self, part: str) -> dict[Any, Floats]:
@@ -138,14 +141,14 @@ def fingerprint(recorded: object) -> str:
     return hashlib.sha256(msgspec.json.encode(recorded, order="sorted")).hexdigest()[:12]
 
 
-def in_rows(persons: Iterable[Person], form: str) -> str:
+def in_rows(persons: Iterable[Participant], form: str) -> str:
     """Name their rows in `form`, if they came from a table. Never their codes, since a card is public."""
     rows = [person.row for person in persons if person.row]
     return form.format(name_rows(rows)) if rows else ""
 
 
-def require_people(source: object, persons: Sequence[Person], notes: Sequence[str] = ()) -> None:
-    """`notes` say who was left out."""
+def require_people(source: object, persons: Sequence[Participant], notes: Sequence[str] = ()) -> None:
+    """Refuse a cohort with too few people of a label. `notes` say who was left out."""
     for label, name in LABEL_NAMES.items():
         listed = [person for person in persons if person.label == label]
         if (count := len({person.subject for person in listed})) < MIN_PEOPLE:

@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from laughline.data.sounds import SOUND_KINDS
-from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, Example, ModelInputs, Person
+from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, Example, ModelInputs, Participant
 
 
-def combinable(tasks: Sequence[tuple[Person, str]]) -> tuple[str, ...]:
+def combinable(tasks: Sequence[tuple[Participant, str]]) -> tuple[str, ...]:
     """Return the most kinds of sound, two or more, that enough people of each label all have."""
     people = {kind: {(p.subject, p.label) for p, sound in tasks if sound == kind} for kind in SOUND_KINDS}
     for count in range(len(SOUND_KINDS), 1, -1):

@@ -19,13 +19,20 @@ from laughline.models.card import CARD_FILE
 from laughline.models.registry import SHIPPED
 from laughline.spreadsheets.reading import name_rows
 from laughline_export.data.cohort import Cohort, Example, ModelInputs, fingerprint, in_rows, require_people
-from laughline_export.data.manifest import Manifest
+from laughline_export.data.manifest import ListedRecording, Manifest
 from laughline_export.parallel import in_parallel
 
 T = TypeVar("T")
 
 NO_LAUGH = "no_laugh"  # the problem of a long recording in which none was found
-_FEATURE_CODE = ("audio/*.py", "detect/*.py", "features/**/*.py", "screening/*.py", "pipeline.py")
+_FEATURE_CODE = (
+    "data/vowel_inputs.py",
+    "audio/*.py",
+    "detect/*.py",
+    "features/**/*.py",
+    "screening/*.py",
+    "pipeline.py",
+)
 
 
 class SoundReader(Protocol):
@@ -42,8 +49,7 @@ class SoundReader(Protocol):
 
 def read_examples(manifest: Manifest, reader: SoundReader) -> Cohort:
     """Return every sound, those that a device would refuse included."""
-    # A row pasted twice, or a copy of a file, would count twice.
-    distinct = list({each.identity: each for each in reversed(manifest.recordings)}.values())[::-1]
+    distinct = _distinct(manifest.recordings)
     found = zip(distinct, extract(replace(manifest, recordings=distinct), reader), strict=True)
     rows = [(each, example) for each, examples in found for example in examples]
     # A copy in another container has another hash, but the very same inputs.
@@ -66,6 +72,14 @@ def read_examples(manifest: Manifest, reader: SoundReader) -> Cohort:
     return Cohort(reader.inputs, rows, manifest.path.name, manifest.origin, notes, first.elicitation, scope)
 
 
+def _distinct(recordings: list[ListedRecording]) -> list[ListedRecording]:
+    """Return each recording once, though a row was pasted twice or a file was copied."""
+    backwards = {
+        each.identity: each for each in reversed(recordings)
+    }  # the first of its kind overwrites last
+    return list(reversed(backwards.values()))
+
+
 def read_cohort(manifest: Manifest, reader: SoundReader, *, minimum: bool = True) -> Cohort:
     """Return the sounds that a device would score. With `minimum`, refuse a cohort too small to train on."""
     if minimum:
@@ -74,6 +88,7 @@ def read_cohort(manifest: Manifest, reader: SoundReader, *, minimum: bool = True
 
 
 def scorable(cohort: Cohort, *, minimum: bool = True) -> Cohort:
+    """Return the sounds that a device would score, with notes on the rest."""
     kept, notes = [row for row in cohort.rows if not row[1].problem], list(cohort.notes)
     for problem in sorted({example.problem or "" for _, example in cohort.rows} - {"", NO_LAUGH}):
         refused = [person for person, example in cohort.rows if example.problem == problem]
@@ -121,7 +136,7 @@ def generator_of(path: Path, seed: int) -> np.random.Generator:
 
 
 def _make_private(folder: Path) -> None:
-    """Features can identify a voice."""
+    """Make a folder that only its owner can read, since features can identify a voice."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
 

@@ -21,7 +21,7 @@ from laughline.screening.laugh import find_problem
 from laughline_export.augment import channel_gain, elsewhere
 from laughline_export.data import Floats
 from laughline_export.data.background import background_of
-from laughline_export.data.clips import MIN_CLIP_SAMPLES, Clip, Recordings, clips_of
+from laughline_export.data.clips import MIN_CLIP_SAMPLES, LaughClip, Recordings, clips_of
 from laughline_export.data.cohort import Example, ModelInputs, fingerprint
 from laughline_export.data.extraction import NO_LAUGH, generator_of
 
@@ -61,7 +61,7 @@ class LaughReader:
     def without_audio(
         self, banks: Mapping[Any, list[float]], pitch_hz: float, voiced_share: float
     ) -> Example:
-        """Its copies have other microphones and gains, but no rooms."""
+        """Return the example in stored features. Its copies have other microphones, but no rooms."""
         if self.settings != CepstralSettings(self.settings.bank):
             raise InputError("devices keep features with other settings, and no audio to compute these")
         features: dict[Hashable, Floats] = {
@@ -76,7 +76,7 @@ class LaughReader:
         features["pitch"] = np.array([pitch_hz, voiced_share])
         return Example(inputs, copies=list(copies), features=features)
 
-    def _example(self, clip: Clip, rng: np.random.Generator) -> Example:
+    def _example(self, clip: LaughClip, rng: np.random.Generator) -> Example:
         if clip.problem:
             return Example(np.empty(0), clip.problem, measures=clip.measures)
         features = _moments(clip.laugh, self.settings, *self.studied)
@@ -102,7 +102,7 @@ def pitch_statistics(samples: Samples) -> Floats:
 
 
 def _moments(samples: Samples, *settings: CepstralSettings) -> dict[Hashable, Floats]:
-    """The settings share one framing."""
+    """Return the cepstral features at each of some settings, which must share one framing."""
     spectra = power_spectra(samples, settings[0].framing)
     found: dict[Hashable, Floats] = {}
     for each in settings:
@@ -113,14 +113,14 @@ def _moments(samples: Samples, *settings: CepstralSettings) -> dict[Hashable, Fl
 
 
 def _heard_elsewhere(laugh: Samples, rng: np.random.Generator) -> Samples:
-    """A device in another room would also find other edges, so the copy is trimmed again."""
+    """Return the laugh in another room, trimmed again as a device there would trim it."""
     heard = elsewhere(np.pad(laugh, _ECHO_PADDING), rng)
     kept = heard[trim(heard)[0]]
     return kept if len(kept) >= MIN_CLIP_SAMPLES else heard[_ECHO_PADDING[0] : -_ECHO_PADDING[1]]
 
 
 def _channel_shift(settings: CepstralSettings, rng: np.random.Generator) -> Floats:
-    """A microphone and a gain multiply every spectrum alike, and so only add to the coefficients' means."""
+    """Return what a random microphone and gain add to the coefficients' means. They change nothing else."""
     power = channel_gain(BIN_HZ.astype(np.float32), rng) ** 2
     heard, flat = cepstra(np.stack([power, np.ones_like(power)]), settings)
     return np.asarray(heard - flat)

@@ -16,7 +16,7 @@ from laughline.data.sounds import SOUND_KINDS
 from laughline.data.speech import language_code
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import Table, name_rows, read_table
-from laughline_export.data.cohort import LABEL_NAMES, Person
+from laughline_export.data.cohort import LABEL_NAMES, Participant
 from laughline_export.data.tracks import track_of
 
 UNLABELLED = -1
@@ -56,7 +56,7 @@ _MAX_AGE = 120
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recording(Person):
+class ListedRecording(Participant):
     path: Path
     identity: tuple[str, ...]  # see `identity_of`
     sound: str | None = None
@@ -70,7 +70,7 @@ class Manifest:
     """Recordings by subject and path, so that the order of the rows changes no result."""
 
     table: Table  # for any further columns; its `rows` match each recording's `row`
-    recordings: list[Recording]
+    recordings: list[ListedRecording]
     origin: Origin = "real"
     notes: Sequence[str] = ()
 
@@ -96,18 +96,24 @@ class Manifest:
         kept = [each for each in self.recordings if getattr(each, column) in (None, chosen[column])]
         return self._keeping([replace(each, **chosen) for each in kept], chosen[column])
 
-    def _keeping(self, kept: list[Recording], what: str) -> Self:
+    def with_default_task(self, word: str) -> Self:
+        """Return the manifest with this key of TASKS in each row that states no task."""
+        sound, task = TASKS[word]
+        filled = [each if each.sound else replace(each, sound=sound, task=task) for each in self.recordings]
+        return replace(self, recordings=filled)
+
+    def _keeping(self, kept: list[ListedRecording], what: str) -> Self:
         lost = {each.subject for each in self.recordings} - {each.subject for each in kept}
         note = f"{len(lost)} of the people in {self.path.name} have no recording marked `{what}`."
         return replace(self, recordings=kept, notes=[*self.notes, note] if lost else self.notes)
 
-    def tasks(self) -> list[tuple[Person, str]]:
+    def tasks(self) -> list[tuple[Participant, str]]:
         """Return each recording's person and kind of sound, which every row must then state."""
         if gaps := [each.row for each in self.recordings if each.sound is None]:
             raise InputError(f"{self.path}, {name_rows(gaps)}: `task` must say laugh, vowel or speech")
         return [(each, str(each.sound)) for each in self.recordings]
 
-    def refuse_shared_audio(self, identities: Iterable[tuple[Recording, Hashable]]) -> None:
+    def refuse_shared_audio(self, identities: Iterable[tuple[ListedRecording, Hashable]]) -> None:
         """Refuse recordings of two subjects that have one identity, such as a hash of their audio."""
         alike = defaultdict(list)
         for recording, identity in identities:
@@ -128,7 +134,10 @@ def read_manifest(
     more: Sequence[str] = (),
     allow_missing: bool = False,
 ) -> Manifest:
-    """A subject or a label may be left out unless it is `required`. The caller reads the `more` columns."""
+    """Read and check a manifest. The caller reads the `more` columns.
+
+    A subject or a label may be left out unless it is `required`.
+    """
     table = read_table(path, required, ALIASES)
     written = table.text("language", optional=True)
     languages = list(map(language_code, written))
@@ -143,7 +152,7 @@ def read_manifest(
         strict=True,
     )
     recordings = [
-        Recording(
+        ListedRecording(
             **vars(who),
             path=file,
             identity=identity_of(file),
@@ -169,7 +178,7 @@ def identity_of(path: Path) -> tuple[str, ...]:
     return tuple(_digest(each) for each in (path, track_of(path)) if each)
 
 
-def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -> list[Person]:
+def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -> list[Participant]:
     """Return what each row says of its person. The UPDRS is the total, or else its motor part."""
     scale = "updrs" if "updrs" in table else "motor_updrs"
     ages, updrs = table.numbers("age", optional=True), table.numbers(scale, optional=True)
@@ -188,19 +197,19 @@ def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -
         table.rows,
         strict=True,
     )
-    persons = [Person(*values) for values in columns]
+    persons = [Participant(*values) for values in columns]
     _refuse_two_labels(table.path, persons)
     return persons
 
 
 def weakest_origin(table: Table, stated: Origin) -> Origin:
-    """One simulated label, in the `label_origin` column or on the command line, marks the whole cohort."""
+    """Return the least real of the stated origin and those in `label_origin`. It marks the whole cohort."""
     found = {stated, *table.choices("label_origin", ORIGINS, optional=True)}
     return [origin for origin in ORIGINS.values() if origin in found][-1]
 
 
 def only_one(source: object, column: str, found: Collection[str], wanted: str | None) -> str | None:
-    """Posed and spontaneous laughs are never pooled, nor are two tasks or languages."""
+    """Return the one value of a column to use, since elicitations, tasks and languages are never pooled."""
     if wanted is None and len(found) > 1:
         raise InputError(f"{source}: holds {' and '.join(sorted(found))}; choose one kind with --{column}")
     if wanted is not None and found and wanted not in found:
@@ -215,7 +224,7 @@ def one_spelling(names: Sequence[str]) -> list[str]:
     return [spelling[name.casefold()] for name in names]
 
 
-def _refuse_two_labels(path: Path, persons: Iterable[Person]) -> None:
+def _refuse_two_labels(path: Path, persons: Iterable[Participant]) -> None:
     found: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for person in persons:
         found[person.subject][person.label].append(person.row)

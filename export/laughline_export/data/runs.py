@@ -11,7 +11,14 @@ from laughline.data.measures import CEPSTRAL_NAMES
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import Table, name_rows, read_table
 from laughline_export.data import Floats, Labels, Subjects
-from laughline_export.data.cohort import Cohort, Example, ModelInputs, Person, label_cautions, require_people
+from laughline_export.data.cohort import (
+    Cohort,
+    Example,
+    ModelInputs,
+    Participant,
+    label_cautions,
+    require_people,
+)
 from laughline_export.data.extraction import read_cohort
 from laughline_export.data.manifest import Manifest, one_spelling, read_persons
 from laughline_export.data.vowels import VowelReader
@@ -65,10 +72,13 @@ class Runs:
         return np.column_stack([self.values.mean(axis=1), self.female])
 
     def cohort(self, origin: Origin) -> Cohort:
-        """Each run is one example, so that a model scores a person with any number of them."""
+        """Return each run as one example, so that a model scores a person with any number of them."""
         inputs = ModelInputs(TABLE_KIND, "run", {"table": "replicated_acoustic_features"}, [*COLUMNS, SEX])
         rows = [
-            (Person(str(name), int(label), "female" if female else "male"), Example(np.append(run, female)))
+            (
+                Participant(str(name), int(label), "female" if female else "male"),
+                Example(np.append(run, female)),
+            )
             for name, label, female, runs in zip(
                 self.subjects, self.labels, self.female, self.values, strict=True
             )

@@ -5,7 +5,7 @@ from pathlib import Path
 from laughline.data.errors import InputError
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import read_table
-from laughline_export.data.manifest import ALIASES, Manifest, Recording, identity_of, read_persons
+from laughline_export.data.manifest import ALIASES, ListedRecording, Manifest, identity_of, read_persons
 
 WORKBOOK = "Demographics_age_sex.xlsx"
 
@@ -26,7 +26,7 @@ def read_corpus(folder: Path, origin: Origin) -> Manifest:
     names = table.text("subject")
     table.refuse("Sample ID", names, [name not in files for name in names], "has no WAV file in the folder")
     recordings = [
-        Recording(**vars(person), path=files[name], identity=identity_of(files[name]))
+        ListedRecording(**vars(person), path=files[name], identity=identity_of(files[name]))
         for name, person in zip(names, read_persons(table), strict=True)
     ]
     return Manifest(table, sorted(recordings, key=lambda each: each.subject), origin)

@@ -47,6 +47,9 @@ def read_track(path: Path) -> list[Region]:
 
 
 def _names_their_laugh(name: str) -> bool:
-    """`laugh_crowd` and `laughCrowd2` are read as words. The `no` of `laugh no. 2` denies nothing."""
+    """Whether a label marks the subject's own laugh.
+
+    `laugh_crowd` and `laughCrowd2` are read as words. The `no` of `laugh no. 2` denies nothing.
+    """
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
     return bool(_LAUGH.search(words)) and not _NOT_THEIRS.search(words)

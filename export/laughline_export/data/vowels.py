@@ -130,7 +130,7 @@ def _middle(samples: Samples) -> Samples:
 
 
 def _median_spectrum(samples: Samples) -> Floats:
-    """Welch's method. SciPy's takes each worker longer to import than a dozen takes to measure."""
+    """Return the power spectrum by Welch's method, without SciPy, which each worker is slow to import."""
     frames = sliding_window_view(samples, len(_WINDOW))[:: len(_WINDOW) // 2]
     power = np.median(
         windowed_power(frames - frames.mean(axis=1, keepdims=True), _WINDOW, len(_WINDOW)), axis=0
@@ -141,7 +141,7 @@ def _median_spectrum(samples: Samples) -> Floats:
 
 def _nuisances(samples: Samples) -> dict[str, Any]:
     phonation = analyse(samples).phonation
-    assert phonation is not None
+    assert phonation is not None  # the take had no problem
     seconds = len(samples) / SAMPLE_RATE
     hz, power = np.fft.rfftfreq(len(_WINDOW), 1 / SAMPLE_RATE), _median_spectrum(samples)
     outside_voice = [power[(hz > low) & (hz < high)].sum() for low, high in [(10, 65), (3700, 4000)]]

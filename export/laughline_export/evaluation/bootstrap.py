@@ -58,9 +58,10 @@ def metric_intervals(
     *,
     is_per_person: bool = False,
 ) -> dict[str, list[float]]:
-    """Where every resample agrees, as when nobody is misjudged, exact binomial limits take their place.
+    """Return each metric's 95% interval from its resamples, or exact binomial limits where those mislead.
 
-    So they do for any share of people, where resampling a few would give too narrow an interval.
+    They mislead where every resample agrees, as when nobody is misjudged, and for any share of people,
+    where resampling a few gives too narrow an interval.
     """
     ends = {name: interval(values) for name, values in resampled.items()}
     flat = [name for name, (low, high) in ends.items() if high - low < _NO_WIDTH]
@@ -74,19 +75,26 @@ def metric_intervals(
     exact = [name for name in trials if name in flat or (is_per_person and name in ends and name != "auc")]
     ends |= {name: exact_interval(found[name], trials[name]) for name in exact}
     if derived := [name for name in flat if name not in trials]:  # from the limits of the two rates
-        hit, cleared = np.array(ends["sensitivity"]), np.array(ends["specificity"])
-        counts = np.repeat([patients, controls], 2) * np.transpose([hit, 1 - hit, 1 - cleared, cleared])
-        limits = weighted_metrics(np.array([1, 1, 0, 0]), np.array([1.0, 0.0, 1.0, 0.0]), counts)
+        limits = _metrics_at(ends["sensitivity"], ends["specificity"], patients, controls)
         ends |= {name: [min(found[name], limits[name][0].item()), limits[name][1].item()] for name in derived}
     return ends
 
 
+def _metrics_at(
+    sensitivities: list[float], specificities: list[float], patients: int, controls: int
+) -> dict[str, Floats]:
+    """Return every metric at each pair of rates, with the confusion matrix as four weighted rows."""
+    hit, cleared = np.array(sensitivities), np.array(specificities)
+    counts = np.column_stack(
+        [patients * hit, patients * (1 - hit), controls * (1 - cleared), controls * cleared]
+    )
+    return weighted_metrics(np.array([1, 1, 0, 0]), np.array([1.0, 0.0, 1.0, 0.0]), counts)
+
+
 def auc_gain(labels: Labels, scores: Floats, baseline: Floats) -> dict[str, Any]:
     """Given one row per person, return how much higher the AUC of `scores` is."""
-    weights, gain = (
-        resampled_weights(labels, np.arange(len(labels))),
-        auc(labels, scores) - auc(labels, baseline),
-    )
+    weights = resampled_weights(labels, np.arange(len(labels)))
+    gain = auc(labels, scores) - auc(labels, baseline)
     low, high = interval(weighted_auc(labels, scores, weights) - weighted_auc(labels, baseline, weights))
     if high - low < _NO_WIDTH:  # no pair was ordered otherwise, though some of other people might be
         margin = exact_interval(0, int(np.bincount(labels).min()))[1]

@@ -56,16 +56,15 @@ def _indicators(values: Sequence[str | None]) -> Any:
 
 
 def _alone(values: Floats, labels: Labels, seed: int) -> dict[str, Any]:
-    """One number is ranked as it stands, whichever way it points. Several need a model, and so folds."""
+    """Return how well some values predict the label. One column is ranked as it is; several need a model."""
     names = np.arange(len(labels))
     if values.shape[1] == 1:
         scores = values[:, 0] if auc(labels, values[:, 0]) >= 0.5 else -values[:, 0]
     else:
         learner = partial(standardised, logistic(class_weight="balanced"))
         splits = [subject_folds(labels, names, folds=5, seed=seed + repeat) for repeat in range(_REPEATS)]
-        scores = np.mean([held_out_scores(learner, values, labels, folds) for folds in splits], axis=0).round(
-            9
-        )
+        repeats = [held_out_scores(learner, values, labels, folds) for folds in splits]
+        scores = np.mean(repeats, axis=0).round(9)  # so that rounding errors break no tie
         # With nothing to learn, holding a person out tips the rest the other way: the AUC falls below 0.5.
         scores = scores if auc(labels, scores) > 0.5 else np.zeros(len(labels))
     found = with_intervals(labels, scores, names, seed=seed)

@@ -26,7 +26,7 @@ def logistic(c: float = 1.0, **options: Any) -> Any:
 
 
 def network(seed: int = 0) -> Any:
-    """One small hidden layer and a strong penalty, since cohorts have tens of people."""
+    """Return a network with one small hidden layer and a strong penalty, since cohorts are small."""
     return sklearn.neural_network.MLPClassifier(
         (16,), "tanh", solver="lbfgs", alpha=3, max_iter=2000, tol=1e-3, random_state=seed
     )

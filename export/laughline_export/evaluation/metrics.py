@@ -24,7 +24,7 @@ def weighted_auc(labels: Labels, scores: Floats, weights: Floats) -> Floats:
 def weighted_metrics(
     labels: Labels, scores: Floats, weights: Floats, threshold: float | Floats = 0.5
 ) -> dict[str, Floats]:
-    """A score at the threshold or above is positive. There may be one threshold for each row."""
+    """Return every metric. A score at the threshold or above is positive; each row may have its own."""
     flagged, ill = scores >= threshold, labels == 1
     tp, fp = weights @ (flagged & ill), weights @ (flagged & ~ill)
     fn, tn = weights @ (~flagged & ill), weights @ (~flagged & ~ill)

@@ -1,5 +1,6 @@
-"""Could this result have come from labels that mean nothing?"""
+"""Tests whether a result could have come from labels that mean nothing."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -24,8 +25,8 @@ def shuffled_labels(labels: Labels, subjects: Subjects, rng: np.random.Generator
 
 
 def fewer_trees(trees: int) -> int:
-    """A test fits hundreds of forests, so real and shuffled labels both get a quarter of the trees."""
-    return -(-trees // 4)
+    """Return a quarter of the trees, for real and shuffled labels alike: a test fits hundreds of forests."""
+    return math.ceil(trees / 4)
 
 
 def against_chance(

@@ -17,7 +17,7 @@ MIN_GROUP = 5  # people of each label, below which an AUC says nothing
 def within_groups(
     cohort: Cohort, scores: Floats, thresholds: Floats | float = 0.5
 ) -> dict[str, dict[str, Any]]:
-    """`scores` and `thresholds` hold one value for each person."""
+    """Return the figures among people alike in age, sex or site, given a score and threshold for each."""
     labels, names = cohort.person_labels, cohort.names
     groups = {"age_matched": age_matched(cohort.means(cohort.column("age")), labels)}
     for column in ("sex", "site"):

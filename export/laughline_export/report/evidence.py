@@ -5,7 +5,7 @@ from typing import Any
 
 from laughline_export.evaluation.metrics import ppv_at
 from laughline_export.report import figures
-from laughline_export.report.page import Block, Cell, Section, Table, estimate
+from laughline_export.report.page import Block, Cell, ReportTable, Section, estimate
 
 Results = Mapping[str, Any]
 
@@ -13,7 +13,7 @@ _PREVALENCE = 0.01
 
 
 def worth_of_a_positive(person: Results) -> str:
-    """A few controls say little about rare false alarms, so this is a range and never one figure."""
+    """Say how many positives would be right, as a range: few controls say little of rare false alarms."""
     ends = zip(person["sensitivity_interval"], person["specificity_interval"], strict=True)
     low, high = (ppv_at(_PREVALENCE, sensitivity=each[0], specificity=each[1]) for each in ends)
     return (
@@ -48,7 +48,7 @@ def confound_section(everyone: Results, confounds: Results, groups: Results) -> 
     blocks: list[Block] = [
         "Each of these was used alone to tell patients from controls. If one does well, the model may be "
         "hearing it and not the disease. The background is the sound of each recording's quietest moments.",
-        Table("The label, predicted from one thing alone", ["Input", "People", "AUC", "Verdict"], rows),
+        ReportTable("The label, predicted from one thing alone", ["Input", "People", "AUC", "Verdict"], rows),
     ]
     alike = {f"{name.replace('_', ' ')} ({each['people']})": each for name, each in groups.items()}
     chart = figures.auc_chart("Among people who are alike (and how many).", {"everyone": everyone, **alike})

@@ -31,7 +31,7 @@ _styled = mpl.rc_context(_STYLE)  # type: ignore[arg-type]
 
 @_styled
 def roc_chart(caption: str, curves: Mapping[str, Mapping[str, Sequence[float]]]) -> Figure:
-    """`curves` holds results of `metrics.roc`, by name."""
+    """Draw results of `metrics.roc`, by name."""
     axes = _unit_square("False positive rate", "Sensitivity")
     for name, curve in curves.items():
         axes.plot(curve["false_positive_rate"], curve["sensitivity"], label=name)
@@ -59,7 +59,7 @@ def null_chart(caption: str, null: Sequence[float], observed: float) -> Figure:
 
 @_styled
 def line_chart(caption: str, lines: Mapping[str, Sequence[float]], x_label: str, y_label: str) -> Figure:
-    """`lines` holds each line's values at 1, 2, and so on."""
+    """Draw each line's values at 1, 2, and so on."""
     axes = _axes(x_label, y_label)
     for name, values in lines.items():
         axes.plot(range(1, len(values) + 1), values, "o-", markersize=4, label=name)
@@ -72,7 +72,11 @@ def line_chart(caption: str, lines: Mapping[str, Sequence[float]], x_label: str,
 @_styled
 def bar_chart(caption: str, values: Mapping[str, float], x_label: str) -> Figure:
     axes = _axes(x_label, inches=(6.0, 0.7 + 0.22 * len(values)))
-    axes.barh(list(values), list(values.values()), color=[COLOURS[int(v < 0)] for v in values.values()])
+    axes.barh(
+        list(values),
+        list(values.values()),
+        color=[COLOURS[1] if v < 0 else COLOURS[0] for v in values.values()],
+    )
     axes.invert_yaxis()
     return _svg(caption, axes)
 

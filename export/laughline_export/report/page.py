@@ -20,7 +20,7 @@ class Cell(NamedTuple):
     strong: bool = False
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     """The first column names the row. Floats get two decimals; a `folded` table opens on a click."""
 
     caption: str
@@ -41,13 +41,13 @@ class Row(NamedTuple):
     figures: Sequence[Figure]
 
 
-class Headline(NamedTuple):
+class KeyFigures(NamedTuple):
     """A few figures in large type, by name."""
 
     cells: Mapping[str, Cell]
 
 
-Block = str | Table | Figure | Row | Headline
+Block = str | ReportTable | Figure | Row | KeyFigures
 
 
 class Section(NamedTuple):

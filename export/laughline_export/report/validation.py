@@ -9,7 +9,7 @@ from laughline_export.report.evidence import (
     severity,
     worth_of_a_positive,
 )
-from laughline_export.report.page import Block, Cell, Headline, Report, Section, Table, estimate
+from laughline_export.report.page import Block, Cell, KeyFigures, Report, ReportTable, Section, estimate
 
 _FIGURES = {
     "AUC": ("auc", ".2f"),
@@ -26,7 +26,7 @@ def validation_report(results: Results) -> Report:
     cells = {
         name: estimate(results, *how) for name, how in _FIGURES.items() if results.get(how[0]) is not None
     }
-    headline = Headline(cells | {"Cut-off": Cell(f"{results['threshold']:.2f}")})
+    headline = KeyFigures(cells | {"Cut-off": Cell(f"{results['threshold']:.2f}")})
     blocks: list[Block] = [headline, results["summary"], verdict(results)]
     sections = [Section("Result", blocks), Section("Abstentions", [results["abstentions"]["summary"]])]
     if results["auc"] is not None:
@@ -45,7 +45,9 @@ def validation_report(results: Results) -> Report:
         sections += [
             calibration_section(results["calibration"]),
             confound_section(results, results["confounds"], groups),
-            Section("Subgroups", [Table("People who are alike", ["Group", "People", *_FIGURES], rows, note)]),
+            Section(
+                "Subgroups", [ReportTable("People who are alike", ["Group", "People", *_FIGURES], rows, note)]
+            ),
         ]
     subtitle = f"{results['data']} The model is {results['model']}."
     return Report(

@@ -20,7 +20,7 @@ from laughline_export.evaluation.bootstrap import auc_gain, with_intervals
 from laughline_export.evaluation.learners import logistic, standardised
 from laughline_export.evaluation.threshold import sensitivity_first
 from laughline_export.screening.fitting import Calibration, cross_validate, outer_folds
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from laughline_export.screening.predictions import predictions
 from laughline_export.screening.train import screening_card, train_model, write_classifier
 
@@ -36,9 +36,10 @@ class Combiner(NamedTuple):
     rows: Floats  # each person's held-out score for each part
 
 
-def train_combined(parts: Sequence[Cohort], plan: Plan, directory: Path) -> Model:
+def train_combined(parts: Sequence[Cohort], plan: TrainingPlan, directory: Path) -> Model:
     """Write the model, and inside its folder the model of each part, which learns from all who have that."""
-    cohort, (evaluation, held_out, combiner) = common_people(parts), assess_combination(parts, plan)
+    cohort = common_people(parts)
+    evaluation, held_out, combiner = assess_combination(parts, plan)
     models = [train_model(part, replace(plan, name=None), directory / part.inputs.kind) for part in parts]
     speech_scope = next((part.scope for part in parts if part.scope), None)
     settings = CombinedSettings({model.card.kind: model.id for model in models}, speech_scope)
@@ -50,7 +51,7 @@ def train_combined(parts: Sequence[Cohort], plan: Plan, directory: Path) -> Mode
     return write_classifier(directory, card, graph, predictions(cohort, [held_out]))
 
 
-def assess_combination(parts: Sequence[Cohort], plan: Plan) -> tuple[Figures, HeldOut, Combiner]:
+def assess_combination(parts: Sequence[Cohort], plan: TrainingPlan) -> tuple[Figures, HeldOut, Combiner]:
     """Return the combination's figures, each part's AUC on the same people, and what combining gains."""
     cohort = common_people(parts)
     labels, names, kinds = cohort.labels, cohort.names, [part.inputs.kind for part in parts]
@@ -79,7 +80,7 @@ def assess_combination(parts: Sequence[Cohort], plan: Plan) -> tuple[Figures, He
     return found, held_out, _fit([each.whole for each in tested], labels, plan)
 
 
-def _fit(parts: Sequence[Calibration], labels: Labels, plan: Plan) -> Combiner:
+def _fit(parts: Sequence[Calibration], labels: Labels, plan: TrainingPlan) -> Combiner:
     rows = np.column_stack([part.means for part in parts])
     classifier = standardised(logistic(class_weight="balanced")).fit(rows, labels)
     # Held-out scores with no signal fall below chance, and a negative weight would turn that into a result.

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from laughline_export.data import Floats, Labels
 from laughline_export.evaluation.learners import forest, logistic, network, standardised, unchecked
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 
 LEARNERS = {  # the quickest to fit comes first
     "logistic": "an L2 logistic regression",
@@ -23,12 +23,12 @@ _FLATTEST_SLOPE = 0.1  # with no signal the fitted slope may be negative, which 
 
 
 class Ensemble:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TrainingPlan) -> None:
         self._plan = plan
         self.members: list[Any] = []
 
     def fit(self, rows: Floats, labels: Labels, weights: Floats | None = None) -> Self:
-        """Each person's weights should sum to 1, so that augmented copies do not count as more evidence."""
+        """Fit every member. Each person's weights should sum to 1, so that copies add no evidence."""
         single = np.asarray_chkfinite(rows, np.float32)
         weights = np.ones(len(rows)) if weights is None else weights
         with unchecked():

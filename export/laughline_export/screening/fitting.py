@@ -15,7 +15,7 @@ from laughline_export.evaluation.folds import Fold, subject_folds
 from laughline_export.evaluation.threshold import sensitivity_first
 from laughline_export.parallel import in_parallel
 from laughline_export.screening.ensemble import Ensemble, Platt
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 
 FOLDS = 10
 _GROUPS = MIN_PEOPLE  # of folds. No cohort has fewer folds than this
@@ -23,6 +23,7 @@ _GROUPS = MIN_PEOPLE  # of folds. No cohort has fewer folds than this
 _DOMAIN_QUANTILE = 0.99
 _DOMAIN_MARGIN = 1.1
 _SMALLEST_SCALE = 1e-6
+_VOTE, _DISTANCE = 0, 1  # along the last axis of what `_votes` returns
 
 
 @dataclass(frozen=True)
@@ -60,33 +61,46 @@ def outer_folds(cohort: Cohort, seed: int) -> list[Fold]:
     return subject_folds(cohort.labels, cohort.subjects, folds=FOLDS, seed=seed)
 
 
-def cross_validate(cohort: Cohort, plan: Plan, repeat: int = 0) -> CrossValidation:
-    """A nested cross-validation: a fold's calibration comes from models that never heard its people.
+def cross_validate(cohort: Cohort, plan: TrainingPlan, repeat: int = 0) -> CrossValidation:
+    """Run a nested cross-validation, in which a fold's calibration comes from models that never heard it.
 
     The folds are dealt into five groups, and an inner model leaves out two of them. Its votes on either
     group serve the other's folds, so ten inner models do the work of forty.
     """
     folds = outer_folds(cohort, plan.seed + repeat)
-    tests = [test for _, test in folds]
-    pairs = list(combinations(range(_GROUPS), 2))
-    left_out = [np.concatenate(tests[first::_GROUPS] + tests[second::_GROUPS]) for first, second in pairs]
-    calls = [(cohort, rows, plan) for rows in tests + left_out]
-    found = list(zip(tests + left_out, in_parallel(_votes, calls, "nested folds"), strict=True))
-    outer, inner = _joined(found[: len(folds)]), list(zip(pairs, found[len(folds) :], strict=True))
-
-    scores, thresholds, calibrations = np.empty(outer.shape[:2]), np.empty(len(outer)), []
-    familiar = np.empty(scores.shape, bool)
+    outer, inner = _nested_votes(cohort, [test for _, test in folds], plan)
+    scores, familiar = np.empty(outer.shape[:2]), np.empty(outer.shape[:2], bool)
+    thresholds, calibrations = np.empty(len(outer)), []
     for number, (train, test) in enumerate(folds):
-        unheard = _joined([each for pair, each in inner if number % _GROUPS in pair])
-        calibrations.append(own := _calibrate(cohort.subset(train), unheard[train], plan))
-        scores[test], thresholds[test] = own.platt(outer[test, :, 0]), own.threshold
-        familiar[test] = outer[test, :, 1] <= own.limit
-    given, versions = np.where(familiar, scores, np.nan).T, cohort.versions.shape[1]
-    device = dict(zip([AS_RECORDED, ELSEWHERE], given[:versions], strict=False))
-    device |= dict(zip(cohort.stacked("probes"), given[versions:], strict=True))
-    return CrossValidation(
-        HeldOut(scores[:, 0], thresholds, device), calibrations, _calibrate(cohort, outer, plan)
-    )
+        unheard = _joined([votes for pair, votes in inner.items() if number % _GROUPS in pair])
+        calibration = _calibrate(cohort.subset(train), unheard[train], plan)
+        calibrations.append(calibration)
+        scores[test] = calibration.platt(outer[test, :, _VOTE])
+        familiar[test] = outer[test, :, _DISTANCE] <= calibration.limit
+        thresholds[test] = calibration.threshold
+    held_out = HeldOut(scores[:, 0], thresholds, _by_condition(cohort, np.where(familiar, scores, np.nan)))
+    return CrossValidation(held_out, calibrations, _calibrate(cohort, outer, plan))
+
+
+def _nested_votes(
+    cohort: Cohort, tests: list[Rows], plan: TrainingPlan
+) -> tuple[Floats, dict[tuple[int, int], tuple[Rows, Floats]]]:
+    """Return the outer models' votes on everyone, and for each pair of groups its rows and their votes."""
+    pairs = list(combinations(range(_GROUPS), 2))
+    inner_tests = [np.concatenate(tests[first::_GROUPS] + tests[second::_GROUPS]) for first, second in pairs]
+    left_out = tests + inner_tests
+    votes = in_parallel(_votes, [(cohort, rows, plan) for rows in left_out], "nested folds")
+    found = list(zip(left_out, votes, strict=True))
+    return _joined(found[: len(tests)]), dict(zip(pairs, found[len(tests) :], strict=True))
+
+
+def _by_condition(cohort: Cohort, scores: Floats) -> dict[str, Floats]:
+    """Name the columns of (examples, versions and probes): as recorded, the first copy, and each probe."""
+    versions = cohort.versions.shape[1]
+    named = {AS_RECORDED: scores[:, 0]}
+    if versions > 1:
+        named[ELSEWHERE] = scores[:, 1]
+    return named | dict(zip(cohort.stacked("probes"), scores.T[versions:], strict=True))
 
 
 def domain_of(cohort: Cohort, rows: Floats, limit: float) -> Domain:
@@ -94,7 +108,7 @@ def domain_of(cohort: Cohort, rows: Floats, limit: float) -> Domain:
     return Domain(centre.round(7).tolist(), scale.round(7).tolist(), round(limit, 4))
 
 
-def _votes(cohort: Cohort, left_out: Rows, plan: Plan) -> Floats:
+def _votes(cohort: Cohort, left_out: Rows, plan: TrainingPlan) -> Floats:
     """Return (left_out, versions and probes, 2): each one's vote, and its distance from what was learnt."""
     learnt = weighted_rows(cohort.subset(np.setdiff1d(np.arange(len(cohort.rows)), left_out)))
     tested = cohort.subset(left_out)
@@ -110,11 +124,11 @@ def _joined(parts: Sequence[tuple[Rows, Floats]]) -> Floats:
     return np.asarray(votes[np.unique(rows, return_index=True)[1]])
 
 
-def _calibrate(cohort: Cohort, held_out: Floats, plan: Plan) -> Calibration:
+def _calibrate(cohort: Cohort, held_out: Floats, plan: TrainingPlan) -> Calibration:
     usable = np.isfinite(cohort.versions).all(axis=2)
     votes, distances = held_out[:, : usable.shape[1]][usable].T
     platt = Platt.fit(votes, *weighted_rows(cohort)[1:])
-    means = cohort.means(platt(held_out[:, 0, 0]))
+    means = cohort.means(platt(held_out[:, 0, _VOTE]))
     threshold = sensitivity_first(cohort.person_labels, means, plan.sensitivity)
     return Calibration(
         platt, threshold, _DOMAIN_MARGIN * float(np.quantile(distances, _DOMAIN_QUANTILE)), means

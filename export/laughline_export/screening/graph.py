@@ -47,6 +47,7 @@ def export(ensemble: Ensemble, platt: Platt, rows: Floats) -> bytes:
 
 
 def _member(member: Any, rows: Floats) -> bytes:
+    """Return one learner's graph."""
     if not isinstance(member, LGBMClassifier):
         return to_onnx(member, rows)
     from onnxmltools import convert_lightgbm
@@ -60,7 +61,7 @@ def _member(member: Any, rows: Floats) -> bytes:
 
 
 def _rounded_down(thresholds: re.Match[str]) -> str:
-    """ONNX keeps single precision, and the nearest such threshold can be the first value above the split."""
+    """Round thresholds down to single precision, since the nearest can be the first value above the split."""
     exact = np.array(thresholds[0].split(), np.float64)
     nearest = exact.astype(np.float32)
     return " ".join(map(repr, np.where(nearest > exact, np.nextafter(nearest, -np.inf), nearest).tolist()))

@@ -15,7 +15,7 @@ _REPEATS, _LAUGH_REPEATS = 3, 1  # of the cross-validation
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """The choices of one training. With no `learners` or `repeats`, each kind of sound gets its own."""
 
     learners: tuple[str, ...] = ()

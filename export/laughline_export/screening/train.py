@@ -19,9 +19,9 @@ from laughline_export.evaluation.assessment import Figures, assess, caveats, sum
 from laughline_export.evaluation.permutation import against_chance, fewer_trees
 from laughline_export.parallel import workers
 from laughline_export.screening.ensemble import LEARNERS, Ensemble
-from laughline_export.screening.fitting import cross_validate, domain_of, weighted_rows
+from laughline_export.screening.fitting import CrossValidation, cross_validate, domain_of, weighted_rows
 from laughline_export.screening.graph import export
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from laughline_export.screening.predictions import PREDICTIONS_FILE, predictions, write_rows
 
 _FEW_VALUES = 20_000  # all the regressions on these take less time than a worker takes to import scikit-learn
@@ -30,10 +30,21 @@ _UNSTATED_TERMS = "Not stated; ask whoever trained it."
 _PREVALENCE_CAVEAT = "The score assumes that half of those tested are patients; it is not a person's risk."
 
 
-def train_model(cohort: Cohort, plan: Plan, directory: Path) -> Model:
+def train_model(cohort: Cohort, plan: TrainingPlan, directory: Path) -> Model:
     plan = plan.for_kind(cohort.inputs.kind)
     if np.bincount(cohort.person_labels, minlength=2).min() < MIN_PEOPLE:
         raise InputError(f"{cohort.source}: too few people; training needs {MIN_PEOPLE} of each label")
+    repeats, evaluation = _evaluate(cohort, plan)
+    held_out, calibration = [each.held_out for each in repeats], repeats[0].whole
+    rows, labels, weights = weighted_rows(cohort)
+    graph = export(Ensemble(plan).fit(rows, labels, weights), calibration.platt, rows)
+    card = screening_card(cohort, plan, evaluation, _method(cohort, plan), calibration.threshold)
+    card = structs.replace(card, domain=domain_of(cohort, rows, calibration.limit))
+    return write_classifier(directory, card, graph, predictions(cohort, held_out))
+
+
+def _evaluate(cohort: Cohort, plan: TrainingPlan) -> tuple[list[CrossValidation], Figures]:
+    """Return each repeat of the cross-validation, and their figures with a permutation test."""
     quickest = next(name for name in LEARNERS if name in plan.learners)
     light = replace(plan, learners=(quickest,), trees=fewer_trees(plan.trees))
     is_quick = plan.learners == ("logistic",) and cohort.versions.size < _FEW_VALUES
@@ -42,19 +53,14 @@ def train_model(cohort: Cohort, plan: Plan, directory: Path) -> Model:
         test = against_chance(
             cohort, partial(Ensemble, light), plan.permutations, plan.seed, exact_null=False
         )
-    held_out, calibration = [each.held_out for each in repeats], repeats[0].whole
-    evaluation = assess(cohort, held_out, plan.seed)
+    evaluation = assess(cohort, [each.held_out for each in repeats], plan.seed)
     evaluation |= {
         "folds": len(repeats[0].folds),
         "target_sensitivity": plan.sensitivity,
         "permutation": {"p_value": test["p_value"], "shuffles": len(test["null"]), "passed": test["passed"]},
         "summary": summary(evaluation),
     }
-    rows, labels, weights = weighted_rows(cohort)
-    graph = export(Ensemble(plan).fit(rows, labels, weights), calibration.platt, rows)
-    card = screening_card(cohort, plan, evaluation, _method(cohort, plan), calibration.threshold)
-    card = structs.replace(card, domain=domain_of(cohort, rows, calibration.limit))
-    return write_classifier(directory, card, graph, predictions(cohort, held_out))
+    return repeats, evaluation
 
 
 def write_classifier(directory: Path, card: Card, graph: bytes, people: list[dict[str, Any]]) -> Model:
@@ -65,7 +71,9 @@ def write_classifier(directory: Path, card: Card, graph: bytes, people: list[dic
     return model
 
 
-def screening_card(cohort: Cohort, plan: Plan, evaluation: Figures, method: str, threshold: float) -> Card:
+def screening_card(
+    cohort: Cohort, plan: TrainingPlan, evaluation: Figures, method: str, threshold: float
+) -> Card:
     inputs, data = cohort.inputs, " ".join([f"{cohort.description}.", *cohort.notes])
     return Card(
         kind=inputs.kind,
@@ -84,14 +92,14 @@ def screening_card(cohort: Cohort, plan: Plan, evaluation: Figures, method: str,
 
 
 def _fingerprints(cohort: Cohort) -> list[str]:
-    """One recording is enough to know a person again, so a few of each keep the card small."""
+    """Return the hashes of a few of each person's recordings, since one is enough to know them again."""
     by_person = defaultdict(list)
     for person, _ in cohort.rows:
         by_person[person.subject].append(person.fingerprint)
     return sorted({each for own in by_person.values() for each in own[:_FINGERPRINTS_EACH]} - {""})
 
 
-def _method(cohort: Cohort, plan: Plan) -> str:
+def _method(cohort: Cohort, plan: TrainingPlan) -> str:
     *others, last = (LEARNERS[name] for name in plan.learners)
     learners = f"the mean of {', '.join(others)} and {last}" if others else last
     copies = cohort.versions.shape[1] - 1

@@ -75,7 +75,8 @@ def validate_model(
     seed: int = 0,
 ) -> Figures:
     """Write the model with its new evidence, and each person's score. Return the results."""
-    cohort, is_test = scored.cohort, 1 in scored.listed.values()
+    cohort = scored.cohort
+    is_test = 1 in scored.listed.values()  # with no patients, only a cut-off is set
     abstentions = _abstentions(scored)
     _require_people(cohort, is_test, abstentions["summary"])
     labels, means = cohort.person_labels, cohort.means(scored.scores)
@@ -114,18 +115,13 @@ def validate_model(
         "scope": scope,
         "held": validation.held if is_test else None,
         "standing": validated.card.standing,
-        "caveats": [
-            *label_cautions(cohort.origin),
-            *warnings,
-            *_scope_caveats(validated, cohort),
-            *(each for each in validated.card.warnings if each.removeprefix(_SITE_CAVEAT) not in warnings),
-        ],
+        "caveats": _report_caveats(validated, cohort, warnings),
         "notes": cohort.notes,
     }
 
 
 def _abstentions(scored: ScoredCohort) -> dict[str, Any]:
-    """A model that declines the hardest people, or mostly one group, looks better than it is."""
+    """Count who got no score, since a model that declines the hardest people looks better than it is."""
     unscored = Counter(label for name, label in scored.listed.items() if name not in scored.cohort.names)
     listed, reasons = Counter(scored.listed.values()), Counter(reason for _, reason in scored.abstentions)
     causes = ", ".join(f"{reason.replace('_', ' ')}: {count}" for reason, count in reasons.most_common())
@@ -146,7 +142,8 @@ def _abstentions(scored: ScoredCohort) -> dict[str, Any]:
 
 def _require_people(cohort: Cohort, is_test: bool, abstentions: str) -> None:
     controls, patients = np.bincount(cohort.person_labels, minlength=2)
-    if min(controls, patients) < MIN_PEOPLE if is_test else controls < MIN_HEALTHY:
+    has_enough = min(controls, patients) >= MIN_PEOPLE if is_test else controls >= MIN_HEALTHY
+    if not has_enough:
         raise InputError(
             f"{cohort.source}: too few people: {patients} patients and {controls} controls were scored. "
             f"A test needs {MIN_PEOPLE} of each, and a cut-off needs {MIN_HEALTHY} healthy people alone. "
@@ -169,6 +166,11 @@ def _cutoff_figures(means: Floats, threshold: float, where: str) -> Figures:
     }
 
 
+def _report_caveats(model: Model, cohort: Cohort, warnings: list[str]) -> list[str]:
+    earlier = [each for each in model.card.warnings if each.removeprefix(_SITE_CAVEAT) not in warnings]
+    return [*label_cautions(cohort.origin), *warnings, *_scope_caveats(model, cohort), *earlier]
+
+
 def _scope_caveats(model: Model, cohort: Cohort) -> list[str]:
     if (scope := cohort.scope) is None or model.evidence.cutoff(scope.task, scope.language) is not None:
         return []
@@ -179,7 +181,7 @@ def _scope_caveats(model: Model, cohort: Cohort) -> list[str]:
 
 
 def _write_copy(model: Model, validation: Validation, warnings: list[str], directory: Path) -> Model:
-    """The warnings of a real test take the place of the last one's."""
+    """Write the model with one more validation. A real test's warnings replace those of the last."""
     said = model.card.caveats
     if "auc" in validation.evaluation and validation.labels == "real":
         said = [each for each in said if not each.startswith(_SITE_CAVEAT)]
@@ -189,6 +191,7 @@ def _write_copy(model: Model, validation: Validation, warnings: list[str], direc
 
 
 def _everyone(scored: ScoredCohort, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the rows of those who were scored, and a blank one with the reason for each who was not."""
     known, reasons = {row["subject"]: row for row in rows}, dict(scored.abstentions)
     blank = dict.fromkeys(rows[0]) | {"scored": 0, "label_origin": scored.cohort.origin}
     return [

@@ -58,8 +58,9 @@ def conditions(data: Path, rows: list[Row]) -> dict[str, Callable[[], Iterator[S
 def with_background_of(donor: Samples, samples: Samples) -> Samples:
     """Silence a recording's own background, and lay the donor's under it, as far under as it lay there."""
     frames, power = _frames(samples)
-    is_speech = moving_mean(1.0 * (power > 4 * np.quantile(power, _BACKGROUND_SHARE)), 3) > 0
-    speech = (frames * is_speech[:, None]).ravel()
+    is_loud = power > 4 * np.quantile(power, _BACKGROUND_SHARE)
+    is_speech = moving_mean(is_loud.astype(float), 3) > 0  # with a frame on each side
+    speech = np.where(is_speech[:, None], frames, 0).ravel()
     frames, power = _frames(donor)
     background = np.resize(frames[power <= np.quantile(power, _BACKGROUND_SHARE)], len(speech))
     return np.asarray(speech + background * active_rms(samples) / active_rms(donor), np.float32)

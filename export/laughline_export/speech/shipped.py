@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from laughline.audio import Samples
 from laughline.data.scores import CutoffScope
 from laughline.data.sounds import SPEECH
-from laughline.models.card import MODEL_FILE, Card, Training, Validation
+from laughline.models.card import MODEL_FILE, Card, Graph, Training, Validation
 from laughline.screening.inputs import FrontEnd, measure_inputs
 from laughline.screening.screener import Screener
 from laughline.screening.speech import observe
@@ -65,25 +65,36 @@ def build(data: Path, out: Path) -> Card:
     cutoff = np.nanquantile(log_odds["reading", "as_recorded"][is_control], _CONTROLS_CLEARED)
     tests = {key: _figures(tasks[key[0]], values - cutoff) for key, values in log_odds.items()}
 
-    flagged = {}
-    for name, (folder, dataset) in _OTHER_SPEECH.items():
-        values = _inputs(map(audio, manifest(data / folder, split="test", dataset=dataset))) @ weights
-        values = values[np.isfinite(values)]
-        flagged[name] = {"recordings": len(values), "share": round(float(np.mean(values >= cutoff)), 3)}
-
     evaluation = tests["reading", "as_recorded"] | {
         "conditions": {
             f"{task}, {condition}": {key: figures[key] for key in ("auc", "auc_interval", "people")}
             for (task, condition), figures in tests.items()
         },
-        "healthy_flagged": flagged,
+        "healthy_flagged": _healthy_flagged(data, weights, cutoff),
         "summary": _summary(tests["reading", "as_recorded"], tests["reading", "rooms"]),
     }
     classifier = LogisticRegression()
     classifier.coef_, classifier.intercept_, classifier.classes_ = weights[None], -cutoff[None], np.arange(2)
     graph = to_onnx(classifier, healthy[np.isfinite(healthy).all(axis=1)])
-    shares = ", ".join(f"{each['share']:.0%} of {name}" for name, each in flagged.items())
-    card = Card(
+    card = _card(evaluation, describe(graph, np.nanmean(healthy, axis=0)))
+    return write_model(out, card, {MODEL_FILE: graph}).card
+
+
+def _healthy_flagged(data: Path, weights: Floats, cutoff: float) -> dict[str, dict[str, float]]:
+    """Return the share of other healthy speech that the Italian readers' cut-off would flag."""
+    flagged = {}
+    for name, (folder, dataset) in _OTHER_SPEECH.items():
+        values = _inputs(map(audio, manifest(data / folder, split="test", dataset=dataset))) @ weights
+        values = values[np.isfinite(values)]
+        flagged[name] = {"recordings": len(values), "share": round(float(np.mean(values >= cutoff)), 3)}
+    return flagged
+
+
+def _card(evaluation: dict[str, Any], graph: Graph) -> Card:
+    shares = ", ".join(
+        f"{each['share']:.0%} of {name}" for name, each in evaluation["healthy_flagged"].items()
+    )
+    return Card(
         kind="speech",
         name="Pitch variation and pauses",
         labels="real",
@@ -105,9 +116,8 @@ def build(data: Path, out: Path) -> Card:
             "Tested on one small corpus, whose two groups were recorded differently, and not against other "
             "causes of flat or halting speech. The score is not a person's risk.",
         ],
-        graphs={MODEL_FILE: describe(graph, np.nanmean(healthy, axis=0))},
+        graphs={MODEL_FILE: graph},
     )
-    return write_model(out, card, {MODEL_FILE: graph}).card
 
 
 def _inputs(recordings: Iterable[Samples]) -> Floats:
@@ -118,7 +128,7 @@ def _inputs(recordings: Iterable[Samples]) -> Floats:
 
 
 def _figures(rows: list[Row], log_odds: Floats) -> dict[str, Any]:
-    """Each person counts once, with the mean score of their recordings."""
+    """Return the figures per person, each with the mean score of their recordings."""
     known = np.isfinite(log_odds)
     subjects, first, person = np.unique(
         np.array([row["subject"] for row in rows])[known], return_index=True, return_inverse=True

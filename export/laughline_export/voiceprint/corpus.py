@@ -36,7 +36,7 @@ class Speaker:
 
 
 def read_speakers(data: Path, split: Split) -> list[Speaker]:
-    """Nobody is in two splits."""
+    """Return the people of one split. Nobody is in two."""
     paths = defaultdict(list)
     for corpus, person, path, is_wanted in sorted(_recordings(data)[split]):
         if is_wanted or split == "train":
@@ -68,7 +68,7 @@ def read_programmes(data: Path) -> list[Samples]:
 
 
 def elder_split(person: str) -> Split:
-    """The older people come with no split, and the network learns from none of them."""
+    """Assign a split to one of the older people, who come with none. The network learns from none of them."""
     return "test" if zlib.crc32(person.encode()) % 2 else "calibration"
 
 

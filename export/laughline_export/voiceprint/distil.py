@@ -1,5 +1,6 @@
 """Teaches the student to name each voice from across a room, and to place it where the teacher does."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from laughline_export.detector.muon import Muon
 from laughline_export.detector.student import fast_arithmetic
 from laughline_export.voiceprint.discriminant import fit_discriminant
 from laughline_export.voiceprint.examples import FRAMES, Examples
-from laughline_export.voiceprint.student import EMBEDDING_SIZE, Student
+from laughline_export.voiceprint.student import EMBEDDING_SIZE, VoiceStudent
 
 _BATCH, _CROP_FRAMES = 128, 144
 _MARGIN, _SCALE = 0.2, 24  # of the additive-margin softmax (Wang et al., 2018)
@@ -33,9 +34,9 @@ class Stage(NamedTuple):
 STAGES = (Stage(1000, 6, 333, 1, 0.7), Stage(1700, 2, 50, 0.7, 0.5))
 
 
-def distil(examples: Examples, probes: NDArray[np.float16], *, seed: int, effort: float = 1) -> Student:
+def distil(examples: Examples, probes: NDArray[np.float16], *, seed: int, effort: float = 1) -> VoiceStudent:
     torch.manual_seed(seed)
-    student = Student()
+    student = VoiceStudent()
     for i, stage in enumerate(STAGES):
         if i:
             torch.manual_seed(seed + i)  # so that a stage can be run again from the weights before it
@@ -45,7 +46,7 @@ def distil(examples: Examples, probes: NDArray[np.float16], *, seed: int, effort
     return student
 
 
-def teach(student: Student, examples: Examples, stage: Stage) -> None:
+def teach(student: VoiceStudent, examples: Examples, stage: Stage) -> None:
     log_mel, voices = torch.from_numpy(examples.log_mel), torch.from_numpy(examples.voices)
     targets = _targets(examples)
     centres = nn.Parameter(targets.clone())
@@ -73,7 +74,7 @@ def teach(student: Student, examples: Examples, stage: Stage) -> None:
             muon.step(_MUON_RATE * pace)
 
 
-def finish(student: Student, examples: Examples, probes: NDArray[np.float16]) -> None:
+def finish(student: VoiceStudent, examples: Examples, probes: NDArray[np.float16]) -> None:
     """Replace the head, which only had to name the training voices, with one that suits strangers."""
 
     def pooled(log_mel: NDArray[np.float16], *, alike: bool) -> NDArray[np.float32]:
@@ -83,7 +84,7 @@ def finish(student: Student, examples: Examples, probes: NDArray[np.float16]) ->
             return np.asarray(student.pooled(mel))
 
     rows = np.flatnonzero(examples.is_speech[examples.voices])[::_FINISH_STRIDE]
-    batches = np.array_split(rows, -(-len(rows) // _BATCH))
+    batches = np.array_split(rows, math.ceil(len(rows) / _BATCH))
     features = np.concatenate([pooled(examples.log_mel[batch], alike=False) for batch in batches])
     places = np.array([pooled(room, alike=True).mean(0) for room in probes])
     weights, bias = fit_discriminant(features, examples.voices[rows], places)
@@ -101,7 +102,7 @@ def _targets(examples: Examples) -> Tensor:
 
 
 def _degraded(mel: Tensor, noise: Tensor, *, alike: bool = False) -> Tensor:
-    """Another microphone and another noise, so that a recording's own give nothing away."""
+    """Add another microphone and another noise, so that a recording's own give nothing away."""
     count, bands = 1 if alike else len(mel), mel.shape[2]
     band = torch.arange(bands)
 
@@ -112,9 +113,12 @@ def _degraded(mel: Tensor, noise: Tensor, *, alike: bool = False) -> Tensor:
         return functional.interpolate(torch.randn(count, 1, knots), bands, mode="linear", align_corners=True)
 
     response = 0.35 * curve(5) + 0.25 * curve(14) + 0.08 * curve(bands)  # in bels
-    response -= (uniform(0, 1) < 0.25) * 0.25 * (uniform(2, 9) - band).clamp(0, 10)
-    response -= (uniform(0, 1) < 0.2) * (band - uniform(46, 63)).clamp(0, 4)
-    response -= (uniform(0, 1) < 0.3) * 1.5 * ((band - uniform(0, bands)).abs() < uniform(0, 3))
+    # Some microphones also lose the bass, lose the treble, or have a notch.
+    response -= torch.where(uniform(0, 1) < 0.25, 0.25 * (uniform(2, 9) - band).clamp(0, 10), 0.0)
+    response -= torch.where(uniform(0, 1) < 0.2, (band - uniform(46, 63)).clamp(0, 4), 0.0)
+    has_notch = uniform(0, 1) < 0.3
+    is_in_notch = (band - uniform(0, bands)).abs() < uniform(0, 3)
+    response -= torch.where(has_notch & is_in_notch, 1.5, 0.0)
     mel *= 10**response
     colour = 10 ** (0.5 * curve(4) - uniform(0, 4) * band / bands)  # white to brown, after pre-emphasis
     colour = colour * mel.mean((1, 2), keepdim=True) / colour.mean(2, keepdim=True) / 10 ** uniform(0.8, 4)

@@ -15,7 +15,7 @@ from laughline.detect.spectrogram import FRAMING, MEL_BANDS, MEL_BANK
 from laughline.features.spectra import FRAME_SAMPLES, power_spectra
 from laughline_export.augment import across_a_room, at_speed, reverberate
 from laughline_export.voiceprint.corpus import BURSTS, Speaker
-from laughline_export.voiceprint.teacher import Teacher
+from laughline_export.voiceprint.teacher import VoiceTeacher
 
 FRAMES = 208
 _SAMPLES = (FRAMES - 1) * HOP_SAMPLES + FRAME_SAMPLES
@@ -36,7 +36,7 @@ class Examples(NamedTuple):
 
 
 def make_examples(speakers: Sequence[Speaker], responses: Sequence[Samples], rng: Generator) -> Examples:
-    teacher, rooms = Teacher(), np.stack([_room(rng, responses) for _ in range(_ROOMS)])
+    teacher, rooms = VoiceTeacher(), np.stack([_room(rng, responses) for _ in range(_ROOMS)])
     voices = [
         (speaker, speed)
         for speaker in speakers
@@ -98,7 +98,7 @@ def _without_pauses(sound: Samples) -> Samples:
 
 
 def _excerpt(sound: Samples, speed: float, rng: Generator) -> Samples:
-    """A sound that is too short is repeated."""
+    """Return a random excerpt at about that speed. A sound that is too short is repeated."""
     speed *= rng.uniform(0.98, 1.02)
     length = round(_SAMPLES * speed)
     start = rng.integers(max(1, len(sound) - length))

@@ -19,7 +19,7 @@ def _layer(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int 
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-class Student(nn.Module):  # type: ignore[misc]
+class VoiceStudent(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         angles = torch.pi * (torch.arange(MEL_BANDS)[:, None] + 0.5) / MEL_BANDS

@@ -18,7 +18,7 @@ WINDOW_FRAMES, _BANDS, SIZE = 160, 40, 256
 _RMS = 10 ** (-26 / 20)  # it reads energies and not their logarithms, so the level matters
 
 
-class Teacher:
+class VoiceTeacher:
     def __init__(self) -> None:
         path = distribution(PACKAGE).locate_file("resemblyzer/pretrained.pt")
         state = torch.load(str(path), map_location="cpu", weights_only=True)["model_state"]
@@ -41,7 +41,7 @@ class Teacher:
 
 
 def _slaney_bank() -> NDArray[np.float32]:
-    """librosa's filters: of equal area, linear to 1 kHz and logarithmic above, scaled for our longer FFT."""
+    """Return librosa's filters, scaled for our longer FFT: of equal area, and linear up to 1 kHz."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / step, _BANDS + 2)
     hz = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))

@@ -27,7 +27,7 @@ from laughline_export.voiceprint.trials import (
     SETTINGS,
     STRETCH_S,
     TELEVISION,
-    Scores,
+    TrialScores,
     hear_television,
     hearing,
     run_trials,
@@ -41,7 +41,7 @@ _WRONG_READERS = 0.05  # of like voices, whose guided check under the wrong name
 _TURN_THRESHOLD = 0.17  # among the held-out people, it parts most changes of speaker and few other windows
 _TEACHER = "Resemblyzer's voice encoder: Corentin Jemine and Resemble AI (Apache-2.0), after Wan et al. 2018"
 
-Results = dict[tuple[str, str], Scores]  # by corpus and setting
+Results = dict[tuple[str, str], TrialScores]  # by corpus and setting
 
 
 def distil_network(data: Path, *, seed: int, effort: float) -> bytes:
@@ -105,12 +105,13 @@ def measure(data: Path, model: Model, split: Split, *, seed: int) -> Results:
         television = hear_television(read_programmes(data), rooms, hear, rng)
         for corpus in (ELDERS, BURSTS):
             trials = [each for each in by_setting[ELSEWHERE] if each.corpus == corpus]
-            results[corpus, TELEVISION] = score(trials, strangers=television[corpus == BURSTS])
+            is_laugh = corpus == BURSTS
+            results[corpus, TELEVISION] = score(trials, strangers=television[is_laugh])
     return {key: scores for key, scores in results.items() if len(scores.own) and len(scores.others)}
 
 
 def figures(results: Results, thresholds: dict[str, float]) -> dict[str, Any]:
-    """The main figures are those across a room, with each person counted once."""
+    """Return the card's figures. The main ones are those across a room, with each person counted once."""
     rows: list[dict[str, Any]] = []
     main: dict[str, Any] = {}
     for kind, threshold in thresholds.items():
@@ -139,7 +140,7 @@ def _of_kind(results: Results, kind: str) -> Results:
     return {key: scores for key, scores in results.items() if (key[0] == BURSTS) == (kind == "laugh")}
 
 
-def _by_people(corpora: Sequence[Scores], rate: Callable[[Scores], float]) -> float:
+def _by_people(corpora: Sequence[TrialScores], rate: Callable[[TrialScores], float]) -> float:
     return float(np.average([rate(each) for each in corpora], weights=[each.people for each in corpora]))
 
 

@@ -23,13 +23,14 @@ STRETCH_S = 8
 _SCENE_SAMPLES = 60 * SAMPLE_RATE
 _STRETCHES, _ENROLMENT_S = 4, 40  # at most, of each person
 _SNR_DB = 20
+_NOTHING_FOUND = -1  # the lowest possible score
 _HIGH_VOICE_HZ = 165  # most of the corpora do not give a person's sex
 
 Heard = list[tuple[float, Embedding]]  # one sound's stretches or laughs, each with its weight
 Hear = Callable[[Samples, bool, bool], Heard]  # a sound, whether it is a laugh, and whether it enrols
 
 
-class Trial(NamedTuple):
+class VoiceTrial(NamedTuple):
     """One person in one setting."""
 
     corpus: str
@@ -38,8 +39,8 @@ class Trial(NamedTuple):
     tests: list[Heard]
 
 
-class Scores(NamedTuple):
-    """Each row is a score and its share of a sound. A sound in which nothing was found scores -1."""
+class TrialScores(NamedTuple):
+    """One corpus's scores. Each row is a score and its share of a sound."""
 
     own: NDArray[np.float64]
     others: NDArray[np.float64]
@@ -54,10 +55,10 @@ class Scores(NamedTuple):
 
 
 def hearing(detector: Model, voice: Model) -> Hear:
-    encoders = VoiceEncoder(voice), EnrolmentEncoder(voice)
+    listening, enrolling = VoiceEncoder(voice), EnrolmentEncoder(voice)
 
     def hear(samples: Samples, is_laugh: bool, enrols: bool) -> Heard:
-        enroller = Enroller(detector, encoders[enrols], trusts_recordings=enrols)
+        enroller = Enroller(detector, enrolling if enrols else listening, trusts_recordings=enrols)
         enroller.push(samples)
         enroller.flush()
         return [(1.0, laugh) for laugh in enroller.laughs] if is_laugh else enroller.stretches
@@ -67,8 +68,8 @@ def hearing(detector: Model, voice: Model) -> Hear:
 
 def run_trials(
     speakers: Sequence[Speaker], rooms: Sequence[Samples], hear: Hear, rng: Generator
-) -> dict[str, list[Trial]]:
-    trials: dict[str, list[Trial]] = {setting: [] for setting in SETTINGS}
+) -> dict[str, list[VoiceTrial]]:
+    trials: dict[str, list[VoiceTrial]] = {setting: [] for setting in SETTINGS}
     microphone = int(rng.integers(2**32))
     for speaker in speakers:
         is_laugh = speaker.corpus == BURSTS
@@ -78,9 +79,9 @@ def run_trials(
             near, far = _channels(setting, microphone, rooms, rng)
             enrolled = [hear(near(sound), is_laugh, True) for sound in enrolments]
             if is_laugh:  # each laugh is tested on a print of the others
-                enrolled = [_but(enrolled, j) for j in range(len(enrolled))]
+                enrolled = [_all_except(enrolled, j) for j in range(len(enrolled))]
             heard = [hear(far(sound), is_laugh, False) for sound in tests]
-            trials[setting].append(Trial(speaker.corpus, is_high, enrolled, heard))
+            trials[setting].append(VoiceTrial(speaker.corpus, is_high, enrolled, heard))
     return trials
 
 
@@ -95,7 +96,7 @@ def hear_television(
     return {kind: [[row] for each in scenes for row in hear(each, kind, False)] for kind in (False, True)}
 
 
-def score(trials: Sequence[Trial], *, strangers: Sequence[Heard] | None = None) -> Scores:
+def score(trials: Sequence[VoiceTrial], *, strangers: Sequence[Heard] | None = None) -> TrialScores:
     """Score the people of one corpus against each other, or else against `strangers`.
 
     A laugh that the detector missed is no event. Speech in which no talk was found is lost.
@@ -114,10 +115,11 @@ def score(trials: Sequence[Trial], *, strangers: Sequence[Heard] | None = None) 
             prints += [direction([vector]) @ direction([its]) for its in foreign_prints]
             for sound in trial.tests[j : j + 1] if is_laugh else trial.tests:
                 own += [(vector @ embedding, share) for share, embedding in _shares(sound)]
-                own += [(-1, 1)] * (not (sound or is_laugh))
+                if not sound and not is_laugh:
+                    own.append((_NOTHING_FOUND, 1))
             others += [(vector @ embedding, share) for share, embedding in foreign]
             people.add(i)
-    return Scores(
+    return TrialScores(
         np.array(own, float).reshape(-1, 2), np.array(others, float).reshape(-1, 2), prints, len(people)
     )
 
@@ -131,7 +133,7 @@ def _shares(sound: Heard) -> Iterator[tuple[float, Embedding]]:
     return ((weight / total, embedding) for weight, embedding in sound)
 
 
-def _but(sounds: list[Heard], left_out: int) -> Heard:
+def _all_except(sounds: list[Heard], left_out: int) -> Heard:
     return [row for i, sound in enumerate(sounds) if i != left_out for row in sound]
 
 
@@ -140,7 +142,8 @@ def _speech(speaker: Speaker) -> tuple[list[Samples], list[Samples]]:
     samples, size = np.concatenate(speaker.sounds), STRETCH_S * SAMPLE_RATE
     stretches = int(np.clip(len(samples) // size // 2, 1, _STRETCHES))
     rest = samples[stretches * size :][-_ENROLMENT_S * SAMPLE_RATE :]
-    return [rest] * (len(rest) >= size), np.array_split(samples[: stretches * size], stretches)
+    enrolments = [rest] if len(rest) >= size else []
+    return enrolments, np.array_split(samples[: stretches * size], stretches)
 
 
 def _laughs(speaker: Speaker) -> tuple[list[Samples], list[Samples]]:

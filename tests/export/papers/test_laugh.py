@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from laughline.features.settings import BANKS, CepstralSettings
 from laughline_export.evaluation.bootstrap import with_intervals
 from laughline_export.evaluation.folds import subject_folds
-from laughline_export.papers.laugh.experiments import Experiment, Protocol
+from laughline_export.papers.laugh.experiments import Experiment, StudyProtocol
 from laughline_export.papers.laugh.gaussian import gaussian_protocol
 from laughline_export.papers.laugh.learners import obstacle
 from laughline_export.papers.laugh.svm_tuning import linear_weights, nested_svm
@@ -66,7 +66,7 @@ def meaningless():
 
 def test_the_gaussian_protocol_succeeds_on_labels_that_mean_nothing(meaningless):
     features, labels, subjects = meaningless
-    protocol = Protocol(trees=30, gaussian_vectors=1000)
+    protocol = StudyProtocol(trees=30, gaussian_vectors=1000)
     results = gaussian_protocol(dict.fromkeys(BANKS, features), features[:, :8], labels, subjects, protocol)
     assert min(results["forest"]["auc"], results["shuffled"]["auc"]) > 0.8
 

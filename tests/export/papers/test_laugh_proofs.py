@@ -6,12 +6,12 @@ import pytest
 from laughline.features.settings import CepstralSettings
 from laughline_export.evaluation.folds import subject_folds
 from laughline_export.evaluation.metrics import auc
-from laughline_export.papers.laugh.experiments import Protocol, scores_of
+from laughline_export.papers.laugh.experiments import StudyProtocol, scores_of
 from laughline_export.papers.laugh.study import main_result
 from tests.support.cohorts import laugh_cohort, read_laughs, real_laughs, vowel_manifest
 
 SETTINGS = CepstralSettings()
-PROTOCOL = Protocol(trees=30, permutations=19)
+PROTOCOL = StudyProtocol(trees=30, permutations=19)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_real_patients_vowels_are_told_apart_and_age_is_flagged(shared, tmp_path
 
 def test_an_effect_planted_in_real_laughs_is_found(sources, tmp_path):
     manifest = laugh_cohort(tmp_path, sources, planted=True, people=48, laughs=2)
-    _, results = study(manifest, Protocol(trees=30, permutations=39))
+    _, results = study(manifest, StudyProtocol(trees=30, permutations=39))
     assert results["per_person"]["auc_interval"][0] > 0.6
     assert results["permutation"]["passed"]
 

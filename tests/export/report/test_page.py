@@ -4,14 +4,14 @@ import re
 import numpy as np
 
 from laughline_export.report.figures import bar_chart
-from laughline_export.report.page import Cell, Report, Section, Table, publish
+from laughline_export.report.page import Cell, Report, ReportTable, Section, publish
 
 
 def test_text_stays_text_and_the_page_needs_nothing_else(tmp_path):
     text = r"<script>alert(1)</script> $\bad{$"
     blocks = [
         text,
-        Table(text, [text, "b"], [[text, Cell(text, text)]]),
+        ReportTable(text, [text, "b"], [[text, Cell(text, text)]]),
         bar_chart(text, {text: 1}, x_label=text),
     ]
     results = {"values": np.array([0.5, np.nan]), "count": np.int64(3)}

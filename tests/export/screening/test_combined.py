@@ -15,14 +15,14 @@ from laughline.models.model import Model
 from laughline.screening.combined import combined_results
 from laughline.screening.screener import Screener
 from laughline_export.screening.combined import assess_combination
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from tests.export.cohorts import read_rows, run, speech_rows, vowel_rows, write_manifest
 from tests.support.cohorts import cohort_of
 from tests.support.in_process import run as laughline
 from tests.support.rig import SAMPLE
 from tests.support.sounds import write_audio
 
-QUICK = Plan(learners=("logistic",), repeats=1)
+QUICK = TrainingPlan(learners=("logistic",), repeats=1)
 
 
 def made_up(effect):
@@ -145,8 +145,8 @@ def test_a_combination_with_speech_reads_only_its_own_task_and_language(manifest
 
 
 def test_both_studies_report_the_combination_and_own_up_to_made_up_labels(manifest, tmp_path, monkeypatch):
-    monkeypatch.setattr("laughline_export.cli.study.Plan", partial(replace, QUICK))
-    monkeypatch.setattr("laughline_export.cli.sources.COPIES", {"laugh": 0, "vowel": 0})
+    monkeypatch.setattr("laughline_export.cli.study.TrainingPlan", partial(replace, QUICK))
+    monkeypatch.setattr("laughline_export.data.cohort_source.COPIES", {"laugh": 0, "vowel": 0})
     studies = {"combined": (), "vowel": ("--repeats", 1, "--shuffles", 1)}
     found = []
     for study, options in studies.items():

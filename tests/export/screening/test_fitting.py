@@ -8,16 +8,16 @@ from laughline_export.evaluation.metrics import auc
 from laughline_export.screening.ensemble import LEARNERS, Ensemble, Platt
 from laughline_export.screening.fitting import cross_validate, outer_folds, weighted_rows
 from laughline_export.screening.graph import export
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from tests.support.cohorts import cohort_of
 
-LOGISTIC = Plan(("logistic",), repeats=1)
+LOGISTIC = TrainingPlan(("logistic",), repeats=1)
 
 
 @pytest.mark.parametrize("learners", [("forest",), ("lightgbm",), tuple(LEARNERS)])
 def test_the_export_matches_python_on_rows_that_it_was_not_checked_on(learners):
     rows, fresh = np.random.default_rng(0).standard_normal((2, 80, 6))
-    ensemble, platt = Ensemble(Plan(learners)).fit(rows, (rows[:, 0] > 0) * 1), Platt(5, -2)
+    ensemble, platt = Ensemble(TrainingPlan(learners)).fit(rows, (rows[:, 0] > 0) * 1), Platt(5, -2)
     found = Session(export(ensemble, platt, rows)).run(fresh)
     assert found[:, 1] == pytest.approx(platt(ensemble.predict_proba(fresh)[:, 1]), abs=1e-4)
     assert found.sum(axis=1) == pytest.approx(1, abs=1e-5)
@@ -27,7 +27,7 @@ def test_the_export_matches_python_on_rows_that_it_was_not_checked_on(learners):
 def test_the_export_keeps_a_split_between_two_neighbouring_floats():
     labels = np.arange(80) % 2
     rows = (1 + (1 + labels[:, None]) * np.finfo(np.float32).eps).astype(np.float32)
-    ensemble = Ensemble(Plan(("lightgbm",))).fit(rows, labels)
+    ensemble = Ensemble(TrainingPlan(("lightgbm",))).fit(rows, labels)
     assert auc(labels, Session(export(ensemble, Platt(5, -2), rows)).run(rows)[:, 1]) == 1
 
 

@@ -10,7 +10,7 @@ from laughline.screening.screener import Screener
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.simulation import SimulatedPerson
 from laughline_export.evaluation.metrics import auc
-from laughline_export.screening.plan import Plan
+from laughline_export.screening.plan import TrainingPlan
 from laughline_export.screening.train import train_model
 from tests.export.cohorts import read_rows
 from tests.support.cohorts import read_laughs, synthetic_cohort, synthetic_laugh
@@ -51,6 +51,8 @@ def test_a_trained_model_scores_new_people_with_the_bank_that_its_card_names(tmp
 def test_a_model_no_better_than_chance_is_written_and_says_so(tmp_path):
     cohort = read_laughs(synthetic_cohort(tmp_path, people=12))
     across_the_effect = [(replace(who, label=n // 12), laugh) for n, (who, laugh) in enumerate(cohort.rows)]
-    card = train_model(replace(cohort, rows=across_the_effect), Plan(trees=8, permutations=19), tmp_path).card
+    card = train_model(
+        replace(cohort, rows=across_the_effect), TrainingPlan(trees=8, permutations=19), tmp_path
+    ).card
     assert not card.evaluation["permutation"]["passed"]
     assert any("did not beat its permutation test" in warning for warning in card.warnings)

@@ -6,7 +6,7 @@ from laughline.models.card import MODEL_FILE
 from laughline.models.registry import find_model
 from laughline_export.voiceprint import corpus
 from laughline_export.voiceprint.discriminant import SIZE, fit_discriminant
-from laughline_export.voiceprint.trials import Trial, score
+from laughline_export.voiceprint.trials import VoiceTrial, score
 
 
 def test_nobody_is_in_two_splits_and_no_older_person_is_learnt(shared):
@@ -19,9 +19,9 @@ def test_nobody_is_in_two_splits_and_no_older_person_is_learnt(shared):
 def test_speech_is_set_against_like_voices_and_unheard_speech_is_lost():
     a, b, c = np.eye(3, dtype=np.float32)
     trials = [
-        Trial("read", False, [[(9, a)]], [[(8, a)], []]),
-        Trial("read", False, [[(9, b)]], [[(6, b), (2, a)]]),
-        Trial("read", True, [], [[(8, a)], [(8, c)]]),
+        VoiceTrial("read", False, [[(9, a)]], [[(8, a)], []]),
+        VoiceTrial("read", False, [[(9, b)]], [[(6, b), (2, a)]]),
+        VoiceTrial("read", True, [], [[(8, a)], [(8, c)]]),
     ]
     scores = score(trials)
     assert (scores.people, scores.kept(0.5), scores.mistaken(0.5)) == pytest.approx((2, 1.75 / 3, 0.25 / 2))
@@ -30,7 +30,7 @@ def test_speech_is_set_against_like_voices_and_unheard_speech_is_lost():
 
 def test_a_laugh_is_never_tested_on_a_print_that_holds_it():
     a, b = np.eye(2, dtype=np.float32)
-    assert score([Trial(corpus.BURSTS, True, [[(1, b)], [(1, a)]], [[(1, a)], [(1, b)]])]).kept(0.1) == 0
+    assert score([VoiceTrial(corpus.BURSTS, True, [[(1, b)], [(1, a)]], [[(1, a)], [(1, b)]])]).kept(0.1) == 0
 
 
 def test_the_discriminant_keeps_the_voice_and_drops_the_microphone():

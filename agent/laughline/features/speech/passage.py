@@ -68,7 +68,8 @@ class Passage:
     @cached_property
     def semitones(self) -> Signal:
         """The pitch of each voiced frame, above 1 Hz."""
-        return self._semitones[self._voiced]
+        voiced: Signal = self._semitones[self._voiced]
+        return voiced
 
     @property
     def sounds(self) -> NDArray[np.intp]:

@@ -18,7 +18,7 @@ _CUMULATIVE = [MOMENTS[:count] for count in range(1, len(MOMENTS) + 1)]
 
 
 @dataclass(frozen=True)
-class Protocol:
+class StudyProtocol:
     """The study's sizes. The defaults are the paper's, where it has one."""
 
     bank: Bank = "mfcc"  # of the main result, fixed before any is seen
@@ -66,7 +66,7 @@ Outcome = Floats | str  # held-out scores, or why there are none
 
 
 def run_tables(
-    banks: Mapping[Bank, Floats], pitch: Floats, labels: Labels, folds: list[Fold], protocol: Protocol
+    banks: Mapping[Bank, Floats], pitch: Floats, labels: Labels, folds: list[Fold], protocol: StudyProtocol
 ) -> dict[Experiment, Outcome]:
     """Run each experiment of TABLES once, though it may stand in several of them."""
     experiments = list(dict.fromkeys(each for table in TABLES.values() for each in table))
@@ -75,10 +75,18 @@ def run_tables(
         reason = next(filter(None, (obstacle(each.learner, labels[train]) for train, _ in folds)), None)
         return reason or scores_of(each.learner, each.inputs(banks, pitch), labels, folds, protocol)
 
-    return dict(zip(experiments, in_parallel(run, zip(experiments), "the paper's tables"), strict=True))
+    return dict(
+        zip(
+            experiments,
+            in_parallel(run, [(each,) for each in experiments], "the paper's tables"),
+            strict=True,
+        )
+    )
 
 
-def scores_of(name: str, features: Floats, labels: Labels, folds: list[Fold], protocol: Protocol) -> Floats:
+def scores_of(
+    name: str, features: Floats, labels: Labels, folds: list[Fold], protocol: StudyProtocol
+) -> Floats:
     make = partial(learner, name, trees=protocol.trees, seed=protocol.seed)
     return held_out_scores(make, features, labels, folds)
 

@@ -11,7 +11,13 @@ from laughline_export.data import Floats, Labels, Subjects
 from laughline_export.evaluation.folds import Fold, subject_folds
 from laughline_export.evaluation.metrics import metrics
 from laughline_export.evaluation.permutation import shuffled_labels
-from laughline_export.papers.laugh.experiments import Experiment, Protocol, run_tables, scores_of, tabulate
+from laughline_export.papers.laugh.experiments import (
+    Experiment,
+    StudyProtocol,
+    run_tables,
+    scores_of,
+    tabulate,
+)
 from laughline_export.parallel import in_parallel
 
 
@@ -23,7 +29,7 @@ def draw(features: Floats, labels: Labels, count: int, rng: np.random.Generator)
 
 
 def gaussian_protocol(
-    banks: Mapping[Bank, Floats], pitch: Floats, labels: Labels, subjects: Subjects, protocol: Protocol
+    banks: Mapping[Bank, Floats], pitch: Floats, labels: Labels, subjects: Subjects, protocol: StudyProtocol
 ) -> dict[str, Any]:
     """Run one forest on the draws, and one on draws from shuffled labels; with `full`, every table too."""
     rng = np.random.default_rng(protocol.seed)
@@ -46,7 +52,7 @@ def gaussian_protocol(
     return results | dict(zip(sources, in_parallel(_forest, calls, "Gaussian draws"), strict=True))
 
 
-def _forest(features: Floats, labels: Labels, folds: list[Fold], protocol: Protocol) -> dict[str, float]:
+def _forest(features: Floats, labels: Labels, folds: list[Fold], protocol: StudyProtocol) -> dict[str, float]:
     scores = scores_of("forest", features, labels, folds, protocol)
     tested = np.isfinite(scores)
     return metrics(labels[tested], scores[tested])

@@ -6,7 +6,7 @@ from typing import Any
 from laughline.features.settings import BANKS, MOMENTS, TRACKS
 from laughline_export.report import figures
 from laughline_export.report.evidence import Results
-from laughline_export.report.page import Block, Cell, Section, Table, estimate
+from laughline_export.report.page import Block, Cell, ReportTable, Section, estimate
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -60,7 +60,7 @@ def _name(row: Results) -> str:
     return ", ".join(parts)
 
 
-def _table(key: str, rows: Sequence[Results], *, folded: bool = True, suffix: str = "") -> Table:
+def _table(key: str, rows: Sequence[Results], *, folded: bool = True, suffix: str = "") -> ReportTable:
     best = {name: max(row.get(name, 0) for row in rows) for name in ("accuracy", "auc")}
     body: list[list[Any]] = [[_name(row), *cells(row, best)] for row in rows]
     columns = ["Input", *COLUMNS]
@@ -70,7 +70,7 @@ def _table(key: str, rows: Sequence[Results], *, folded: bool = True, suffix: st
             line.append(estimate(row["per_person"], "auc") if "per_person" in row else None)
     reasons = sorted({row["skipped"] for row in rows if "skipped" in row})
     note = f"Rows without figures were not run: {'; '.join(reasons)}." if reasons else ""
-    return Table(_CAPTIONS[key] + suffix, columns, body, note, folded)
+    return ReportTable(_CAPTIONS[key] + suffix, columns, body, note, folded)
 
 
 def _classifiers(results: Results) -> Section:
@@ -118,7 +118,7 @@ def _gaussian(results: Results) -> Section:
         "Training and test vectors share their Gaussians, so any chance difference between the two "
         "groups is learnt and counted as a success. The row with shuffled labels "
         "shows what the protocol gives when the labels mean nothing.",
-        Table(
+        ReportTable(
             "The forest under both protocols",
             ["Tested on", *COLUMNS],
             [[name, *cells(row)] for name, row in rows.items()],
@@ -137,7 +137,7 @@ def _svms(results: Results) -> Section:
     return Section(
         "Inside the SVMs",
         [
-            Table(
+            ReportTable(
                 "SVMs whose kernel, C and γ were chosen inside each training fold",
                 ["Bank", *COLUMNS],
                 [[bank.upper(), *cells(row)] for bank, row in tuned.items()],
@@ -164,4 +164,4 @@ def _sweep(results: Results) -> Section:
     ]
     columns = ["Filters", *(f"{count} coefficients" for count in counts)]
     note = "The paper has 26 filters and 13 coefficients. Training takes --filters and --coefficients."
-    return Section(title, [Table("The forest's AUC per laugh", columns, rows, note)])
+    return Section(title, [ReportTable("The forest's AUC per laugh", columns, rows, note)])

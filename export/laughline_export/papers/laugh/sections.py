@@ -10,7 +10,7 @@ from laughline_export.report.evidence import (
     severity,
     worth_of_a_positive,
 )
-from laughline_export.report.page import Block, Cell, Headline, Report, Row, Section, Table, estimate
+from laughline_export.report.page import Block, Cell, KeyFigures, Report, ReportTable, Row, Section, estimate
 
 _UNITS = {"Per person": "per_person", "Per laugh": "per_laugh"}
 
@@ -42,7 +42,7 @@ def _result(results: Results) -> Section:
         "person": {bank.upper(): person["roc"]},
     }
     blocks: list[Block] = [
-        Headline(
+        KeyFigures(
             {
                 "AUC per person": estimate(person, "auc"),
                 "AUC per laugh": estimate(results["per_laugh"], "auc"),
@@ -55,7 +55,7 @@ def _result(results: Results) -> Section:
         f"chosen before any result was seen. It was tested in {protocol['folds']} folds, each holding out "
         "whole people. A person's score is the mean of their laughs, and 0.5 or more is positive. "
         "Ranges are 95% intervals, in which each person counts once.",
-        Table("The forest, on people held out", ["Judged", *paper_sections.COLUMNS], rows),
+        ReportTable("The forest, on people held out", ["Judged", *paper_sections.COLUMNS], rows),
         worth_of_a_positive(person),
         Row([figures.roc_chart(f"ROC per {unit}.", curves) for unit, curves in roc.items()]),
         *severity(results["updrs"]),

@@ -17,7 +17,13 @@ from laughline_export.evaluation.learners import forest
 from laughline_export.evaluation.metrics import metrics, roc
 from laughline_export.evaluation.permutation import against_chance, fewer_trees
 from laughline_export.papers.laugh import svm_tuning
-from laughline_export.papers.laugh.experiments import Experiment, Protocol, run_tables, scores_of, tabulate
+from laughline_export.papers.laugh.experiments import (
+    Experiment,
+    StudyProtocol,
+    run_tables,
+    scores_of,
+    tabulate,
+)
 from laughline_export.papers.laugh.gaussian import gaussian_protocol
 from laughline_export.parallel import in_parallel
 
@@ -31,7 +37,7 @@ def study_settings(base: CepstralSettings) -> tuple[CepstralSettings, ...]:
     return tuple(dict.fromkeys([*(replace(base, bank=bank) for bank in BANKS), *_sweep_settings(base)]))
 
 
-def run_study(cohort: Cohort, base: CepstralSettings, protocol: Protocol) -> dict[str, Any]:
+def run_study(cohort: Cohort, base: CepstralSettings, protocol: StudyProtocol) -> dict[str, Any]:
     labels, subjects, features = cohort.labels, cohort.subjects, cohort.stacked("features")
     folds = subject_folds(labels, subjects, folds=protocol.folds, seed=protocol.seed)
     banks = {bank: features[replace(base, bank=bank)] for bank in BANKS}
@@ -63,7 +69,7 @@ def run_study(cohort: Cohort, base: CepstralSettings, protocol: Protocol) -> dic
     }
 
 
-def main_result(cohort: Cohort, base: CepstralSettings, protocol: Protocol) -> dict[str, Any]:
+def main_result(cohort: Cohort, base: CepstralSettings, protocol: StudyProtocol) -> dict[str, Any]:
     """Return the one result that was named beforehand, the paper's forest, and the checks on it."""
     labels, subjects, seed = cohort.labels, cohort.subjects, protocol.seed
     folds = subject_folds(labels, subjects, folds=protocol.folds, seed=seed)

@@ -4,7 +4,7 @@ from typing import Any
 
 from laughline_export.papers.updrs.study import FOLDS, INNER_FOLDS, MIN_PEOPLE
 from laughline_export.report.figures import bar_chart
-from laughline_export.report.page import Block, Cell, Report, Section, Table, estimate
+from laughline_export.report.page import Block, Cell, Report, ReportTable, Section, estimate
 
 _NAMES = {
     "mean": "The training mean",
@@ -63,9 +63,12 @@ def _section(target: str, found: dict[str, Any]) -> Section:
     blocks: list[Block] = [
         verdict(target, found),
         bar_chart(f"{caption}.", bars, "Mean absolute error, in points"),
-        Table("Mean absolute error", ["Estimate", "Points"], rows),
-        Table(
-            "Points gained over each baseline", ["Baseline", *map(_NAMES.__getitem__, gains)], against, note
+        ReportTable("Mean absolute error", ["Estimate", "Points"], rows),
+        ReportTable(
+            "Points gained over each baseline",
+            ["Baseline", *(_NAMES[model] for model in gains)],
+            against,
+            note,
         ),
     ]
     return Section(f"{target.capitalize()} UPDRS", blocks)

@@ -1,4 +1,4 @@
-"""Does the voice estimate UPDRS better than guesses that use no voice?"""
+"""Tests whether the voice estimates UPDRS better than guesses that use no voice."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -45,7 +45,7 @@ class _Problem:
         return [(rows[train], rows[test]) for train, test in found]
 
     def predict(self, regressor: Any, train: Rows, test: Rows) -> Floats:
-        """Each person weighs the same, however often they were recorded."""
+        """Fit a regressor, with each person weighing the same, and return its estimates for `test`."""
         _, person, counts = np.unique(self.subjects[train], return_inverse=True, return_counts=True)
         features = StandardScaler().fit(self.features[train]).transform(self.features)
         fitted = regressor.fit(features[train], self.target[train], 1 / counts[person])
@@ -118,7 +118,10 @@ def _nested(problem: _Problem, train: Rows, test: Rows, seed: int) -> Floats:
 
 
 def _compare(errors: dict[str, Floats], seed: int) -> dict[str, Any]:
-    """A model beats a baseline when the 95% interval of its gain, paired by person, lies above zero."""
+    """Return each estimate's error, and each model's gain over each baseline, paired by person.
+
+    A model beats a baseline when the 95% interval of its gain lies above zero.
+    """
     count = len(errors["mean"])
     weights = resampled_weights(np.zeros(count, int), np.arange(count), seed=seed) / count
 

@@ -1,16 +1,17 @@
 """The vowel study's report, with each figure beside the paper's."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
+from laughline_export.papers.combination import combination_section
 from laughline_export.papers.vowel.best import AVERAGED
 from laughline_export.papers.vowel.published import FIGURES, SEVEN
 from laughline_export.papers.vowel.repeated import METRICS
 from laughline_export.papers.vowel.selection import INNER_REPEATS, KEPT
 from laughline_export.papers.vowel.study import CURVE_STEPS, GRID, Results
 from laughline_export.report.figures import auc_chart, bar_chart, line_chart, null_chart
-from laughline_export.report.page import Block, Cell, Headline, Report, Row, Section, Table
+from laughline_export.report.page import Block, Cell, KeyFigures, Report, ReportTable, Row, Section
 
 ESTIMATES = {
     "paper_protocol": "The paper's protocol",
@@ -26,7 +27,7 @@ _SPLIT_NOTE = (
 )
 
 
-def study_report(results: Results, more: Sequence[Section] = ()) -> Report:
+def study_report(results: Results) -> Report:
     cohort, design = results["cohort"], results["design"]
     subtitle = (
         f"{cohort['source']}: {cohort['patients']} patients and {cohort['controls']} controls, "
@@ -37,9 +38,11 @@ def study_report(results: Results, more: Sequence[Section] = ()) -> Report:
         cautions.append(
             "These are not the paper's people or its scales: its figures are shown for reference."
         )
-    sections = [_result, _learners, _selection, _seven, _variants, _best]
-    title = "Gradient boosting on sustained vowels"
-    return Report(title, subtitle, [*(section(results) for section in sections), *more], cautions)
+    sections = [section(results) for section in (_result, _learners, _selection, _seven, _variants, _best)]
+    if combination := results.get("combined"):
+        sections.append(combination_section(combination))
+        cautions = list(dict.fromkeys([*cautions, *combination["notes"]]))
+    return Report("Gradient boosting on sustained vowels", subtitle, sections, cautions)
 
 
 def _result(results: Results) -> Section:
@@ -57,13 +60,13 @@ def _result(results: Results) -> Section:
     return Section(
         "Result",
         [
-            Headline({f"{label}: AUC": _cell(results[key], "auc") for key, label in ESTIMATES.items()}),
+            KeyFigures({f"{label}: AUC": _cell(results[key], "auc") for key, label in ESTIMATES.items()}),
             f"The paper ranks the predictors on everyone and then cross-validates the top {KEPT}, so the "
             "test folds help to choose them, and even shuffled labels reach an AUC of "
             f"{shuffled['auc']:.2f} where chance is 0.50. "
             "The nested estimate ranks them inside each training fold, so its "
             f"{results['nested']['auc']:.2f} is what that method can be expected to give on new people.",
-            Table("The paper's protocol, and its controls", ["Estimate", *_COLUMNS], rows, note),
+            ReportTable("The paper's protocol, and its controls", ["Estimate", *_COLUMNS], rows, note),
             auc_chart("The four estimates.", {label: results[key] for key, label in ESTIMATES.items()}),
             null_chart(
                 "The paper's protocol on shuffled labels.", shuffled["aucs"], results["paper_protocol"]["auc"]
@@ -73,10 +76,12 @@ def _result(results: Results) -> Section:
 
 
 def _learners(results: Results) -> Section:
-    def table(caption: str, kind: str, note: str) -> Table:
+    def table(caption: str, kind: str, note: str) -> ReportTable:
         rows = [_row(name, found, kind) for name, found in results["learners"].items()]
         published = _row("Published: LightGBM", FIGURES["all_predictors"])
-        return Table(caption, ["Learner", *_COLUMNS], [published, *rows], note, folded=kind != "interval")
+        return ReportTable(
+            caption, ["Learner", *_COLUMNS], [published, *rows], note, folded=kind != "interval"
+        )
 
     return Section(
         "Seven learners",
@@ -107,7 +112,7 @@ def _selection(results: Results) -> Section:
         ),
         line_chart("Adding predictors in that order.", lines, "Predictors", "Mean over the folds"),
     ]
-    table = Table("Each step of the curve", ["Added", *_COLUMNS], rows, _SPLIT_NOTE, folded=True)
+    table = ReportTable("Each step of the curve", ["Added", *_COLUMNS], rows, _SPLIT_NOTE, folded=True)
     return Section("Importance and selection", [f"{text} The top {KEPT} share {shared}.", Row(charts), table])
 
 
@@ -128,9 +133,11 @@ def _seven(results: Results) -> Section:
     kinds = "The first two rows have the paper's kind of interval."
     blocks: list[Block] = [
         "The paper chose these on all of its people, so on its table they carry the same optimism.",
-        Table("LightGBM on the seven", ["", *_COLUMNS], rows, kinds),
-        Table("Two-tailed t-tests: p-values", columns, [p_values(*each) for each in SEVEN], note),
-        Table("t-tests of all 44 measures", columns, list(map(p_values, results["t_tests"])), folded=True),
+        ReportTable("LightGBM on the seven", ["", *_COLUMNS], rows, kinds),
+        ReportTable("Two-tailed t-tests: p-values", columns, [p_values(*each) for each in SEVEN], note),
+        ReportTable(
+            "t-tests of all 44 measures", columns, list(map(p_values, results["t_tests"])), folded=True
+        ),
     ]
     return Section("The paper's seven features", blocks)
 
@@ -155,11 +162,13 @@ def _variants(results: Results) -> Section:
     aucs = [each["auc"] for each in results["grid"]]
     settings = ["Learning rate / feature fraction / bagging fraction", *_COLUMNS]
     blocks: list[Block] = [
-        Table("Other folds, and averaged runs", ["Variant", "Published F1", *_COLUMNS], rows, _SPLIT_NOTE),
+        ReportTable(
+            "Other folds, and averaged runs", ["Variant", "Published F1", *_COLUMNS], rows, _SPLIT_NOTE
+        ),
         f"Over {len(grid)} settings of LightGBM on the paper's seven, at {results['design']['grid_repeats']} "
         f"repeats, the AUC runs from {min(aucs):.3f} to {max(aucs):.3f}. The paper found no significant "
         "difference. No other result here uses this search.",
-        Table("The grid", settings, grid, _SPLIT_NOTE, folded=True),
+        ReportTable("The grid", settings, grid, _SPLIT_NOTE, folded=True),
     ]
     return Section("Variants and grid search", blocks)
 
@@ -173,7 +182,7 @@ def _best(results: Results) -> Section:
         f"of its own. The best {AVERAGED} are averaged, and only then meet the test fold."
     )
     return Section(
-        "Best nested", [text, Table("The candidates", ["Candidate", "Folds that chose it"], chosen)]
+        "Best nested", [text, ReportTable("The candidates", ["Candidate", "Folds that chose it"], chosen)]
     )
 
 
@@ -182,5 +191,5 @@ def _row(label: str, found: Mapping[str, Any], kind: str = "interval") -> list[C
 
 
 def _cell(found: Mapping[str, Any], name: str, kind: str = "interval") -> Cell:
-    """Three decimals, as the paper prints them."""
+    """Return a figure and its interval, to three decimals as the paper prints them."""
     return Cell(f"{found[name]:.3f}", " to ".join(f"{end:.3f}" for end in found.get(f"{name}_{kind}", ())))

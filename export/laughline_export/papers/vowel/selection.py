@@ -1,7 +1,6 @@
 """Choosing predictors by LightGBM's importance: on everyone, as the paper does, or inside the folds."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -55,8 +54,11 @@ def shuffled_aucs(features: Floats, labels: Labels, design: Design, shuffles: in
 
 
 def _tested_repeat(features: Floats, labels: Labels, folds: list[Fold]) -> tuple[Floats, Floats]:
-    models = [Boosted() for _ in folds]
-    scores = held_out_scores(partial(next, iter(models)), features, labels, folds)
+    models, scores = [], np.empty(len(labels))
+    for train, test in folds:
+        model = Boosted().fit(features[train], labels[train])
+        models.append(model)
+        scores[test] = model.predict_proba(features[test])[:, 1]
     return _mean_importance(models), scores
 
 
