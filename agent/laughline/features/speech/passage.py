@@ -68,8 +68,7 @@ class Passage:
     @cached_property
     def semitones(self) -> Signal:
         """The pitch of each voiced frame, above 1 Hz."""
-        voiced: Signal = self._semitones[self._voiced]
-        return voiced
+        return self._semitones[self._voiced]
 
     @property
     def sounds(self) -> NDArray[np.intp]:
@@ -96,8 +95,9 @@ class Passage:
     @cached_property
     def _changes_db(self) -> Signal:
         """How the level changes in the 100 ms after each sounding frame."""
-        changes: Signal = self._level_db[_CHANGE_FRAMES:] - self._level_db[:-_CHANGE_FRAMES]
-        return changes[self.sounding[:-_CHANGE_FRAMES]]
+        step = _CHANGE_FRAMES
+        changes: Signal = (self._level_db[step:] - self._level_db[:-step])[self.sounding[:-step]]
+        return changes
 
     @property
     def fall_db(self) -> float:
