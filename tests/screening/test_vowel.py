@@ -21,8 +21,9 @@ from tests.support.vowels import RATE, corpus, corpus_files, vowel
 
 @pytest.fixture(scope="module")
 def model(shared, tmp_path_factory):
+    """It needs an augmented copy of each take: with none, a room's noise moves its scores."""
     with workers(1):
-        return corpus_model(shared, tmp_path_factory.mktemp("model"), copies=0, learners=("lightgbm",))
+        return corpus_model(shared, tmp_path_factory.mktemp("model"), copies=1, learners=("lightgbm",))
 
 
 def score(samples, model):

@@ -37,7 +37,7 @@ def predictions(cohort: Cohort, repeats: Sequence[HeldOut]) -> list[dict[str, An
 
 
 def write_rows(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    """The columns are every key, in the order of first use. A gap or None is an empty cell."""
+    """Write a CSV file with a column for every key, in the order of first use. None is an empty cell."""
     with open(path, "w", newline="", encoding="utf-8", opener=_private) as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
         writer.writeheader()

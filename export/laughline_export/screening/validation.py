@@ -11,11 +11,12 @@ import numpy as np
 from msgspec import structs
 
 from laughline.data.errors import InputError
+from laughline.data.scores import CutoffScope
 from laughline.models.card import Validation
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 from laughline_export.bundle import write_model
-from laughline_export.data import Floats
+from laughline_export.data import Floats, Labels
 from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, label_cautions
 from laughline_export.data.combinations import common_people
 from laughline_export.evaluation.assessment import Figures, HeldOut, assess, caveats, summary
@@ -79,19 +80,16 @@ def validate_model(
     is_test = 1 in scored.listed.values()  # with no patients, only a cut-off is set
     abstentions = _abstentions(scored)
     _require_people(cohort, is_test, abstentions["summary"])
-    labels, means = cohort.person_labels, cohort.means(scored.scores)
+    means = cohort.means(scored.scores)
     scope = cohort.scope if model.card.scope else None  # else one cut-off holds for all
     evidence = model.evidence.within(scope.task, scope.language) if scope else model.evidence
     threshold = evidence.threshold if is_test else specificity_first(means, specificity)
     held_out = [HeldOut(scored.scores, np.full(len(scored.scores), threshold))]
-    warnings, charts = [], {}
     if is_test:
-        figures = assess(cohort, held_out, seed)
-        figures["summary"] = summary(figures, "at this site")
-        warnings = caveats(figures)
-        charts = {"roc": roc(labels, means), "calibration": calibration(labels, means)}
+        figures, charts = _test_figures(cohort, held_out, seed), _chart_data(cohort.person_labels, means)
     else:
-        figures = _cutoff_figures(means, threshold, f" for {scope.words}" if scope else "")
+        figures, charts = _cutoff_figures(means, threshold, scope), {}
+    warnings = caveats(figures) if is_test else []
     figures["abstentions"] = abstentions
     validation = Validation(
         where="site",
@@ -151,7 +149,17 @@ def _require_people(cohort: Cohort, is_test: bool, abstentions: str) -> None:
         )
 
 
-def _cutoff_figures(means: Floats, threshold: float, where: str) -> Figures:
+def _test_figures(cohort: Cohort, held_out: list[HeldOut], seed: int) -> Figures:
+    figures = assess(cohort, held_out, seed)
+    return figures | {"summary": summary(figures, "at this site")}
+
+
+def _chart_data(labels: Labels, means: Floats) -> Figures:
+    return {"roc": roc(labels, means), "calibration": calibration(labels, means)}
+
+
+def _cutoff_figures(means: Floats, threshold: float, scope: CutoffScope | None) -> Figures:
+    where = f" for {scope.words}" if scope else ""
     cleared = float(np.mean(means < threshold))
     low, high = exact_interval(cleared, len(means))
     return {

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import ttest_ind
 
-from laughline_export.data import Floats
+from laughline_export.data import Floats, Labels
 from laughline_export.data.runs import COLUMNS, Runs
 from laughline_export.evaluation.bootstrap import interval
 from laughline_export.papers.vowel import published
@@ -49,20 +49,15 @@ def run_study(runs: Runs, design: Design, *, shuffles: int) -> Results:
     their_names = [f"{measure} (run {min(run, runs.count)})" for measure, run in published.SEVEN]
     theirs = predictors[:, [names.index(name) for name in their_names]]
     grid = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
-    grid_design, shuffle_design = design.at_most(_GRID_REPEATS), design.at_most(_SHUFFLE_REPEATS)
-    null = shuffled_aucs(predictors, runs.labels, shuffle_design, shuffles)
+    grid_design = design.at_most(_GRID_REPEATS)
+    theirs_averaged = runs.averaged()[:, [COLUMNS.index(measure) for measure, _ in published.SEVEN]]
     return {
         "cohort": _cohort(runs, len(names)),
         "design": {**vars(design), "grid_repeats": grid_design.repeats},
         "published": published.FIGURES,
         "paper_protocol": curve[KEPT - 1] | {"features": [names[index] for index in ranked[:KEPT]]},
         "nested": test(predictors, "nested", RankedInside),
-        "shuffled": {
-            "auc": float(np.mean(null)),
-            "auc_interval": interval(np.array(null)),
-            "aucs": null,
-            "repeats": shuffle_design.repeats,
-        },
+        "shuffled": _shuffled(predictors, runs.labels, design.at_most(_SHUFFLE_REPEATS), shuffles),
         "best_nested": best_nested(runs, design),
         "learners": {
             "LightGBM": boosted,
@@ -76,11 +71,19 @@ def run_study(runs: Runs, design: Design, *, shuffles: int) -> Results:
         "five_fold": test(theirs, "5 folds", design=replace(design, folds=5)),
         "ten_fold": test(theirs, "10 folds", design=replace(design, folds=10)),
         "averaged_runs": test(runs.averaged(), "averaged runs"),
-        "averaged_seven": test(
-            runs.averaged()[:, [COLUMNS.index(m) for m, _ in published.SEVEN]], "averaged"
-        ),
+        "averaged_seven": test(theirs_averaged, "averaged"),
         "kept_five_fold": test(kept, "5 folds", design=replace(design, folds=5)),
         "kept_ten_fold": test(kept, "10 folds", design=replace(design, folds=10)),
+    }
+
+
+def _shuffled(predictors: Floats, labels: Labels, design: Design, shuffles: int) -> Results:
+    null = shuffled_aucs(predictors, labels, design, shuffles)
+    return {
+        "auc": float(np.mean(null)),
+        "auc_interval": interval(np.array(null)),
+        "aucs": null,
+        "repeats": design.repeats,
     }
 
 
