@@ -11,7 +11,8 @@ Labels = Literal["real", "simulated", "stand_in"]
 # Why a model may score by default: it held on people recorded elsewhere, or the site trained or validated it.
 Standing = Literal["external", "site", "unvalidated"]
 
-# Format 1 did not say who trained a model. This is the one screening model of that time that no site did.
+# Format 1 did not say who trained a model. This one, which earlier releases shipped, is the only screening
+# model of that time that no site trained, so its copies and its stored scores are known by its name.
 TELEPHONE_MODEL = "Telephone vowels from Prior et al."
 UNVALIDATED = (
     "This model has not held on people recorded elsewhere, and this site has not validated it: "
@@ -31,6 +32,7 @@ def _is_share(value: object) -> bool:
 
 
 def _essential(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the figures, intervals and notes that are shown, where each has the right type."""
     kept: dict[str, Any] = {name: given[name] for name in FIGURES if _is_share(given.get(name))}
     for name in [f"{name}_interval" for name in kept]:
         if isinstance(ends := given.get(name), list) and len(ends) == 2 and all(map(_is_share, ends)):

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import os
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
@@ -13,13 +12,13 @@ from typing import Any, Self
 
 from laughline.data.errors import InputError
 from laughline.data.patients import DIAGNOSIS_SPELLINGS, PARKINSONS, SEX_SPELLINGS
-from laughline.models.card import Kind
+from laughline.data.sounds import SOUND_KINDS
+from laughline.data.speech import language_code
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import Table, name_rows, read_table
-from laughline_export.data.cohort import LABEL_NAMES, Person
+from laughline_export.data.cohort import LABEL_NAMES, Participant
 from laughline_export.data.tracks import track_of
 
-SOUNDS: tuple[Kind, ...] = ("laugh", "vowel", "speech")
 UNLABELLED = -1
 LABELS = {word: int(diagnosis == PARKINSONS) for word, diagnosis in DIAGNOSIS_SPELLINGS.items()}
 SEXES = SEX_SPELLINGS | {code: code for code in "012"}  # codes differ by study, and only the grouping matters
@@ -44,9 +43,9 @@ ORIGINS: dict[str, Origin] = {"real": "real", "stand-in": "stand_in", "simulated
 ELICITATIONS = {"posed": "posed", "spontaneous": "spontaneous"}
 # A row's `task`: its kind of sound and, for speech, the task that a cut-off would belong to.
 TASKS: dict[str, tuple[str, str | None]] = {
-    **dict.fromkeys(["laugh", "laughs", "laughter"], ("laugh", None)),
-    **dict.fromkeys(["vowel", "vowels", "vowel a", "sustained vowel"], ("vowel", None)),
-    "speech": ("speech", None),
+    **{word: (kind.name, None) for kind in SOUND_KINDS.values() for word in (kind.name, kind.plural)},
+    "laughter": ("laugh", None),
+    **dict.fromkeys(["vowel a", "sustained vowel"], ("vowel", None)),
     **dict.fromkeys(["reading", "read"], ("speech", "reading")),
     **dict.fromkeys(["talk", "monologue"], ("speech", "talk")),
     "phrases": ("phrases", None),
@@ -57,7 +56,7 @@ _MAX_AGE = 120
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recording(Person):
+class ListedRecording(Participant):
     path: Path
     identity: tuple[str, ...]  # see `identity_of`
     sound: str | None = None
@@ -71,7 +70,7 @@ class Manifest:
     """Recordings by subject and path, so that the order of the rows changes no result."""
 
     table: Table  # for any further columns; its `rows` match each recording's `row`
-    recordings: list[Recording]
+    recordings: list[ListedRecording]
     origin: Origin = "real"
     notes: Sequence[str] = ()
 
@@ -97,18 +96,24 @@ class Manifest:
         kept = [each for each in self.recordings if getattr(each, column) in (None, chosen[column])]
         return self._keeping([replace(each, **chosen) for each in kept], chosen[column])
 
-    def _keeping(self, kept: list[Recording], what: str) -> Self:
+    def with_default_task(self, word: str) -> Self:
+        """Return the manifest with this key of TASKS in each row that states no task."""
+        sound, task = TASKS[word]
+        filled = [each if each.sound else replace(each, sound=sound, task=task) for each in self.recordings]
+        return replace(self, recordings=filled)
+
+    def _keeping(self, kept: list[ListedRecording], what: str) -> Self:
         lost = {each.subject for each in self.recordings} - {each.subject for each in kept}
         note = f"{len(lost)} of the people in {self.path.name} have no recording marked `{what}`."
         return replace(self, recordings=kept, notes=[*self.notes, note] if lost else self.notes)
 
-    def tasks(self) -> list[tuple[Person, str]]:
+    def tasks(self) -> list[tuple[Participant, str]]:
         """Return each recording's person and kind of sound, which every row must then state."""
         if gaps := [each.row for each in self.recordings if each.sound is None]:
             raise InputError(f"{self.path}, {name_rows(gaps)}: `task` must say laugh, vowel or speech")
         return [(each, str(each.sound)) for each in self.recordings]
 
-    def refuse_shared_audio(self, identities: Iterable[tuple[Recording, Hashable]]) -> None:
+    def refuse_shared_audio(self, identities: Iterable[tuple[ListedRecording, Hashable]]) -> None:
         """Refuse recordings of two subjects that have one identity, such as a hash of their audio."""
         alike = defaultdict(list)
         for recording, identity in identities:
@@ -129,7 +134,10 @@ def read_manifest(
     more: Sequence[str] = (),
     allow_missing: bool = False,
 ) -> Manifest:
-    """A subject or a label may be left out unless it is `required`. The caller reads the `more` columns."""
+    """Read and check a manifest. The caller reads the `more` columns.
+
+    A subject or a label may be left out unless it is `required`.
+    """
     table = read_table(path, required, ALIASES)
     written = table.text("language", optional=True)
     languages = list(map(language_code, written))
@@ -144,7 +152,7 @@ def read_manifest(
         strict=True,
     )
     recordings = [
-        Recording(
+        ListedRecording(
             **vars(who),
             path=file,
             identity=identity_of(file),
@@ -170,13 +178,7 @@ def identity_of(path: Path) -> tuple[str, ...]:
     return tuple(_digest(each) for each in (path, track_of(path)) if each)
 
 
-def language_code(text: str) -> str | None:
-    """Return `it` for `IT` or `it-CH`, and None for anything else. `ita` would miss the cut-off of `it`."""
-    match = re.fullmatch(r"([a-z]{2})([-_]\w+)*", unicodedata.normalize("NFKC", text).casefold())
-    return match[1] if match else None
-
-
-def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -> list[Person]:
+def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -> list[Participant]:
     """Return what each row says of its person. The UPDRS is the total, or else its motor part."""
     scale = "updrs" if "updrs" in table else "motor_updrs"
     ages, updrs = table.numbers("age", optional=True), table.numbers(scale, optional=True)
@@ -195,19 +197,19 @@ def read_persons(table: Table, required: Sequence[str] = ("subject", "label")) -
         table.rows,
         strict=True,
     )
-    persons = [Person(*values) for values in columns]
+    persons = [Participant(*values) for values in columns]
     _refuse_two_labels(table.path, persons)
     return persons
 
 
 def weakest_origin(table: Table, stated: Origin) -> Origin:
-    """One simulated label, in the `label_origin` column or on the command line, marks the whole cohort."""
+    """Return the least real of the stated origin and those in `label_origin`. It marks the whole cohort."""
     found = {stated, *table.choices("label_origin", ORIGINS, optional=True)}
     return [origin for origin in ORIGINS.values() if origin in found][-1]
 
 
 def only_one(source: object, column: str, found: Collection[str], wanted: str | None) -> str | None:
-    """Posed and spontaneous laughs are never pooled, nor are two tasks or languages."""
+    """Return the one value of a column to use, since elicitations, tasks and languages are never pooled."""
     if wanted is None and len(found) > 1:
         raise InputError(f"{source}: holds {' and '.join(sorted(found))}; choose one kind with --{column}")
     if wanted is not None and found and wanted not in found:
@@ -222,7 +224,7 @@ def one_spelling(names: Sequence[str]) -> list[str]:
     return [spelling[name.casefold()] for name in names]
 
 
-def _refuse_two_labels(path: Path, persons: Iterable[Person]) -> None:
+def _refuse_two_labels(path: Path, persons: Iterable[Participant]) -> None:
     found: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for person in persons:
         found[person.subject][person.label].append(person.row)

@@ -11,11 +11,12 @@ import numpy as np
 from msgspec import structs
 
 from laughline.data.errors import InputError
+from laughline.data.scores import CutoffScope
 from laughline.models.card import Validation
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 from laughline_export.bundle import write_model
-from laughline_export.data import Floats
+from laughline_export.data import Floats, Labels
 from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, label_cautions
 from laughline_export.data.combinations import common_people
 from laughline_export.evaluation.assessment import Figures, HeldOut, assess, caveats, summary
@@ -75,22 +76,20 @@ def validate_model(
     seed: int = 0,
 ) -> Figures:
     """Write the model with its new evidence, and each person's score. Return the results."""
-    cohort, is_test = scored.cohort, 1 in scored.listed.values()
+    cohort = scored.cohort
+    is_test = 1 in scored.listed.values()  # with no patients, only a cut-off is set
     abstentions = _abstentions(scored)
     _require_people(cohort, is_test, abstentions["summary"])
-    labels, means = cohort.person_labels, cohort.means(scored.scores)
+    means = cohort.means(scored.scores)
     scope = cohort.scope if model.card.scope else None  # else one cut-off holds for all
     evidence = model.evidence.within(scope.task, scope.language) if scope else model.evidence
     threshold = evidence.threshold if is_test else specificity_first(means, specificity)
     held_out = [HeldOut(scored.scores, np.full(len(scored.scores), threshold))]
-    warnings, charts = [], {}
     if is_test:
-        figures = assess(cohort, held_out, seed)
-        figures["summary"] = summary(figures, "at this site")
-        warnings = caveats(figures)
-        charts = {"roc": roc(labels, means), "calibration": calibration(labels, means)}
+        figures, charts = _test_figures(cohort, held_out, seed), _chart_data(cohort.person_labels, means)
     else:
-        figures = _cutoff_figures(means, threshold, f" for {scope.words}" if scope else "")
+        figures, charts = _cutoff_figures(means, threshold, scope), {}
+    warnings = caveats(figures) if is_test else []
     figures["abstentions"] = abstentions
     validation = Validation(
         where="site",
@@ -114,18 +113,13 @@ def validate_model(
         "scope": scope,
         "held": validation.held if is_test else None,
         "standing": validated.card.standing,
-        "caveats": [
-            *label_cautions(cohort.origin),
-            *warnings,
-            *_scope_caveats(validated, cohort),
-            *(each for each in validated.card.warnings if each.removeprefix(_SITE_CAVEAT) not in warnings),
-        ],
+        "caveats": _report_caveats(validated, cohort, warnings),
         "notes": cohort.notes,
     }
 
 
 def _abstentions(scored: ScoredCohort) -> dict[str, Any]:
-    """A model that declines the hardest people, or mostly one group, looks better than it is."""
+    """Count who got no score, since a model that declines the hardest people looks better than it is."""
     unscored = Counter(label for name, label in scored.listed.items() if name not in scored.cohort.names)
     listed, reasons = Counter(scored.listed.values()), Counter(reason for _, reason in scored.abstentions)
     causes = ", ".join(f"{reason.replace('_', ' ')}: {count}" for reason, count in reasons.most_common())
@@ -146,7 +140,8 @@ def _abstentions(scored: ScoredCohort) -> dict[str, Any]:
 
 def _require_people(cohort: Cohort, is_test: bool, abstentions: str) -> None:
     controls, patients = np.bincount(cohort.person_labels, minlength=2)
-    if min(controls, patients) < MIN_PEOPLE if is_test else controls < MIN_HEALTHY:
+    has_enough = min(controls, patients) >= MIN_PEOPLE if is_test else controls >= MIN_HEALTHY
+    if not has_enough:
         raise InputError(
             f"{cohort.source}: too few people: {patients} patients and {controls} controls were scored. "
             f"A test needs {MIN_PEOPLE} of each, and a cut-off needs {MIN_HEALTHY} healthy people alone. "
@@ -154,7 +149,17 @@ def _require_people(cohort: Cohort, is_test: bool, abstentions: str) -> None:
         )
 
 
-def _cutoff_figures(means: Floats, threshold: float, where: str) -> Figures:
+def _test_figures(cohort: Cohort, held_out: list[HeldOut], seed: int) -> Figures:
+    figures = assess(cohort, held_out, seed)
+    return figures | {"summary": summary(figures, "at this site")}
+
+
+def _chart_data(labels: Labels, means: Floats) -> Figures:
+    return {"roc": roc(labels, means), "calibration": calibration(labels, means)}
+
+
+def _cutoff_figures(means: Floats, threshold: float, scope: CutoffScope | None) -> Figures:
+    where = f" for {scope.words}" if scope else ""
     cleared = float(np.mean(means < threshold))
     low, high = exact_interval(cleared, len(means))
     return {
@@ -169,6 +174,11 @@ def _cutoff_figures(means: Floats, threshold: float, where: str) -> Figures:
     }
 
 
+def _report_caveats(model: Model, cohort: Cohort, warnings: list[str]) -> list[str]:
+    earlier = [each for each in model.card.warnings if each.removeprefix(_SITE_CAVEAT) not in warnings]
+    return [*label_cautions(cohort.origin), *warnings, *_scope_caveats(model, cohort), *earlier]
+
+
 def _scope_caveats(model: Model, cohort: Cohort) -> list[str]:
     if (scope := cohort.scope) is None or model.evidence.cutoff(scope.task, scope.language) is not None:
         return []
@@ -179,7 +189,7 @@ def _scope_caveats(model: Model, cohort: Cohort) -> list[str]:
 
 
 def _write_copy(model: Model, validation: Validation, warnings: list[str], directory: Path) -> Model:
-    """The warnings of a real test take the place of the last one's."""
+    """Write the model with one more validation. A real test's warnings replace those of the last."""
     said = model.card.caveats
     if "auc" in validation.evaluation and validation.labels == "real":
         said = [each for each in said if not each.startswith(_SITE_CAVEAT)]
@@ -189,6 +199,7 @@ def _write_copy(model: Model, validation: Validation, warnings: list[str], direc
 
 
 def _everyone(scored: ScoredCohort, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the rows of those who were scored, and a blank one with the reason for each who was not."""
     known, reasons = {row["subject"]: row for row in rows}, dict(scored.abstentions)
     blank = dict.fromkeys(rows[0]) | {"scored": 0, "label_origin": scored.cohort.origin}
     return [

@@ -1,5 +1,6 @@
 """Whole checks on the simulated listener, with real voices, the real child process and the real store."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -13,14 +14,14 @@ from laughline.data.scores import ModelEvidence
 from laughline.data.sounds import LAUGH
 from laughline.data.study import StudyEvent
 from laughline.data.visits import TaskResult
+from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.device.store.database import DATABASE_FILE, open_store
-from laughline.device.store.study_export import study_export
 from laughline.device.store.withdrawal import withdraw
 from laughline.features.settings import BANKS
-from laughline.features.vowel.inputs import INPUT_NAMES
 from laughline.host.settings import KioskSettings, QuietHours
 from laughline.pipeline import Pipeline
 from tests.support.checks import Visit, consent, real_laughs, real_reading, real_vowels
+from tests.support.in_process import run
 from tests.support.laugh_models import laugh_model
 from tests.support.rig import ROOM_TONE, Rig
 from tests.support.sounds import noise
@@ -348,5 +349,5 @@ def test_a_study_keeps_vowels_and_reading_only_of_those_who_were_asked(
     assert visit.act("end_laughs").saved == ["vowel", "reading"]
     kept = [{name: len(values) for name, values in each.features.items()} for each in rig.stored(StudyEvent)]
     assert kept == [{"vowel": len(INPUT_NAMES)}, {}] * was_asked_about_voice
-    with open_store(tmp_path) as connection:
-        assert study_export(connection).laughs == []
+    (listed,) = json.loads(run("consent", "list", "--json", "--state-dir", tmp_path))
+    assert listed["laughs"] == {"spontaneous": 0, "posed": 0}
