@@ -10,11 +10,12 @@ from msgspec.structs import asdict
 from sqlalchemy import Engine
 
 from laughline.data.patients import PARTS, SCALES, STATES, Rating
+from laughline.data.treatments import TREATMENT_KINDS, Treatment
 from laughline.data.wording import printable
 from laughline.terminal.days import parse_day
 from laughline.terminal.options import PATH, echo_json, json_option
 from laughline_clinic.cli.options import change, operator, say, with_clinic
-from laughline_clinic.register import patients, recoding, withdrawal
+from laughline_clinic.register import patients, recoding, treatments, withdrawal
 from laughline_clinic.register.changes import changing, latest_change
 
 
@@ -91,6 +92,25 @@ def updrs(
 
 @click.command()
 @click.argument("patient")
+@click.argument("kind", type=click.Choice(list(TREATMENT_KINDS), case_sensitive=False))
+@click.option("--on", "day", type=parse_day, required=True, metavar="DATE", help="The day on which it began.")
+@click.option("--note", default="", help="What it was, such as the new dose.")
+@click.option("--new-baseline", is_flag=True, help="Compare later values with those from this day on.")
+@click.option("--remove", is_flag=True, help="Remove that day's event of this kind.")
+@with_clinic()
+def event(
+    engine: Engine, patient: str, kind: str, day: date, note: str, new_baseline: bool, remove: bool
+) -> None:
+    """Record a change of treatment or an illness. It is marked on each of the patient's charts."""
+    if remove:
+        change(engine, lambda register: treatments.remove_treatment(register, patient, day, kind))
+    else:
+        treatment = Treatment(day, kind, note, new_baseline)
+        change(engine, lambda register: treatments.record_treatment(register, patient, treatment))
+
+
+@click.command()
+@click.argument("patient")
 @click.option("--keep-data", is_flag=True, help="They stop, and leave what they have given so far.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @with_clinic()
@@ -139,4 +159,4 @@ def list_patients(engine: Engine, as_json: bool) -> None:
             say(", ".join(str(each) for each in [*details.values(), *scores] if each))
 
 
-PATIENT_COMMANDS = enrol, rename, import_, codes, updrs, withdraw, discard, list_patients
+PATIENT_COMMANDS = enrol, rename, import_, codes, updrs, event, withdraw, discard, list_patients

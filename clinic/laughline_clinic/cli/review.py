@@ -50,7 +50,7 @@ def flags(engine: Engine, everything: bool, as_json: bool) -> None:
 def review(engine: Engine, flag: str, action: str, note: str, days: int) -> None:
     """Acknowledge, snooze, close or reopen a flag, by its id."""
     with writing(engine) as connection:
-        reviews.review(connection, operator(), flag, action, note, days=days)
+        say(reviews.review(connection, operator(), flag, action, note, days=days))
 
 
 @click.command()

@@ -72,6 +72,7 @@ hours, days, checks, events = (metadata.tables[name] for name in ("hours", "days
 replays, consents, discards = (metadata.tables[name] for name in ("replays", "consents", "discards"))
 ANY_STORE = 0  # of a discard from format 2, which did not say
 hours.append_column(Column("stated_at", Double))  # when the device gave these seconds
+checks.append_column(Column("received_at", Double))  # which dates one whose clock was not trusted
 Index("checks_by_person", checks.c.pseudonym)
 # `device` is the sender that it binds, and `store` the one that held the person. Its `effect` is
 # "everywhere"; or "clinic", if the device keeps the person; or "none", if a namesake's may not be theirs.
@@ -96,6 +97,15 @@ ratings = _table(
     "ratings", ("patient", "day", "scale", "part", "state"),
     patient=Text, day=Text, updrs=Double, scale=Text, part=Text, state=Text,
 )  # fmt: skip
+treatments = _table(
+    "treatments",
+    ("patient", "day", "kind"),
+    patient=Text,
+    day=Text,
+    kind=Text,
+    note=Text,
+    starts_baseline=Boolean,
+)
 # A store is one stay, from `since` 0, unless it was split. In these two tables an empty patient is nobody.
 stays = _table(
     "stays", ("store", "since"), store=Integer, since=BigInteger, patient=Text, first_day=Text, ended_for=Text

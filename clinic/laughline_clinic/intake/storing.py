@@ -109,6 +109,8 @@ def _write(
             common: dict[str, Any] = {"store": filed.id}
             if table is schema.hours:
                 common["stated_at"] = sent_at(snapshot.heartbeat, by_file=by_file, now=now)
+            if table is checks:
+                common["received_at"] = now
             rows += [common | to_row(row) for row in getattr(snapshot, table.name)]
         if rows:
             upsert_many(connection, merging(connection, table), rows)

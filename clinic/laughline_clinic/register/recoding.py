@@ -5,7 +5,7 @@ from sqlalchemy import select, update
 
 from laughline.data.errors import InputError
 from laughline.data.patients import Patient, checked_patient, folded_code
-from laughline_clinic.db.schema import audit, expected, flags, links, patients, ratings, stays
+from laughline_clinic.db.schema import audit, expected, flags, links, patients, ratings, stays, treatments
 from laughline_clinic.db.staleness import PATIENT, flag_id, mark_changed
 from laughline_clinic.register.changes import LogEntry, Register, forget_changes
 from laughline_clinic.register.patients import find_patient, require_patient
@@ -24,7 +24,7 @@ def recode(register: Register, code: str, new_code: str) -> str:
     former = sorted({*msgspec.json.decode(stored), old} - {new})
     values = {"code": new, "folded": folded_code(new), "former_codes": msgspec.json.encode(former).decode()}
     connection.execute(update(patients).filter_by(code=old).values(values))
-    for table in (ratings, stays, links, expected, audit, flags):
+    for table in (ratings, treatments, stays, links, expected, audit, flags):
         connection.execute(update(table).filter_by(patient=old).values(patient=new))
     connection.execute(update(stays).filter_by(ended_for=old).values(ended_for=new))
     _move_flags(register, old, new)

@@ -2,11 +2,21 @@
 
 from datetime import date
 
-from sqlalchemy import select, update
+from sqlalchemy import Connection, select, update
 
 from laughline.data.errors import InputError
 from laughline_clinic.db import schema
-from laughline_clinic.db.schema import audit, changes, expected, links, patients, ratings, stays, stores
+from laughline_clinic.db.schema import (
+    audit,
+    changes,
+    expected,
+    links,
+    patients,
+    ratings,
+    stays,
+    stores,
+    treatments,
+)
 from laughline_clinic.db.staleness import mark_changed
 from laughline_clinic.register.assigning import assign_stay, unassign
 from laughline_clinic.register.changes import Edit, LogEntry, Register, dated_change, key_of, read_undo
@@ -29,8 +39,7 @@ def undo(register: Register, number: int) -> str:
         _drop_later_links(register, edits)
         _require_consistent(register, edits)
     connection.execute(update(changes).filter_by(id=number).values(undo=None))
-    for code in {edit.before["code"] for edit in edits if edit.table == patients.name and edit.before}:
-        _after_correction(register, code, edits)
+    _after_undoing(connection, edits)
     about = connection.execute(select(*audit.c["patient", "device"]).filter_by(change=number).distinct())
     own = register.record(
         *(LogEntry("undid", patient, device, f"change {number}") for patient, device in about)
@@ -94,7 +103,7 @@ def _require_consistent(register: Register, edits: list[Edit]) -> None:
         require_patient(connection, str(code))
     in_use = {
         code
-        for table in (stays, links, expected, ratings)
+        for table in (stays, links, expected, ratings, treatments)
         for code in connection.scalars(select(table.c.patient))
     }
     for edit in edits:
@@ -113,12 +122,14 @@ def _require_consistent(register: Register, edits: list[Edit]) -> None:
                 raise InputError(f"{same['patient']} is linked to another person by now; undo that first")
 
 
-def _after_correction(register: Register, code: str, edits: list[Edit]) -> None:
-    """Have a patient judged again. If their stop was undone, ask their devices for what was refused."""
-    connection = register.connection
-    devices = devices_of(connection, code) if len(edits) == 1 else []
-    mark_changed(connection, devices, [code])
-    if (edits[0].after or {}).get("stopped_at"):
-        ask_again(
-            connection, [store.sender for store in read_stores(connection, stores.c.device.in_(devices))]
-        )
+def _after_undoing(connection: Connection, edits: list[Edit]) -> None:
+    """Have the patients judged again. If a stop was undone, ask their devices for what was refused."""
+    rows = [edit.before or edit.after or {} for edit in edits if edit.before or edit.table != patients.name]
+    mark_changed(connection, [], {row.get("patient") or row.get("code", "") for row in rows})
+    for edit in edits:
+        if edit.before and edit.after and edit.after.get("stopped_at") and not edit.before["stopped_at"]:
+            devices = devices_of(connection, edit.after["code"])
+            mark_changed(connection, devices)
+            ask_again(
+                connection, [store.sender for store in read_stores(connection, stores.c.device.in_(devices))]
+            )

@@ -20,6 +20,7 @@ from laughline_clinic.db.schema import (
     ratings,
     retirements,
     stores,
+    treatments,
     withdrawals,
 )
 from laughline_clinic.db.staleness import mark_changed
@@ -132,7 +133,7 @@ def withdraw_patient(register: Register, code: str, now: float) -> WithdrawalPla
             insert(flags).values(**flag, patient="", subject="", state="open", active=True, stands=True)
         )
     forget_overviews(connection, devices, [plan.code])
-    noted = select(*patients.c["code", "note"]).where(patients.c.note.is_not(None))
+    noted = select(*patients.c["code", "note"]).union_all(select(*treatments.c["patient", "note"]))
     mark_changed(
         connection, [], [row.code for row in connection.execute(noted) if names_code(row.note, plan.code)]
     )
@@ -263,7 +264,7 @@ def _may_be_theirs(connection: Connection, store: Store, code: str) -> bool:
 def _blank_record(connection: Connection, code: str, now: float) -> None:
     blank = dict.fromkeys(["birth_year", "sex", "diagnosis", "note"])
     connection.execute(update(patients).filter_by(code=code).values(**blank, withdrawn_at=int(now)))
-    for table in (ratings, expected, flags):
+    for table in (ratings, treatments, expected, flags):
         connection.execute(delete(table).filter_by(patient=code))
     connection.execute(update(audit).filter_by(patient=code).values(patient=None, detail=None, flag=None))
     # An earlier release logged the words of each patient's note.

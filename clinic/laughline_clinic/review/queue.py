@@ -6,14 +6,14 @@ from datetime import date, timedelta
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Row, select, update
 
 from laughline.data.errors import InputError
 from laughline.data.flags import CLINICAL_KINDS, KINDS, STANDING_KINDS, Flag
 from laughline.data.patients import MAX_TEXT
 from laughline.data.period import today
 from laughline.data.wording import day_name
-from laughline_clinic.db import audit
+from laughline_clinic.db import audit, schema
 from laughline_clinic.db.bulk import among, put_many
 from laughline_clinic.db.schema import flags
 from laughline_clinic.db.staleness import flag_id
@@ -28,6 +28,7 @@ ACTIONS: dict[str, ReviewState] = {
 }
 STATES = get_args(ReviewState)
 MAX_SNOOZE_DAYS = 90
+_NOTED = "wrote on"
 
 
 class Queued(Struct, frozen=True):
@@ -92,19 +93,56 @@ def queue(connection: Connection, day: date, *, everything: bool = False, **abou
     return sorted(listed, key=lambda flag: (order[flag.kind], flag.onset, flag.patient or "", flag.id))
 
 
-def review(connection: Connection, who: str, key: str, action: str, note: str = "", *, days: int = 7) -> None:
-    """Review a flag. `action` is a key of ACTIONS, and `days` the length of a snooze."""
-    state = ACTIONS[action]
-    until = today() + timedelta(days) if state == "snoozed" else None
+def review(
+    connection: Connection,
+    who: str,
+    key: str,
+    action: str,
+    note: str = "",
+    *,
+    days: int = 7,
+    seen: int | None = None,
+) -> str:
+    """Review a flag, and say what was done. `action` is a key of ACTIONS, and `days` the length of a snooze.
+
+    `seen` is the flag's latest entry in the log that the reviewer saw. If a colleague has added one since,
+    theirs stands, and only the note is kept.
+    """
     if (flag := connection.execute(select(flags).filter_by(id=key)).first()) is None:
         raise InputError(f"there is no flag {key!r}; `laughline clinic flags --all` lists them")
     if len(note) > MAX_TEXT or "\0" in note:
         raise InputError(f"a note is text of at most {MAX_TEXT:,} characters")
+    about = {"patient": flag.patient or None, "device": flag.device, "flag": key}
+    unseen = [row for row in audit.about_flags(connection, [key]) if seen is not None and row.id > seen]
+    if newer := [row for row in unseen if row.who != who and row.action != _NOTED]:
+        if note.strip():
+            audit.record(connection, who, _NOTED, **about, detail=note.strip())
+        kept = "Your note is kept beside theirs" if note.strip() else "Review it again if you disagree"
+        return (
+            f"{newer[-1].who} {newer[-1].action} this flag while you had it open, so it stays "
+            f"{flag.state}. {kept}."
+        )
+    state = ACTIONS[action]
+    until = today() + timedelta(days) if state == "snoozed" else None
     connection.execute(
         update(flags).filter_by(id=key).values(state=state, snoozed_until=until and str(until))
     )
     detail = (f"Until {day_name(until)}. {note}" if until else note).strip()
-    done = "reopened" if state == "open" else state
-    audit.record(
-        connection, who, done, patient=flag.patient or None, device=flag.device, flag=key, detail=detail
-    )
+    audit.record(connection, who, "reopened" if state == "open" else state, **about, detail=detail)
+    return f"The flag is now {state}."
+
+
+def past_notes(connection: Connection, patient: str) -> list[Row[Any]]:
+    """Return every note on a patient's flags, the latest first, each with its flag's `kind`."""
+    entries = schema.audit
+    query = select(entries, flags.c.kind).join(flags, flags.c.id == entries.c.flag)
+    theirs = query.where(entries.c.patient == patient, entries.c.detail != "")
+    return list(connection.execute(theirs.order_by(entries.c.id.desc())))
+
+
+def by_whom(queued: list[Queued]) -> list[list[Queued]]:
+    """Group flags by their patient, or else by their person or device. The most urgent group comes first."""
+    groups = defaultdict(list)
+    for flag in queued:
+        groups[flag.patient if flag.clinical and flag.patient else (flag.device, flag.person)].append(flag)
+    return list(groups.values())

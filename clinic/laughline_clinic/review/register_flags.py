@@ -15,6 +15,7 @@ from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.changes import names_code
 from laughline_clinic.register.contents import proposed_person
 from laughline_clinic.register.placement import Part
+from laughline_clinic.register.treatments import read_treatments
 
 _SETUP_DAYS = 3  # from an assignment to a new device's first word
 _COPY_SEEN_S = 2 * DAY_S  # a refused device tries again many times a day
@@ -72,12 +73,16 @@ def of_note(archive: Archive, code: str) -> Iterator[Flag]:
     if not archive.withdrawn:
         return
     with archive.connect() as connection:
-        note = connection.scalar(select(patients.c.note).filter_by(code=code))
+        notes = [connection.scalar(select(patients.c.note).filter_by(code=code)) or ""]
+        note = "\n".join(notes + [each.note for each in read_treatments(connection, code)])
     if times := [
         archive.departures[each].at for each in archive.withdrawn if note and names_code(note, each)
     ]:
         onset = local_day(max(times), zone_named(UNNAMED_ZONE))
-        reason = f"Their note names a patient who withdrew on {day_name(onset)}. Correct their details."
+        reason = (
+            f"A note in their details or events names a patient who withdrew on {day_name(onset)}. "
+            "Correct it."
+        )
         yield Flag(kind="after_withdrawal", onset=onset, reason=reason)
 
 

@@ -17,11 +17,12 @@ from laughline.data.errors import InputError
 from laughline.data.flags import KINDS
 from laughline.data.patients import DIAGNOSES, PARTS, SCALES, STATES
 from laughline.data.period import today
+from laughline.data.treatments import TREATMENT_KINDS
 from laughline.host.logs import log
 from laughline.reports.html.cohort import STATUSES
 from laughline.reports.html.pages import PAGE_GLOBALS
 from laughline_clinic.register.changes import ConfirmationError
-from laughline_clinic.web import devices, downloads, login, patient_changes, patients, queue
+from laughline_clinic.web import devices, downloads, login, manual, patient_changes, patients, queue
 from laughline_clinic.web import log as log_pages
 from laughline_clinic.web.context import is_clinician, seen
 
@@ -33,6 +34,19 @@ _HEADERS = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+}
+_PAGE_GLOBALS = {
+    "KINDS": KINDS,
+    "DIAGNOSES": DIAGNOSES,
+    "STATUSES": STATUSES,
+    "PURPOSES": PURPOSES,
+    "SCALES": SCALES,
+    "PARTS": PARTS,
+    "STATES": STATES,
+    "TREATMENT_KINDS": TREATMENT_KINDS,
+    "is_clinician": is_clinician,
+    "today": today,
+    "seen": seen,
 }
 
 
@@ -52,16 +66,7 @@ def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
     app.jinja_loader = ChoiceLoader(
         [PackageLoader("laughline_clinic.web"), PackageLoader("laughline.reports.html")]
     )
-    app.jinja_env.globals |= PAGE_GLOBALS | {"KINDS": KINDS, "DIAGNOSES": DIAGNOSES, "STATUSES": STATUSES}
-    app.jinja_env.globals.update(
-        is_clinician=is_clinician,
-        today=today,
-        seen=seen,
-        PURPOSES=PURPOSES,
-        SCALES=SCALES,
-        PARTS=PARTS,
-        STATES=STATES,
-    )
+    app.jinja_env.globals |= PAGE_GLOBALS | _PAGE_GLOBALS
     app.jinja_env.filters["moment"] = lambda at: (
         f"{datetime.fromtimestamp(at, UTC).astimezone():%-d %b %Y, %H:%M}"
     )
@@ -73,7 +78,7 @@ def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
     app.after_request(_add_headers)
     for kind in (InputError, HTTPException, DBAPIError):
         app.register_error_handler(kind, _trouble)
-    for module in (queue, log_pages, patients, patient_changes, devices, downloads):
+    for module in (queue, log_pages, patients, patient_changes, devices, downloads, manual):
         app.register_blueprint(module.pages)
     return app
 

@@ -1,6 +1,7 @@
 """The exports, as downloads."""
 
 import io
+import re
 import time
 from tempfile import TemporaryFile
 
@@ -54,4 +55,5 @@ def download() -> ResponseReturnValue:
         write(exports.every_value(archive, patient=code), period, text)
     (file := text.detach()).seek(0)
     saw("a download", patient=code, detail=name)
-    return send_file(file, as_attachment=True, download_name=f"laughline-{today()}-{name}", etag=False)
+    parts = ["laughline", re.sub(r"[^\w.-]", "_", code or ""), str(today()), name]
+    return send_file(file, as_attachment=True, download_name="-".join(filter(None, parts)), etag=False)

@@ -7,11 +7,13 @@ from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 
 from laughline_clinic.db import audit
-from laughline_clinic.web import users
+from laughline_clinic.web import queue, users
 from laughline_clinic.web.context import database
 
 _NAME_LIMIT, _ADDRESS_LIMIT = "5 per 15 minutes", "30 per 15 minutes"  # of failed logins
 _REFUSED = 401
+_REVIEW_FIELDS = ("action", "days", "note", "reviewed", "back")
+_MAX_ADDRESS = 1000  # characters. It waits in a cookie
 
 pages = Blueprint("login", __name__)
 
@@ -40,18 +42,31 @@ def protect(app: Flask) -> None:
 
 
 def log_in() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _login_page()
     with database().begin() as connection:
-        if request.method != "POST":
-            return render_template("login.html", failed=False, has_users=bool(users.list_users(connection)))
-        if (user := users.authenticate(connection, request.form["name"], request.form["password"])) is None:
-            # What was typed as a name may be a password.
+        user = users.authenticate(connection, request.form["name"], request.form["password"])
+        if user is None:  # what was typed as a name may be a password, so it is not logged
             audit.record(connection, request.remote_addr or "", "failed to log in")
-            return render_template("login.html", failed=True, has_users=True), _REFUSED
-        audit.record(connection, user.name, "logged in")
+        else:
+            audit.record(connection, user.name, "logged in")
+    if user is None:
+        return _login_page(flag=request.form.get("flag"), failed=True), _REFUSED
+    asked_for = session.get("asked_for")
     session.clear()
     session.permanent = True
     login_user(LoggedIn(user))
-    return redirect(url_for("queue.show"), 303)
+    if flag := request.form.get("flag"):
+        return queue.review(flag)
+    return redirect(asked_for or url_for("queue.show"), 303)
+
+
+def _login_page(*, flag: str | None = None, failed: bool = False) -> str:
+    """Render the form. Given a flag, it carries the request's review of it, to be saved after the login."""
+    review = {name: request.form[name] for name in _REVIEW_FIELDS if flag and name in request.form}
+    with database().connect() as connection:
+        has_users = bool(users.list_users(connection))
+    return render_template("login.html", failed=failed, has_users=has_users, flag=flag, review=review)
 
 
 @pages.post("/logout")
@@ -75,4 +90,10 @@ def _load(token: str) -> LoggedIn | None:
 def _require_login() -> ResponseReturnValue | None:
     if request.endpoint == "log_in" or current_user.is_authenticated:
         return None
+    if request.endpoint == "queue.review" and "action" in request.form and request.view_args:
+        return _login_page(flag=request.view_args["key"])
+    if request.method == "GET" and request.url_rule is not None and len(request.full_path) <= _MAX_ADDRESS:
+        session["asked_for"] = request.script_root + request.full_path.removesuffix(
+            "?"
+        )  # one of the app's own pages
     return redirect(url_for("log_in"), 303)

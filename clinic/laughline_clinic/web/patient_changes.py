@@ -9,8 +9,9 @@ from flask.typing import ResponseReturnValue
 
 from laughline.data.errors import InputError
 from laughline.data.patients import Rating
+from laughline.data.treatments import Treatment
 from laughline_clinic.db.staleness import PATIENT
-from laughline_clinic.register import assigning, patients, withdrawal
+from laughline_clinic.register import assigning, patients, treatments, withdrawal
 from laughline_clinic.register.importing import read_register
 from laughline_clinic.register.recoding import recode
 from laughline_clinic.register.stays import devices_of
@@ -65,6 +66,20 @@ def rate() -> ResponseReturnValue:
         else:
             patients.rate(changes, code, rating)
     return _saved(code, "Saved.")
+
+
+@pages.post("/patient/event")
+def record_event() -> ResponseReturnValue:
+    code, day, kind = asked_for().code, required_day("day"), request.form["kind"]
+    with register() as changes:
+        if "remove" in request.form:
+            said = treatments.remove_treatment(changes, code, day, kind)
+        else:
+            treatment = Treatment(
+                day, kind, request.form.get("note", "").strip(), "starts_baseline" in request.form
+            )
+            said = treatments.record_treatment(changes, code, treatment)
+    return _saved(code, said)
 
 
 @pages.post("/patient/assign")

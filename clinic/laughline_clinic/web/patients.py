@@ -16,6 +16,7 @@ from laughline_clinic.db.staleness import PATIENT
 from laughline_clinic.register.archive import Archive, is_simulated
 from laughline_clinic.register.patients import find_patient, list_patients, read_ratings
 from laughline_clinic.register.stays import devices_of
+from laughline_clinic.register.treatments import read_treatments
 from laughline_clinic.review import queue as reviews
 from laughline_clinic.review.findings import patient_findings
 from laughline_clinic.review.overviews import kept_overviews
@@ -64,6 +65,10 @@ def show() -> ResponseReturnValue:
         names = devices_of(connection, patient.code)
         flags = reviews.queue(connection, today(), everything=True, patient=patient.code)
         ratings = read_ratings(connection, patient=patient.code)[patient.code]
+        events, reviewed = (
+            read_treatments(connection, patient.code),
+            reviews.past_notes(connection, patient.code),
+        )
         changes = audit.entries(connection, {"patient": patient.code}, limit=_MAX_CHANGES, only_changes=True)
     archive = Archive(database(), *names or [""])
     found = patient_findings(
@@ -88,6 +93,8 @@ def show() -> ResponseReturnValue:
         ],
         departure=archive.departures.get(patient.code),
         changes=changes,
+        events=events,
+        past_notes=[each for each in reviewed if each.flag not in {flag.id for flag in flags}],
         **(patient_context(found) if found else {"found": None}),
     )
 

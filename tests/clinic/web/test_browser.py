@@ -41,9 +41,10 @@ def test_a_flag_is_acknowledged_with_a_note_and_leaves_the_queue(tab):
     tab.goto("/")
     clinical, technical = (tab.get_by_role("region", name=name) for name in ("Clinical", "Technical"))
     expect(technical).to_contain_text("No word from the device for 9 days")
-    flag = clinical.get_by_role("listitem").filter(has_text="SIM-06")
+    flag = clinical.locator(".group").filter(has_text="SIM-06").get_by_role("listitem")
     flag.get_by_text("Review").click()
     flag.get_by_label("Note").fill(MARKUP)
+    flag.get_by_label("Note").press("Enter")  # which only starts a line
     flag.get_by_role("button", name="Acknowledge").click()
     expect(tab.get_by_role("status")).to_contain_text("acknowledged")
     expect(clinical).not_to_contain_text("SIM-06")
@@ -96,6 +97,7 @@ def test_a_spreadsheet_is_imported_and_its_patient_found_and_given_a_device(tab)
         "/downloads",
         "/log",
         "/patient/withdraw?code=SIM-01",
+        "/help/clinic.md",
     ],
 )
 def test_a_page_passes_axe_and_reads_on_a_phone_a_tablet_and_paper(tab, path):

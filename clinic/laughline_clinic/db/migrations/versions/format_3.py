@@ -14,8 +14,8 @@ revision, down_revision = "3", "2"
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(["store", "wording", "n", "change"], sa.Integer),
     **dict.fromkeys(["since", "at", "ended_at", "stopped_at"], sa.BigInteger),
-    **dict.fromkeys(["first_contact", "began_at", "updrs"], sa.Double),
-    "confirmed": sa.Boolean,
+    **dict.fromkeys(["first_contact", "began_at", "received_at", "updrs"], sa.Double),
+    **dict.fromkeys(["confirmed", "starts_baseline"], sa.Boolean),
 }
 
 
@@ -24,6 +24,7 @@ def upgrade() -> None:
         "stores": "sender first_name first_contact began_at",
         "withdrawals": "store effect",
         "patients": "stopped_at former_codes",
+        "checks": "received_at",
         "flags": "series",
         "audit": "change",
     }.items():
@@ -45,6 +46,7 @@ def upgrade() -> None:
     _create("links", "store since pseudonym", "patient confirmed")
     op.create_index("stays_by_patient", "stays", ["patient"])
     op.create_index("links_by_patient", "links", ["patient"])
+    _create("treatments", "patient day kind", "note starts_baseline")
     _create("expected", "device", "patient first_day")
     _create("retirements", "device", "first_day")
     _create("resends", "sender", "n")
