@@ -17,6 +17,7 @@ from scipy.signal import lfilter
 
 from laughline.analysis.daily import Daily, daily_means, rates_of
 from laughline.analysis.pools import Pool
+from laughline.analysis.totals import LaughCount
 from laughline.analysis.trends import changes, follow_all
 from laughline.data.records import DailyStats
 from laughline.data.sounds import LAUGH, RATE, SPEECH, VOWEL
@@ -83,7 +84,12 @@ def simulate(scenario, rng, shifts):
         (
             ROOM,
             (RATE.name,),
-            rates_of(days[present], np.full(DAYS, HOURS * 3600.0)[present], laughs[present]),
+            rates_of(
+                {
+                    date.fromordinal(START + i): LaughCount(laughs[i], HOURS * 3600)
+                    for i in np.flatnonzero(present)
+                }
+            ),
         ),
         (ROOM, LAUGH.watched, daily_means(statistics, LAUGH.watched)),
     ]

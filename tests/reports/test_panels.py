@@ -8,7 +8,7 @@ from tests.support.homes import NOW
 def test_a_flag_on_a_chart_of_checks_names_its_dose():
     homes = (Findings(each, Request(now=NOW)) for each in demonstration(NOW).values())
     flags = [
-        each.flag for found in homes for part in guided_parts(found) for each in part.panels if each.flag
+        each.badge for found in homes for part in guided_parts(found) for each in part.panels if each.badge
     ]
     assert flags
     assert all(flag.endswith((", before a dose", ", after a dose")) for flag in flags)

@@ -1,11 +1,14 @@
 """Every second of a period, by reason."""
 
-from collections import Counter, defaultdict
+import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from operator import attrgetter
+from zoneinfo import ZoneInfo
 
+from laughline.analysis.totals import laugh_rate
 from laughline.data.period import DAY_S, MAX_DAYS, Period, local_day, local_days
 from laughline.data.records import HOUR_S, Coverage
 from laughline.data.snapshot import DeviceSnapshot
@@ -31,6 +34,13 @@ class Covered:
     def total(self) -> float:
         return sum(self.seconds.values())
 
+    @property
+    def laugh_rate(self) -> float | None:
+        return laugh_rate(self.laughs, self.listening)
+
+    def share(self, reason: str) -> float:
+        return self.seconds.get(reason, 0) / self.total
+
     def gaps(self) -> list[tuple[str, float]]:
         """Return the reasons for not listening, the longest first."""
         gaps = [(reason, s) for reason, s in self.seconds.items() if reason != "listening" and s >= 1]
@@ -43,18 +53,19 @@ def with_gaps(hours: list[Coverage], start: float, end: float) -> list[Coverage]
     for row in hours:
         booked[row.hour] += row.seconds
     untrusted = {row.hour for row in hours if not row.clock_trusted}
-    gaps = [
-        Coverage(hour, "not_running", "", "", missing, clock_trusted=hour not in untrusted)
-        for hour in range(int(start // HOUR_S) * HOUR_S, int(-(-end // HOUR_S)) * HOUR_S, HOUR_S)
-        if booked[hour] < HOUR_S
-        and (missing := float(min(end, hour + HOUR_S) - max(start, hour) - booked[hour])) > _ROUNDING_S
-    ]
+    gaps = []
+    for hour in range(int(start // HOUR_S) * HOUR_S, math.ceil(end), HOUR_S):
+        if booked[hour] >= HOUR_S:
+            continue
+        missing = float(min(end, hour + HOUR_S) - max(start, hour) - booked[hour])
+        if missing > _ROUNDING_S:
+            gaps.append(Coverage(hour, "not_running", "", "", missing, clock_trusted=hour not in untrusted))
     return sorted(hours + gaps, key=attrgetter("hour"))
 
 
 def ledger(snapshot: DeviceSnapshot, period: Period) -> list[Coverage]:
     """Return a period's hours, from when the device first listened until its heartbeat."""
-    start, end = (-(-moment // HOUR_S) * HOUR_S for moment in period.span(snapshot.zone))
+    start, end = (math.ceil(moment / HOUR_S) * HOUR_S for moment in period.span(snapshot.zone))
     hours, beat = [row for row in snapshot.hours if start <= row.hour < end], snapshot.heartbeat
     oldest = beat.at - MAX_DAYS * DAY_S  # anything older comes from a wrong clock
     began = min((row.hour for row in snapshot.hours if row.hour >= oldest), default=beat.at)
@@ -63,20 +74,21 @@ def ledger(snapshot: DeviceSnapshot, period: Period) -> list[Coverage]:
     return with_gaps(hours, max(start, began), min(end, beat.at))
 
 
-def covered_days(snapshot: DeviceSnapshot, period: Period, *, now: float) -> dict[date, Covered]:
-    """Days before the device first listened are left out. Time since its heartbeat is unknown."""
-    zone, beat = snapshot.zone, snapshot.heartbeat
+def hours_by_day(hours: list[Coverage], zone: ZoneInfo) -> dict[date, Covered]:
     days: dict[date, Covered] = defaultdict(Covered)
-    untrusted = set()
-    hours = ledger(snapshot, period)
     for when, row in zip(local_days([row.hour for row in hours], zone), hours, strict=True):
         day = days[when]
         day.seconds[row.reason] += row.seconds
         day.laughs += row.laughs
-        if not row.clock_trusted:
-            untrusted.add(row.hour)
-    for when, count in Counter(local_days(sorted(untrusted), zone)).items():
-        days[when].untrusted_hours = count
+    for when in local_days(sorted({row.hour for row in hours if not row.clock_trusted}), zone):
+        days[when].untrusted_hours += 1
+    return dict(days)
+
+
+def covered_days(snapshot: DeviceSnapshot, period: Period, *, now: float) -> dict[date, Covered]:
+    """Return how each day was spent, since the device first listened. Time since its heartbeat is unknown."""
+    zone, beat = snapshot.zone, snapshot.heartbeat
+    days = defaultdict(Covered, hours_by_day(ledger(snapshot, period), zone))
     for event in snapshot.events:
         if event.kind == "broadcast" and period.holds(when := local_day(event.hour, zone)):
             days[when].broadcast_seconds += event.seconds

@@ -1,21 +1,21 @@
 """The daily roll-up: each pool's values as arrays, with a row for each day."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from laughline.analysis.change import BASELINE_DAYS, Floats, Ordinals
+from laughline.analysis.change import BASELINE_DAYS
+from laughline.analysis.points import Floats, Ordinals
 from laughline.analysis.pools import Pool
-from laughline.data.period import local_day, local_days
+from laughline.analysis.totals import LaughCount, events_by_day, room_laughs_by_day
+from laughline.data.period import local_day
 from laughline.data.records import HOUR_S, DailyStats
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.visits import TaskResult
-
-MIN_RATE_S = HOUR_S  # of listening, for any rate
 
 
 class Daily(NamedTuple):
@@ -29,28 +29,26 @@ class Daily(NamedTuple):
 
 def daily_rates(snapshot: DeviceSnapshot) -> dict[Pool, Daily]:
     """Return the laughs per hour of listening: the room's, and those of each person who was listened for."""
-    zone = snapshot.zone
-    counts: dict[tuple[str, str, str], list[tuple[int, float, int]]] = defaultdict(list)
-    for hour in snapshot.hours:
-        if hour.reason == "listening":
-            counts["", hour.microphone, hour.detector].append((hour.hour, hour.seconds, hour.laughs))
-    for row in snapshot.events:
-        if row.kind == "laugh":
-            counts[row.subject, row.microphone, row.detector].append((row.hour, row.seconds, row.n))
-    rates = {}
-    for (subject, microphone, detector), rows in counts.items():
-        hours, *amounts = zip(*rows, strict=True)
-        days, sums = _by_day(list(map(date.toordinal, local_days(hours, zone))), np.transpose(amounts))
-        pool = Pool(subject=subject, source="microphone", microphone=microphone, detector=detector)
-        rates[pool] = rates_of(days, sums[:, 0], sums[:, 1])
-    return rates
+    counts: dict[tuple[str, str, str], dict[date, LaughCount]] = defaultdict(lambda: defaultdict(LaughCount))
+    for day, setups in room_laughs_by_day(snapshot.hours, snapshot.zone).items():
+        for (microphone, detector), heard in setups.items():
+            counts["", microphone, detector][day] = heard
+    for day, row in events_by_day([row for row in snapshot.events if row.kind == "laugh"], snapshot.zone):
+        counts[row.subject, row.microphone, row.detector][day].add(row.n, row.seconds)
+    return {
+        Pool(subject=subject, source="microphone", microphone=microphone, detector=detector): rates_of(days)
+        for (subject, microphone, detector), days in counts.items()
+    }
 
 
-def rates_of(days: Ordinals, seconds: Floats, laughs: Floats) -> Daily:
-    heard = seconds >= MIN_RATE_S
-    hours, laughs = seconds[heard, None] / HOUR_S, laughs[heard, None]
-    usual = (laughs[:BASELINE_DAYS].sum() + 1) / (hours[:BASELINE_DAYS].sum() + 1)  # never quite zero
-    return Daily(days[heard], laughs / hours, usual / hours)  # Poisson
+def rates_of(counts: Mapping[date, LaughCount]) -> Daily:
+    """Return the rate of each day that has one, with the sampling variance of a Poisson count."""
+    days = sorted(day for day, heard in counts.items() if heard.rate is not None)
+    rates = np.array([counts[day].rate for day in days], float).reshape(-1, 1)
+    hours = np.array([counts[day].listening_s / HOUR_S for day in days]).reshape(-1, 1)
+    early_laughs = sum(counts[day].laughs for day in days[:BASELINE_DAYS])
+    usual_rate = (early_laughs + 1) / (hours[:BASELINE_DAYS].sum() + 1)  # never quite zero
+    return Daily(np.array([day.toordinal() for day in days], np.int64), rates, usual_rate / hours)
 
 
 def daily_means(rows: Sequence[DailyStats], measures: tuple[str, ...]) -> Daily:

@@ -6,20 +6,19 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+from laughline.analysis.breaks import Break, find_breaks
 from laughline.analysis.coverage import Covered, covered_days, together
 from laughline.analysis.daily import Daily, daily_rates
 from laughline.analysis.pools import Pool
-from laughline.analysis.scores import Scores, pooled_scores
+from laughline.analysis.scores import PoolScores, pooled_scores
 from laughline.analysis.trends import Trend, ambient_series, check_series, follow_all
 from laughline.data.errors import InputError
 from laughline.data.period import ALL_TIME, MAX_DAYS, Period, local_day, midnight
-from laughline.data.records import split_detector
+from laughline.data.records import HOUR_S
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
 
 DEFAULT_PREVALENCE = 0.01
-_PRINTS = "set of voice prints"
-_SETUP = ("microphone", "detector", _PRINTS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +30,9 @@ class Request:
     names: Mapping[str, str] = field(default_factory=dict)  # by pseudonym
 
 
-class Break(NamedTuple):
-    day: date
-    what: str  # "microphone", "detector" or "set of voice prints"
-    name: str  # the new one, unless it is a set of prints
+class LastWord(NamedTuple):
+    at: float
+    state: str  # what the listener was doing
 
 
 class Findings:
@@ -43,8 +41,7 @@ class Findings:
     def __init__(
         self, snapshot: DeviceSnapshot, request: Request, *, by_file: bool = False, is_monitored: bool = True
     ) -> None:
-        """A patient who has no device of their own is not monitored, so no silence is a fault."""
-        self.is_monitored = is_monitored
+        self.is_monitored = is_monitored  # False for a patient with no device, whose silence is no fault
         self.request, self.by_file, self.zone = request, by_file, snapshot.zone
         self.heartbeat, self.device = snapshot.heartbeat, snapshot.device
         self.patient = snapshot.patient
@@ -65,9 +62,9 @@ class Findings:
         return local_day(at, self.zone)
 
     def person(self, pseudonym: str | None) -> str:
-        return (
-            (self.request.names.get(pseudonym) or f"Person {pseudonym}") if pseudonym else "No person named"
-        )
+        if not pseudonym:
+            return "No person named"
+        return self.request.names.get(pseudonym) or f"Person {pseudonym}"
 
     def whose(self, pool: Pool) -> str:
         is_personal = pool.subject or pool.is_guided
@@ -90,6 +87,10 @@ class Findings:
     def covered(self) -> Covered:
         return together(self.days.values())
 
+    @property
+    def days_heard(self) -> int:
+        return sum(day.listening > 0 or day.laughs > 0 for day in self.days.values())
+
     def lately(self, days: int) -> dict[date, Covered]:
         return {day: covered for day, covered in self.every_day.items() if (self.last - day).days < days}
 
@@ -99,7 +100,7 @@ class Findings:
 
     @property
     def last_finished(self) -> date:
-        """Part of a day has a rate of its own, so the room is judged only up to here."""
+        """The last whole day that has arrived. Part of a day has a rate of its own, and is not judged."""
         return min(self.last, self.day_of(self.heartbeat.at) - timedelta(1))
 
     @cached_property
@@ -109,32 +110,23 @@ class Findings:
         return follow_all([*finished, *check_series(self.history)])
 
     @cached_property
-    def scores(self) -> dict[Pool, Scores]:
+    def scores(self) -> dict[Pool, PoolScores]:
         return pooled_scores(self.within)
 
     @property
     def undated_hours(self) -> int:
-        """Those with an untrusted clock that lie outside a period which was meant to hold everything."""
+        """The number of hours that a wrong clock put outside a period which was meant to hold everything."""
         is_narrowed = self.request.first or self.request.last
         return 0 if is_narrowed else self._untrusted_hours - self.covered.untrusted_hours
 
     @cached_property
     def breaks(self) -> list[Break]:
-        """Within one hour the order of two setups is unknown, so the one in use is taken to be first."""
-        by_hour: dict[int, list[tuple[str, str, str]]] = {}
-        for row in self.history.hours:
-            if row.reason == "listening":
-                detector, voice_model, prints = split_detector(row.detector)
-                by_hour.setdefault(row.hour, []).append((row.microphone, detector, voice_model + prints))
-        breaks: dict[Break, None] = {}
-        hours, current = sorted(by_hour), None
-        for hour, next_hour in zip(hours, [*hours[1:], 0], strict=False):
-            if by_hour[hour] == [current]:
-                continue
-            following = by_hour.get(next_hour, [])
-            for setup in sorted(by_hour[hour], key=lambda setup: (setup != current, setup in following)):
-                for what, old, new in zip(_SETUP, current or setup, setup, strict=True):
-                    if old != new:
-                        breaks[Break(self.day_of(hour), what, "" if what == _PRINTS else new)] = None
-                current = setup
-        return [each for each in breaks if self.period.holds(each.day)]
+        return [each for each in find_breaks(self.history.hours, self.zone) if self.period.holds(each.day)]
+
+    @cached_property
+    def last_word(self) -> LastWord | None:
+        """The device's heartbeat or, as of a day before that, the last hour that it had recorded."""
+        if self.heartbeat.at <= self.as_of + HOUR_S or self.last == self.today:
+            return LastWord(self.heartbeat.at, self.heartbeat.reason)
+        latest = max(self.history.hours, key=lambda row: (row.hour, row.seconds), default=None)
+        return LastWord(min(self.as_of, latest.hour + HOUR_S), latest.reason) if latest else None

@@ -7,95 +7,46 @@ from itertools import takewhile
 
 from msgspec.structs import astuple
 
-from laughline.analysis.change import WINDOW_DAYS, WINDOW_VALUES
-from laughline.analysis.coverage import together
-from laughline.analysis.daily import MIN_RATE_S
+from laughline.analysis.change import WINDOW_DAYS, WINDOW_VALUES, Shift
+from laughline.analysis.faults import lost_time, silence
 from laughline.analysis.findings import Findings
 from laughline.analysis.pools import Pool, pooled
 from laughline.analysis.residents import voice_mismatches
-from laughline.analysis.scores import Scores, ambient_scores, check_scores
-from laughline.analysis.trends import Change, changes
+from laughline.analysis.scores import PoolScores, ambient_scores, check_scores
+from laughline.analysis.trends import changes
 from laughline.data.flags import Flag
-from laughline.data.period import DAY_S
 from laughline.data.records import HOUR_S
 from laughline.data.sounds import SCORE
 from laughline.data.visits import FILES_MICROPHONE
-from laughline.data.wording import REASONS, amount, count, day_name, length, number, phrase
+from laughline.data.wording import amount, count, day_name, length, number, phrase
 
-SILENT_DAYS, SILENT_DAYS_BY_FILE = 2, 35  # a stick is carried about once a month
-DEAF_DAYS = 3
-_FAULTS = ("microphone_dead", "too_noisy", "clipped", "overrun", "not_running")
-_FAULT_DAYS, _FAULT_SHARE, _MIN_FAULT_S = 7, 0.1, HOUR_S
 _NO_LAUGH_DAYS, _NO_LAUGH_S = 14, 50 * HOUR_S  # an adult laughs about once in each waking hour
 OVERDUE_DAYS = 14  # two weekly checks
 _LATEST_CHECKS, _LATEST_DAYS = 3, 14  # whose mean score is judged, so that a long past hides nothing
 
 
 def find_flags(found: Findings) -> list[Flag]:
-    rules = (_silence, _faults, _positive_scores, _changes, _no_laughs, _overdue_checks, voice_mismatches)
+    rules = (silence, lost_time, _positive_scores, _changes, _no_laughs, _overdue_checks, voice_mismatches)
     flags = [flag for rule in rules for flag in rule(found)]
     return [flag for flag in flags if flag.is_clinical or found.is_monitored]
 
 
-def movement(change: Change) -> str:
-    shift, measure = change.shift, change.trend.measure
+def movement(measure: str, shift: Shift) -> str:
     verb = "rose" if shift.after > shift.before else "fell"
     return f"{phrase(measure)} {verb} from {number(shift.before)} to {amount(shift.after, measure)}"
 
 
-def _silence(found: Findings) -> Iterator[Flag]:
-    """On a past day, the last word was the last hour that the device recorded."""
-    beat, hours = found.heartbeat, found.history.hours
-    last_word, state = beat.at, beat.reason
-    if beat.at > found.as_of + HOUR_S and found.last < found.today:
-        if (latest := max(hours, key=lambda row: (row.hour, row.seconds), default=None)) is None:
-            return
-        last_word, state = min(found.as_of, latest.hour + HOUR_S), latest.reason
-    quiet_days, day = int((found.as_of - last_word) // DAY_S), found.day_of(min(last_word, found.as_of))
-    if quiet_days >= (SILENT_DAYS_BY_FILE if found.by_file else SILENT_DAYS):
-        reason = f"No word from the device for {count(quiet_days, 'day')}, since {day_name(day)}."
-        yield Flag(kind="silent", onset=day, reason=reason)
-        return
-    heard = [when for when, covered in found.every_day.items() if covered.listening >= MIN_RATE_S]
-    recent = together(covered for when, covered in found.every_day.items() if (day - when).days <= DEAF_DAYS)
-    is_new = beat.first_heard is None or last_word - beat.first_heard < DAY_S
-    is_starting = is_new and state in ("listening", "starting", "guided_check", "quiet_hours")
-    if not (beat.backlog or state == "ambient_off" or recent.listening >= MIN_RATE_S or is_starting):
-        onset = max(heard) + timedelta(1) if heard else min(found.every_day, default=day)
-        last_state = REASONS.get(state, state)
-        reason = f"Under an hour of listening in the last {DEAF_DAYS} days (last state: {last_state})"
-        onset = min(onset, day)
-        yield Flag(kind="not_listening", onset=onset, reason=f"{reason}, since {day_name(onset)}.")
-
-
-def _faults(found: Findings) -> Iterator[Flag]:
-    days = found.lately(_FAULT_DAYS)
-    recent = together(days.values())
-    for fault, seconds in recent.gaps():
-        is_catching_up = fault == "not_running" and found.heartbeat.backlog
-        if (
-            fault in _FAULTS
-            and seconds >= max(_MIN_FAULT_S, _FAULT_SHARE * recent.total)
-            and not is_catching_up
-        ):
-            onset = min(day for day, covered in days.items() if covered.seconds.get(fault, 0) >= 1)
-            while fault in getattr(found.every_day.get(onset - timedelta(1)), "seconds", ()):
-                onset -= timedelta(1)
-            reason = f"{REASONS[fault]} for {length(seconds)} of the last week, since {day_name(onset)}."
-            yield Flag(kind=fault, onset=onset, reason=reason[0].upper() + reason[1:])
-
-
 def _changes(found: Findings) -> Iterator[Flag]:
-    for change in changes(found.trends):
-        (pool, measure, track), shift = change
+    for (pool, measure, track), shift in changes(found.trends):
         if shift.is_open and track.baseline:
             unit = "check" if pool.is_guided else "day"
             baseline_n = (track.days <= track.baseline.last_day).sum()
             since = track.days[baseline_n:]
             recent_n = max(int((since > shift.until - WINDOW_DAYS).sum()), min(len(since), WINDOW_VALUES))
             reason = (
-                f"{pool.label}: {movement(change)}, flagged on {day_name(shift.flagged)}. That compares the "
-                f"{count(recent_n, unit)} up to {day_name(shift.until)} with the first {baseline_n}."
+                f"{pool.label}: {movement(measure, shift)}, flagged on {day_name(shift.flagged)}. "
+                f"That compares the {count(recent_n, unit)} up to {day_name(shift.until)} "
+                f"with the first {baseline_n}."
             )
             series = _series(pool, measure, "up" if shift.after > shift.before else "down")
             onset = date.fromordinal(shift.flagged)
@@ -117,8 +68,8 @@ def _positive_scores(found: Findings) -> Iterator[Flag]:
         yield from _positive(found, pool, ((span[-1].day, ambient_scores(span)[pool]) for span in spans))
 
 
-def _positive(found: Findings, pool: Pool, windows: Iterator[tuple[date, Scores]]) -> Iterator[Flag]:
-    """Windows come latest first. Only a trusted model raises a flag, and only where its cut-off was set."""
+def _positive(found: Findings, pool: Pool, windows: Iterator[tuple[date, PoolScores]]) -> Iterator[Flag]:
+    """Flag a trusted model's scores that have reached their cut-off. `windows` come latest first."""
     model = found.models.get(pool.model)
     if model is None or not model.is_trusted or (cutoff := model.cutoff(pool.task, pool.language)) is None:
         return
@@ -148,7 +99,7 @@ def _no_laughs(found: Findings) -> Iterator[Flag]:
 
 
 def _overdue_checks(found: Findings) -> Iterator[Flag]:
-    """Nobody is expected back at a walk-up kiosk, and a silent device may hold checks that are not sent."""
+    """Flag each person whose checks have stopped. Nobody is expected back at a walk-up kiosk."""
     if not found.patient and any("ambient_off" in covered.seconds for covered in found.every_day.values()):
         return
     visits: dict[str, dict[str, int]] = defaultdict(dict)

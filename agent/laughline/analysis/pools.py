@@ -31,7 +31,7 @@ class Pool(SeriesKey, frozen=True, kw_only=True):
 
     @property
     def task(self) -> str:
-        """What a speech model's cut-off must have been set for."""
+        """The task that a speech model's cut-off must have been set for."""
         return "talk" if self.source == "microphone" else self.source
 
     @property
@@ -40,7 +40,7 @@ class Pool(SeriesKey, frozen=True, kw_only=True):
 
 
 def pool_of(row: SeriesKey | TaskResult, *, by_model: bool = False) -> Pool:
-    """A check's measures need no model, so only its score is pooled `by_model`."""
+    """Return a row's pool. A check's measures need no model, so only its score is pooled `by_model`."""
     if isinstance(row, SeriesKey):
         return Pool(**key_fields(row))
     return Pool(

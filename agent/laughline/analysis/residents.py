@@ -8,11 +8,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from laughline.analysis.change import BASELINE_DAYS
-from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import Findings
+from laughline.analysis.totals import events_by_day, laugh_rate
 from laughline.data.flags import Flag
 from laughline.data.period import Period
-from laughline.data.records import HOUR_S, EventCount, split_detector
+from laughline.data.records import EventCount, split_detector
 from laughline.data.scores import ModelEvidence
 from laughline.data.voices import MISMATCH
 from laughline.data.wording import day_name
@@ -30,32 +30,34 @@ class Resident(NamedTuple):
 
     @property
     def laugh_rate(self) -> float | None:
-        return self.laughs * HOUR_S / self.listened_s if self.listened_s >= MIN_RATE_S else None
+        return laugh_rate(self.laughs, self.listened_s)
+
+    @property
+    def spoken_s_a_day(self) -> float | None:
+        return fmean(self.spoken_s.values()) if self.spoken_s else None
 
 
 def residents(found: Findings, period: Period | None = None) -> dict[str, Resident]:
     """Return the totals of a period, or of the report's, by pseudonym."""
-    totals = {}
-    for subject, rows in _by_person(
-        (found.history.within(period) if period else found.within).events
-    ).items():
-        laughs, spoken_s = [row for row in rows if row.kind == "laugh"], defaultdict[date, float](float)
-        for row in rows:
-            if row.kind == "speech":
-                spoken_s[found.day_of(row.hour)] += row.seconds
+    snapshot, totals = found.history.within(period) if period else found.within, {}
+    for subject, rows in _by_person(snapshot.events).items():
+        spoken_s: dict[date, float] = defaultdict(float)
+        for day, row in events_by_day([row for row in rows if row.kind == "speech"], found.zone):
+            spoken_s[day] += row.seconds
+        laughs = [row for row in rows if row.kind == "laugh"]
         listened_s = sum(row.seconds for row in laughs)
         totals[subject] = Resident(subject, sum(row.n for row in laughs), listened_s, dict(spoken_s))
     return totals
 
 
 def voice_models(found: Findings) -> list[ModelEvidence]:
-    """Return those that decided whose the period's sounds were."""
+    """Return the models that decided whose the period's sounds were."""
     names = {split_detector(row.detector).voice_model for row in found.within.events if row.subject}
     return [model for name, model in found.models.items() if name in names]
 
 
 def voice_mismatches(found: Findings) -> Iterator[Flag]:
-    """A print has stopped matching if a guided check says so, or if it has matched little for weeks."""
+    """Flag each print that a guided check did not fit, or that has matched little for weeks."""
     latest = max((row.hour for row in found.history.hours if row.reason == "listening"), default=0)
     for subject, rows in _by_person(found.history.events).items():
         if onset := _failed_since(found, rows, latest):
@@ -81,8 +83,8 @@ def _failed_since(found: Findings, rows: list[EventCount], latest: int) -> date 
 
 def _unmatched_since(found: Findings, rows: list[EventCount], latest: date) -> date | None:
     matched: Counter[date] = Counter()
-    for row in rows:
-        matched[found.day_of(row.hour)] += row.n
+    for day, row in events_by_day(rows, found.zone):
+        matched[day] += row.n
     days = sorted(matched)
     limit = _UNMATCHED_SHARE * fmean(matched[day] for day in days[:BASELINE_DAYS])
     run = list(takewhile(lambda day: matched[day] <= limit, reversed(days)))

@@ -100,11 +100,12 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
     rng, zone, end = np.random.default_rng(seed), ZoneInfo(story.time_zone), now - story.silent_days * DAY_S
     start = int(now - story.days * DAY_S) // HOUR_S * HOUR_S
     hours = list(_hours(story, rng, range(start, int(end), HOUR_S), now, end))
-    laughs: dict[tuple[date, str], tuple[int, float]] = {}
+    laughs: Counter[tuple[date, str]] = Counter()  # by day and microphone
+    days_ago = {}
     for when, hour in zip(local_days((hour.hour for hour in hours), zone), hours, strict=True):
-        key = when, hour.microphone
-        laughs[key] = laughs.get(key, (0, 0))[0] + hour.laughs, (now - hour.hour) / DAY_S
-    days = [day for key, (n, ago) in laughs.items() if n for day in _day(story, rng, *key, n, ago)]
+        laughs[when, hour.microphone] += hour.laughs
+        days_ago[when, hour.microphone] = (now - hour.hour) / DAY_S
+    days = [day for key, n in laughs.items() if n for day in _day(story, rng, *key, n, days_ago[key])]
     heartbeat = Heartbeat(
         store=rng.bytes(8).hex(),
         name=story.name,
@@ -131,7 +132,7 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
 
 
 def _add_resident(story: Story, rng: np.random.Generator, snapshot: DeviceSnapshot, now: float) -> None:
-    who = snapshot.checks[0].pseudonym or "" if snapshot.checks else rng.bytes(8).hex()
+    who = str(snapshot.checks[0].pseudonym) if snapshot.checks else rng.bytes(8).hex()
     totals: Counter[tuple[date, str, str]] = Counter()
     for hour in (hour for hour in snapshot.hours if hour.reason == "listening"):
         laughs, stretches = map(int, rng.poisson(np.array([0.6, 8]) * hour.seconds / HOUR_S))
@@ -164,12 +165,8 @@ def _hours(
             usual = "quiet_hours"
         reason = next((why for since, until, why in story.outages if until < ago <= since), usual)
         if reason != "not_running":
-            rate = (
-                story.laughs_an_hour
-                * moods[int(ago)]
-                * _factor(story, RATE.name, ago)
-                * (reason == "listening")
-            )
+            usual_rate = story.laughs_an_hour * moods[int(ago)] * _factor(story, RATE.name, ago)
+            rate = usual_rate if reason == "listening" else 0
             n, trusted = int(rng.poisson(rate * seconds / HOUR_S)), int(ago) != story.untrusted_day
             yield Coverage(start, reason, _microphone(story, ago), _DETECTOR, float(seconds), n, 0, trusted)
 
@@ -185,7 +182,7 @@ def _day(
     who: str = "",
 ) -> Iterator[DailyStats]:
     for measure, (mean, between, within) in (_LAUGHS if kind == "laugh" else _TALK).items():
-        gain = 5 * (measure == "level_db" and microphone.endswith("B"))
+        gain = 5 if measure == "level_db" and microphone.endswith("B") else 0
         values = rng.normal(rng.normal(mean * _factor(story, measure, ago) + gain, between), within, n)
         edges = sound_named(kind).measures[measure].edges
         histogram = np.bincount(np.searchsorted(edges, values, "right"), minlength=len(edges) + 1)
@@ -206,7 +203,9 @@ def _day(
 
 def _checks(story: Story, rng: np.random.Generator, now: float) -> Iterator[TaskResult]:
     pseudonym = rng.bytes(8).hex()
-    for ago in range(story.days - 1, story.silent_days, -story.check_every) if story.check_every else ():
+    if not story.check_every:
+        return
+    for ago in range(story.days - 1, story.silent_days, -story.check_every):
         if any(until < ago <= since for since, until, _ in story.outages):
             continue
         yield TaskResult(

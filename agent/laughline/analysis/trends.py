@@ -32,15 +32,8 @@ class Trend(NamedTuple):
         return bool((self.track.judged > since).any() and (self.track.days > since).sum() >= needed)
 
 
-class Change(NamedTuple):
-    """One that is open stands until its own series is back at its baseline, even if that series has ended."""
-
-    trend: Trend
-    shift: Shift
-
-
-def changes(trends: Iterable[Trend]) -> list[Change]:
-    return [Change(trend, shift) for trend in trends for shift in trend.track.shifts]
+def changes(trends: Iterable[Trend]) -> list[tuple[Trend, Shift]]:
+    return [(trend, shift) for trend in trends for shift in trend.track.shifts]
 
 
 def ambient_series(snapshot: DeviceSnapshot, rates: dict[Pool, Daily]) -> list[Series]:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 DAY_S = 86_400
 MAX_DAYS = 3660  # of one page's calendar
-# Those that can be read in only one way.
+# The ways of writing a date that can be read in only one way.
 DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 UNNAMED_ZONE = "local"  # tzlocal's key for a system zone that has no name
 
@@ -33,7 +33,7 @@ class Period(NamedTuple):
         return self.first <= day <= self.last
 
     def overlap(self, other: "Period") -> "Period":
-        """Where there is none, its length is zero or less."""
+        """Return the days that both hold. Where there are none, the length is zero or less."""
         return Period(max(self.first, other.first), min(self.last, other.last))
 
     def span(self, zone: ZoneInfo) -> tuple[int, int]:
@@ -67,7 +67,7 @@ def local_days(times: Iterable[float], zone: ZoneInfo) -> Iterator[date]:
 
 
 def today() -> date:
-    """On this computer's own clock."""
+    """Return the date on this computer's own clock."""
     return date.today()  # noqa: DTZ011 - the computer's own zone is meant
 
 

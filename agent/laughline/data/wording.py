@@ -65,13 +65,17 @@ def phrase(measure: str) -> str:
 
 
 def source_label(key: SeriesKey) -> str:
-    if key.source == "microphone":
-        return f"Everyday {key.kind}{'s' * (key.kind == 'laugh')}" if key.subject else "Laughs in the room"
-    return "Replayed files" if key.source == "replay" else task_named(key.source).label
+    if key.source == "replay":
+        return "Replayed files"
+    if key.source != "microphone":
+        return task_named(key.source).label
+    if not key.subject:
+        return "Laughs in the room"
+    return "Everyday laughs" if key.kind == "laugh" else f"Everyday {key.kind}"
 
 
 def abstention(reason: str, sound: SoundKind) -> str:
-    """Format 1 stored some reasons as sentences, which stand as they are."""
+    """Say why there is no score. Format 1 stored some reasons as sentences, which stand as they are."""
     return sound.reasons.get(reason) or MODEL_REASONS.get(reason) or reason.replace("_", " ")
 
 
@@ -80,8 +84,10 @@ def too_few(sound: SoundKind) -> str:
 
 
 def number(value: float) -> str:
-    size = abs(value)
-    return f"{value:,.{0 if size >= 100 else 1 if size >= 10 else 2}f}"
+    """Write a value with about three significant digits, and at most two decimals."""
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}"
 
 
 def amount(value: float, measure: str) -> str:
@@ -95,7 +101,9 @@ def length(seconds: float) -> str:
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}" + ("" if n == 1 else "es" if noun.endswith("ch") else "s")
+    if n == 1:
+        return f"1 {noun}"
+    return f"{n:,} {noun}es" if noun.endswith("ch") else f"{n:,} {noun}s"
 
 
 def day_name(day: date | int) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from laughline.analysis.coverage import ledger
-from laughline.analysis.intervals import mean_interval
+from laughline.analysis.scores import check_interval, day_interval
 from laughline.data.cells import as_text
 from laughline.data.period import Period, local_day, local_time
 from laughline.data.records import Abstention, DailyStats
@@ -17,7 +17,7 @@ from laughline.data.visits import TaskResult
 from laughline.data.wording import term, too_few
 from laughline.reports.dictionary import COLUMNS
 
-Row = dict[str, object]
+CsvRow = dict[str, object]
 
 
 def write_csv(snapshots: Iterable[DeviceSnapshot], period: Period, file: TextIO) -> None:
@@ -43,7 +43,7 @@ def cell(value: object) -> object:
     return as_text(value) if isinstance(value, str) else value
 
 
-def _rows(snapshot: DeviceSnapshot, period: Period) -> Iterator[Row]:
+def _rows(snapshot: DeviceSnapshot, period: Period) -> Iterator[CsvRow]:
     within, models = snapshot.within(period), {model.id: model for model in snapshot.models}
     if not (snapshot.heartbeat.has_laugh_model or snapshot.is_retraction):
         yield {"record": "notice", "measure": SCORE.name, "note": NO_LAUGH_MODEL}
@@ -72,11 +72,11 @@ def _rows(snapshot: DeviceSnapshot, period: Period) -> Iterator[Row]:
         yield from _check(check, snapshot, models)
 
 
-def _when(at: float, snapshot: DeviceSnapshot) -> Row:
+def _when(at: float, snapshot: DeviceSnapshot) -> CsvRow:
     return {"day": local_day(at, snapshot.zone).isoformat(), "time": local_time(at, snapshot.zone)}
 
 
-def _hours(snapshot: DeviceSnapshot, period: Period) -> Iterator[Row]:
+def _hours(snapshot: DeviceSnapshot, period: Period) -> Iterator[CsvRow]:
     for hour in ledger(snapshot, period):
         common = {"record": "hour", "source": "microphone", **_when(hour.hour, snapshot)}
         common |= {
@@ -89,7 +89,7 @@ def _hours(snapshot: DeviceSnapshot, period: Period) -> Iterator[Row]:
             yield {**common, "measure": "overruns", "value": hour.overruns}
 
 
-def _events(snapshot: DeviceSnapshot) -> Iterator[Row]:
+def _events(snapshot: DeviceSnapshot) -> Iterator[CsvRow]:
     for row in snapshot.events:
         common = {
             "record": "event",
@@ -103,12 +103,12 @@ def _events(snapshot: DeviceSnapshot) -> Iterator[Row]:
             yield {**common, "measure": "own_laughs", "value": row.n}
 
 
-def _series(row: DailyStats | Abstention, models: dict[str, ModelEvidence]) -> Row:
+def _series(row: DailyStats | Abstention, models: dict[str, ModelEvidence]) -> CsvRow:
     fields = {name: getattr(row, name) for name in ("day", "kind", "source", "microphone", "detector")}
     return {"record": "day", "person": row.subject, **fields, **_model(row.model, models)}
 
 
-def _model(name: str | None, models: dict[str, ModelEvidence]) -> Row:
+def _model(name: str | None, models: dict[str, ModelEvidence]) -> CsvRow:
     if not name:
         return {}
     if name not in models:
@@ -122,27 +122,21 @@ def _model(name: str | None, models: dict[str, ModelEvidence]) -> Row:
     }
 
 
-def _statistics(day: DailyStats) -> Row:
-    sd = day.sd
-    low, high = mean_interval(day.mean, sd, day.n, is_share=day.measure == SCORE.name) or (None, None)
-    return {"measure": day.measure, "value": day.mean, "n": day.n, "sd": sd, "low": low, "high": high}
+def _statistics(day: DailyStats) -> CsvRow:
+    low, high = day_interval(day) or (None, None)
+    return {"measure": day.measure, "value": day.mean, "n": day.n, "sd": day.sd, "low": low, "high": high}
 
 
-def _check(check: TaskResult, snapshot: DeviceSnapshot, models: dict[str, ModelEvidence]) -> Iterator[Row]:
+def _check(check: TaskResult, snapshot: DeviceSnapshot, models: dict[str, ModelEvidence]) -> Iterator[CsvRow]:
     common = {"record": "check", "source": check.kind, "person": check.pseudonym, "check": check.id}
     fields = {
         name: getattr(check, name)
         for name in ("clock_trusted", "medication", "microphone", "visit", "language")
     }
-    row: Row = {**common, "kind": check.sound.name, **fields, **_when(check.at, snapshot)}
+    row: CsvRow = {**common, "kind": check.sound.name, **fields, **_when(check.at, snapshot)}
     for measure, value in check.measures.items():
         yield {**row, "measure": measure, "value": value, "n": check.n}
-    ends = (
-        None
-        if check.score is None
-        else mean_interval(check.score, check.score_sd, check.score_n, is_share=True)
-    )
-    low, high = ends or (None, None)
+    low, high = check_interval(check) or (None, None)
     score = {"value": check.score, "n": check.score_n, "sd": check.score_sd, "low": low, "high": high}
     row |= {**score, **_model(check.model, models), "measure": SCORE.name, "reason": check.abstained}
     if check.has_few_scores:

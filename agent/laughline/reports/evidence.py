@@ -1,5 +1,6 @@
 """What stands behind a model's scores, in a clinician's words."""
 
+from laughline.analysis.scores import predictive_value
 from laughline.data.scores import FIGURES, Cutoff, ModelEvidence
 
 
@@ -39,10 +40,9 @@ def _meaning(cutoff: Cutoff, prevalence: float) -> str:
     given, start = cutoff.evaluation, f"A score of {cutoff.threshold:.2f} or more is a positive{where}."
     if "sensitivity" not in given or "specificity" not in given:
         return f"{start} The card gives no sensitivity and specificity, so what that means is unknown."
-    true, false = prevalence * given["sensitivity"], (1 - prevalence) * (1 - given["specificity"])
-    if not true + false:
+    if (share := predictive_value(given["sensitivity"], given["specificity"], prevalence)) is None:
         return f"{start} The model gave none when it was evaluated."
-    right = round(100 * true / (true + false))
+    right = round(100 * share)
     return (
         f"{start} Where {prevalence * 100:g}% of people have Parkinson's disease, "
         f"{f'about {right}' if right else 'fewer than 1'} in 100 positives would have it."

@@ -7,11 +7,11 @@ from typing import TextIO
 
 import msgspec
 
-from laughline.analysis.coverage import ledger
-from laughline.analysis.daily import MIN_RATE_S
+from laughline.analysis.coverage import Covered, hours_by_day, ledger
 from laughline.analysis.findings import DEFAULT_PREVALENCE
-from laughline.data.period import Period, local_day, local_days, local_time
-from laughline.data.records import HOUR_S, Abstention, Coverage, DailyStats, EventCount, Replay
+from laughline.analysis.totals import LaughCount, Setup, events_by_day, room_laughs_by_day
+from laughline.data.period import Period, local_time
+from laughline.data.records import HOUR_S, Abstention, DailyStats, Replay
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import RATE, SCORE, sound_named, task_named
@@ -50,8 +50,11 @@ def fhir_bundles(snapshots: Iterable[DeviceSnapshot], period: Period) -> Iterato
 
 
 class _Transaction:
-    """Identifiers hold the store's id, so that what follows an erasure overwrites nothing, and the device's
-    name, since copies of one SD card share an id."""
+    """One device's resources.
+
+    Identifiers hold the store's id, so that what follows an erasure overwrites nothing, and the device's
+    name, since copies of one SD card share an id.
+    """
 
     def __init__(self, snapshot: DeviceSnapshot, period: Period) -> None:
         self._snapshot, self._hours = snapshot.within(period), ledger(snapshot, period)
@@ -59,6 +62,7 @@ class _Transaction:
             dict.fromkeys([snapshot.first_name or snapshot.device, snapshot.heartbeat.store])
         )
         self._zone = snapshot.zone
+        self._days = hours_by_day(self._hours, self._zone)
         self._trusted = {model.id: model for model in snapshot.models if model.is_trusted}
         self._entries: dict[str, Json] = {}
 
@@ -67,21 +71,10 @@ class _Transaction:
         self._entries |= deletions(snapshot, self._store)
         if snapshot.is_retraction:
             return self._entries
-        notes = [NO_LAUGH_MODEL] * (not snapshot.heartbeat.has_laugh_model)
-        notes += [_WITHHELD] * any(
-            model.kind not in ("detector", "voice") and not model.is_trusted for model in snapshot.models
-        )
-        detectors = dict.fromkeys(row.detector for row in snapshot.events if row.subject)
-        notes += filter(None, map(snapshot.voice_evidence, detectors))
-        device: Json = {"deviceName": [{"name": snapshot.device, "type": "user-friendly-name"}]}
-        device |= {"type": concept("laughline", "Laughline listener")}
-        self._device = self._put("Device", self._store, device | _notes(notes))
-        days: dict[date, list[Coverage]] = defaultdict(list)
-        starts = (hour.hour for hour in self._hours)
-        for day, hour in zip(local_days(starts, self._zone), self._hours, strict=True):
-            days[day].append(hour)
-        for day, hours in days.items():
-            self._add_hours(day, hours)
+        self._device = self._put_device()
+        room_laughs = room_laughs_by_day(self._hours, self._zone)
+        for day, covered in self._days.items():
+            self._add_hours(day, covered, room_laughs.get(day, {}))
         self._add_events()
         self._add_statistics()
         for replay in snapshot.replays:
@@ -90,8 +83,19 @@ class _Transaction:
             self._add_check(check)
         return self._entries
 
+    def _put_device(self) -> Json:
+        snapshot = self._snapshot
+        notes = [] if snapshot.heartbeat.has_laugh_model else [NO_LAUGH_MODEL]
+        if any(model.kind not in ("detector", "voice") and not model.is_trusted for model in snapshot.models):
+            notes.append(_WITHHELD)
+        detectors = dict.fromkeys(row.detector for row in snapshot.events if row.subject)
+        notes += filter(None, map(snapshot.voice_evidence, detectors))
+        device: Json = {"deviceName": [{"name": snapshot.device, "type": "user-friendly-name"}]}
+        device |= {"type": concept("laughline", "Laughline listener")}
+        return self._put("Device", self._store, device | _notes(notes))
+
     def _subject(self, pseudonym: str) -> Json:
-        """A patient goes by their code. The tag lets one person's withdrawal find their observations."""
+        """Return an observation's subject. At a clinic, a tag lets a withdrawal find the person's own."""
         if not (code := self._snapshot.patient):
             return {"subject": self._put("Patient", pseudonym, {}), "meta": _tag("unplaced", pseudonym)}
         return {"subject": self._put("Patient", code, {}), "meta": _tag("person", pseudonym)}
@@ -146,26 +150,19 @@ class _Transaction:
         return self._subject(pseudonym) | {"method": method}
 
     def _add_events(self) -> None:
-        days: dict[tuple[date, str, str, str, str], EventCount] = {}
-        for row in self._snapshot.events:
-            key = local_day(row.hour, self._zone), row.kind, row.subject, row.microphone, row.detector
-            days[key] = days[key].merge(row) if key in days else row
-        for key, row in days.items():
-            common = self._ambient("microphone", key[0], *key[3:]) | self._personal(row.subject, row.kind)
-            values = {f"{row.kind}_seconds": row.seconds} | (
-                {"own_laughs": row.n} if row.kind == "laugh" else {}
-            )
+        for day, row in events_by_day(self._snapshot.events, self._zone):
+            setup = row.microphone, row.detector
+            common = self._ambient("microphone", day, *setup) | self._personal(row.subject, row.kind)
+            values = {f"{row.kind}_seconds": row.seconds}
+            if row.kind == "laugh":
+                values["own_laughs"] = row.n
             for measure, value in values.items():
-                self._observe((*key, measure), common | observation(measure, value, []))
+                key = day, row.kind, row.subject, *setup, measure
+                self._observe(key, common | observation(measure, value, []))
 
-    def _add_hours(self, day: date, hours: list[Coverage]) -> None:
-        seconds: dict[str, float] = defaultdict(float, listening=0)
-        setups: dict[tuple[str, str], list[Coverage]] = defaultdict(list)
-        for hour in hours:
-            seconds[hour.reason] += hour.seconds
-            if hour.reason == "listening":
-                setups[hour.microphone, hour.detector].append(hour)
-        clock = _clock_notes(all(hour.clock_trusted for hour in hours))
+    def _add_hours(self, day: date, covered: Covered, setups: dict[Setup, LaughCount]) -> None:
+        seconds = {"listening": covered.listening} | covered.seconds
+        clock = _clock_notes(not covered.untrusted_hours)
         parts = [
             component(f"{why}_seconds", f"Time: {REASONS[why]}", quantity(s, "s"))
             for why, s in seconds.items()
@@ -173,19 +170,18 @@ class _Transaction:
         total = quantity(seconds["listening"], "s")
         coverage = {"code": concept("coverage", "Time spent listening"), **total, "component": parts}
         self._observe((day, "coverage"), self._ambient("microphone", day) | coverage | _notes(clock))
-        for setup, rows in setups.items():
+        for setup, heard in setups.items():
             common = self._ambient("microphone", day, *setup) | _notes(clock)
-            heard, laughs = sum(row.seconds for row in rows), sum(row.laughs for row in rows)
-            listening = [component("listening_seconds", "Time: listening", quantity(heard, "s"))]
-            rate = laughs * HOUR_S / heard if heard >= MIN_RATE_S else absent("Under an hour of listening.")
-            self._observe((day, *setup, "laughs"), common | observation("laughs", laughs, listening))
+            listening = [component("listening_seconds", "Time: listening", quantity(heard.listening_s, "s"))]
+            rate = absent("Under an hour of listening.") if heard.rate is None else heard.rate
+            self._observe((day, *setup, "laughs"), common | observation("laughs", heard.laughs, listening))
             self._observe((day, *setup, RATE.name), common | observation(RATE.name, rate, listening))
 
     def _add_statistics(self) -> None:
         abstained: dict[tuple[object, ...], list[Abstention]] = defaultdict(list)
         for row in self._snapshot.abstentions:
             abstained[_series(row)].append(row)
-        untrusted = {local_day(hour.hour, self._zone) for hour in self._hours if not hour.clock_trusted}
+        untrusted = {day for day, covered in self._days.items() if covered.untrusted_hours}
         for day in self._snapshot.days:
             unscored = abstained.pop(_series(day), []) if day.measure == SCORE.name else []
             parts = [*spread(day.n, day.sd, term(day.measure).unit), *_counts(unscored)]
@@ -263,15 +259,9 @@ def _tag(system: str, code: str) -> Json:
 
 
 def _series(row: DailyStats | Abstention) -> tuple[object, ...]:
-    """The room's key has no kind or subject, so that it matches what release 0.1.0 exported."""
-    return (
-        row.day,
-        row.source,
-        row.microphone,
-        row.detector,
-        row.model,
-        *((row.kind, row.subject) if row.subject else ()),
-    )
+    """Return a row's key. The room's has no kind or subject, to match what release 0.1.0 exported."""
+    key = row.day, row.source, row.microphone, row.detector, row.model
+    return (*key, row.kind, row.subject) if row.subject else key
 
 
 def _counts(rows: list[Abstention]) -> list[Json]:

@@ -28,7 +28,8 @@ def text_file(path: Path, *, private: bool = False, durable: bool = False) -> It
         with path.open("w", encoding="utf-8", newline="") as file:
             yield file
         return
-    os.umask(umask := os.umask(0o077))
+    umask = os.umask(0o077)  # it can be read only by setting it
+    os.umask(umask)
     mode = 0o666 & ~umask
     if path.exists():
         with path.open("rb") as old:

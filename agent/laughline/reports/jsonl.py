@@ -39,9 +39,8 @@ def write_lines(snapshots: Iterable[DeviceSnapshot], period: Period, file: TextI
                 line["time"] = local_time(at, zone)
             if line.get("model"):
                 model = models.get(line["model"])
-                line["model_labels"], line["model_standing"] = (
-                    (model.labels, model.standing) if model else ("unknown",) * 2
-                )
+                line["model_labels"] = model.labels if model else "unknown"
+                line["model_standing"] = model.standing if model else "unknown"
             _write(file, line)
 
 

@@ -42,7 +42,10 @@ def spread(n: int, sd: float | None, unit: str = "1") -> list[Json]:
 
 
 def observation(measure: str, value: float | Json, components: list[Json]) -> Json:
-    """`value` is a number in the measure's unit, or the result of `absent`."""
+    """Return an observation's code, value and components.
+
+    `value` is a number in the measure's unit, or the result of `absent`.
+    """
     label, unit = term(measure).label, term(measure).unit
     result = value if isinstance(value, dict) else quantity(value, unit)
     return {"code": concept(measure, label), **result, **({"component": components} if components else {})}

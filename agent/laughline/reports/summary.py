@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import Findings
 from laughline.analysis.flags import find_flags, movement
 from laughline.analysis.overview import why_unjudged
 from laughline.analysis.residents import residents, voice_models
+from laughline.analysis.totals import replay_total
 from laughline.analysis.trends import Trend, changes
 from laughline.data.flags import Flag
-from laughline.data.records import HOUR_S
 from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.data.visits import visits_of
 from laughline.data.wording import (
@@ -49,7 +48,8 @@ class Summary(Struct, frozen=True):
     def text(self) -> str:
         whose = f"Patient {self.patient}" if self.patient else f"Device {self.device}"
         lines = [f"{whose}, {self.first_day} to {self.last_day} ({self.time_zone})"]
-        lines += [SIMULATED] * self.simulated
+        if self.simulated:
+            lines.append(SIMULATED)
         for title, sentences in (
             ("Heard", self.heard),
             ("Changed", self.changed),
@@ -82,16 +82,16 @@ def _listening(found: Findings) -> str:
         gaps = ", ".join(f"{REASONS[reason]} {length(seconds)}" for reason, seconds in covered.gaps()[:3])
         return f"The microphone did not listen to the room in this period{f' ({gaps})' if gaps else ''}."
     rate = f"{NOT_ENOUGH} for a rate, which takes an hour of listening"
-    if covered.listening >= MIN_RATE_S:
-        rate = f"{number(covered.laughs * HOUR_S / covered.listening)} an hour"
-    days = sum(day.listening > 0 or day.laughs > 0 for day in found.days.values())
-    return (
+    if covered.laugh_rate is not None:
+        rate = f"{number(covered.laugh_rate)} an hour"
+    words = (
         f"The device listened for {length(covered.listening)}, "
-        f"on {days:,} of {count(found.period.length, 'day')}, "
+        f"on {found.days_heard:,} of {count(found.period.length, 'day')}, "
         f"and heard {count(covered.laughs, 'laugh')} in the room: {rate}."
-    ) + f" A television or radio seemed to play for {length(covered.broadcast_seconds)}." * (
-        covered.broadcast_seconds >= 60
     )
+    if covered.broadcast_seconds >= 60:
+        words += f" A television or radio seemed to play for {length(covered.broadcast_seconds)}."
+    return words
 
 
 def _personal(found: Findings) -> Iterator[str]:
@@ -100,8 +100,8 @@ def _personal(found: Findings) -> Iterator[str]:
         if each.listened_s or each.laughs:
             rate = "" if each.laugh_rate is None else f" ({number(each.laugh_rate)} an hour)"
             parts.append(f"laughed {count(each.laughs, 'time')}{rate}")
-        if days := len(each.spoken_s):
-            parts.append(f"spoke for {length(sum(each.spoken_s.values()) / days)} a day")
+        if each.spoken_s_a_day is not None:
+            parts.append(f"spoke for {length(each.spoken_s_a_day)} a day")
         if parts:
             yield f"By their voice print, {found.person(each.pseudonym)} {' and '.join(parts)}."
     for model in voice_models(found)[-1:]:
@@ -124,11 +124,11 @@ def _checks(found: Findings) -> Iterator[str]:
 
 
 def _replays(found: Findings) -> Iterator[str]:
-    if rows := found.within.replays:
-        laughs, files = sum(row.laughs for row in rows), sum(row.files for row in rows)
+    if found.within.replays:
+        total = replay_total(found.within.replays)
         yield (
-            f"Replayed, and kept apart from the room: {count(laughs, 'laugh')} in {count(files, 'file')} "
-            f"({length(sum(row.seconds for row in rows))})."
+            f"Replayed, and kept apart from the room: {count(total.laughs, 'laugh')} in "
+            f"{count(total.files, 'file')} ({length(total.seconds)})."
         )
 
 
@@ -154,17 +154,19 @@ def _changed(found: Findings) -> Iterator[str]:
             "The room's laughs are those that no print takes" if "print" in what else "Each hears differently"
         )
         yield f"The {what} changed on {day_name(day)}. {why}, so a new baseline starts."
-    if any(change.shift.is_open for change in changes(found.trends)):
+    if any(shift.is_open for _, shift in changes(found.trends)):
         yield NO_CAUSE
 
 
 def _verdict(found: Findings, trends: list[Trend]) -> str | None:
-    standing = [change for change in changes(trends) if change.shift.is_open]
-    parts = [f"{movement(change)}, flagged on {day_name(change.shift.flagged)}" for change in standing]
+    standing = [(trend, shift) for trend, shift in changes(trends) if shift.is_open]
+    parts = [
+        f"{movement(trend.measure, shift)}, flagged on {day_name(shift.flagged)}" for trend, shift in standing
+    ]
     since = found.period.first.toordinal()
     ended = [each for each, shift in changes(trends) if not shift.is_open and shift.until >= since]
     if earlier := dict.fromkeys(phrase(trend.measure) for trend in ended):
-        parts.append(f"{'also ' * bool(parts)}flagged earlier, but not now: {listed(earlier)}")
+        parts.append(f"{'also ' if parts else ''}flagged earlier, but not now: {listed(earlier)}")
     judged = [trend for trend in trends if trend.is_judged(found.last)]
     if judged and not standing:
         pool, seen = judged[0].pool, len({trend.measure for trend in judged})
@@ -178,11 +180,11 @@ def _verdict(found: Findings, trends: list[Trend]) -> str | None:
 
 
 def _flagged(found: Findings, flags: list[Flag]) -> Iterator[str]:
-    """Changes are told in a list of their own, and a kiosk's many visitors in a table."""
+    """Tell the flags. Changes have a list of their own, and a kiosk's many visitors a table."""
     people = {flag.subject for flag in flags if flag.subject}
     for flag in flags:
         if flag.kind != "change" and not (flag.subject and len(people) > _MAX_NAMED):
-            yield f"{found.person(flag.subject)}: " * bool(flag.subject) + flag.reason
+            yield f"{found.person(flag.subject)}: {flag.reason}" if flag.subject else flag.reason
     if len(people) > _MAX_NAMED:
         yield f"{len(people):,} people are flagged, and should be called back."
     if standing := sum(flag.kind == "change" for flag in flags):

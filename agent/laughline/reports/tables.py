@@ -1,24 +1,24 @@
 """Two tables that are ready for analysis: a row for each patient and day, and a row for each visit."""
 
 import csv
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import TextIO
 
-from laughline.analysis.daily import MIN_RATE_S
+from laughline.analysis.checks import nearest_rating
+from laughline.analysis.days import HomeDay, home_days
 from laughline.analysis.findings import Findings
+from laughline.analysis.totals import LaughCount
 from laughline.data.patients import Patient, Rating
-from laughline.data.period import Period, local_day, local_days, local_time
-from laughline.data.records import HOUR_S, DailyStats, EventCount, split_detector
+from laughline.data.period import Period, local_day, local_time
+from laughline.data.records import HOUR_S, DailyStats
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import LAUGH, SCORE, SPEECH, TASKS
 from laughline.data.visits import visits_of
-from laughline.reports.csv import Row, cell
+from laughline.reports.csv import CsvRow, cell
 from laughline.reports.evidence import mark
 
-_RATING_DAYS = 90  # how far from a visit its UPDRS score may be
 _PATIENT = ("patient", "age", "sex", "diagnosis")
 _SCORE = ("score", "model", "model_caution")
 _AMBIENT = {"room_laugh": LAUGH, "own_laugh": LAUGH, "own_speech": SPEECH}
@@ -36,70 +36,51 @@ VISIT_COLUMNS = (
 )  # fmt: skip
 
 
-def write_table(columns: Sequence[str], rows: Iterable[Row], file: TextIO) -> None:
+def write_table(columns: Sequence[str], rows: Iterable[CsvRow], file: TextIO) -> None:
     writer = csv.DictWriter(file, columns, extrasaction="ignore")
     writer.writeheader()
     writer.writerows({name: cell(value) for name, value in row.items()} for row in rows)
 
 
-def day_rows(patient: Patient, found: Findings, period: Period) -> Iterator[Row]:
-    """On a day with two microphones or detectors, the values are those of the one that listened longer."""
-    heard: dict[date, dict[tuple[str, str], list[float]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
-    hours = found.within.hours
-    for when, hour in zip(local_days((hour.hour for hour in hours), found.zone), hours, strict=True):
-        if hour.reason == "listening":
-            totals = heard[when][hour.microphone, hour.detector]
-            totals[:] = totals[0] + hour.seconds, totals[1] + hour.laughs
-    events: dict[tuple[object, ...], EventCount] = {}
-    for event in found.within.events:
-        key = found.day_of(event.hour), *_setup(event.microphone, event.detector), event.kind
-        events[key] = events[key].merge(event) if key in events else event
-    statistics = defaultdict(list)
-    for each in found.within.days:
-        if each.source == "microphone":
-            statistics[each.day, *_setup(each.microphone, each.detector)].append(each)
-    visits = Counter(found.day_of(visit.at) for visit in visits_of(found.within.checks))
-    for day in sorted(filter(period.holds, {*found.days, *visits})):
-        row = _of_patient(patient, day) | {
-            "day": day,
-            "simulated": found.heartbeat.simulated,
-            "visits": visits[day],
-            "clock_trusted": not (day in found.days and found.days[day].untrusted_hours),
-            "listening_hours": 0,
-        }
-        if setups := heard.get(day):
-            (microphone, detector), (seconds, laughs) = max(setups.items(), key=lambda each: each[1])
-            row |= {"microphone": microphone, "detector": detector, "listening_hours": seconds / HOUR_S}
-            row |= _laughs("room", laughs, seconds)
-            setup = _setup(microphone, detector)
-            if own := events.get((day, *setup, "laugh")):
-                row |= _laughs("own", own.n, own.seconds)
-            for kind, column, unit_s in (
-                ("speech", "own_speech_minutes", 60),
-                ("broadcast", "broadcast_hours", HOUR_S),
-            ):
-                if counted := events.get((day, *setup, kind)):
-                    row[column] = counted.seconds / unit_s
-            row |= _means(
-                (each for each in statistics[day, *setup] if each.subject or each.detector == detector),
-                found.models,
-            )
-        yield row
+def day_rows(patient: Patient, found: Findings, period: Period) -> Iterator[CsvRow]:
+    for day, home in home_days(found).items():
+        if period.holds(day):
+            row = _of_patient(patient, day) | {
+                "day": day,
+                "simulated": found.heartbeat.simulated,
+                "visits": home.visits,
+                "clock_trusted": home.clock_trusted,
+                "listening_hours": home.room.listening_s / HOUR_S,
+            }
+            yield row | _heard(home) | _means(home.statistics, found.models)
+
+
+def _heard(home: HomeDay) -> CsvRow:
+    row: CsvRow = {}
+    if home.setup:
+        row["microphone"], row["detector"] = home.setup
+        row |= _laughs("room", home.room)
+    if home.own:
+        row |= _laughs("own", home.own)
+    if "speech" in home.events:
+        row["own_speech_minutes"] = home.events["speech"].seconds / 60
+    if "broadcast" in home.events:
+        row["broadcast_hours"] = home.events["broadcast"].seconds / HOUR_S
+    return row
 
 
 def visit_rows(
     snapshot: DeviceSnapshot, period: Period, patient: Patient | None, ratings: Sequence[Rating]
-) -> Iterator[Row]:
+) -> Iterator[CsvRow]:
     models = {model.id: model for model in snapshot.models}
     for visit in visits_of(snapshot.within(period).checks):
         day = local_day(visit.at, snapshot.zone)
-        row: Row = {"visit": visit.id, "device": snapshot.device, "person": visit.pseudonym, "day": day}
+        row: CsvRow = {"visit": visit.id, "device": snapshot.device, "person": visit.pseudonym, "day": day}
         row |= {"time": local_time(visit.at, snapshot.zone), "simulated": snapshot.heartbeat.simulated}
         row |= {name: getattr(visit, name) for name in ("clock_trusted", "medication", "microphone")}
         if patient and visit.pseudonym:  # takes with no person named may be anyone's
             row |= _of_patient(patient, day)
-            nearest = min(ratings, key=lambda rating: abs(rating.day - day), default=None)
-            if nearest and abs(nearest.day - day).days <= _RATING_DAYS:
+            if nearest := nearest_rating(ratings, day):
                 row |= {"updrs": nearest.updrs, "updrs_day": nearest.day}
         for result in visit.results:
             name = "combined" if result.is_combined else result.kind
@@ -110,24 +91,18 @@ def visit_rows(
         yield row
 
 
-def _setup(microphone: str, detector: str) -> tuple[str, str]:
-    """With voice prints, a `detector` also names them, and differently for the room and a resident."""
-    return microphone, split_detector(detector).model
-
-
-def _of_patient(patient: Patient, day: date) -> Row:
-    age = patient.birth_year and day.year - patient.birth_year
+def _of_patient(patient: Patient, day: date) -> CsvRow:
+    age = day.year - patient.birth_year if patient.birth_year else None
     return dict(zip(_PATIENT, (patient.code, age, patient.sex, patient.diagnosis), strict=True))
 
 
-def _laughs(whose: str, n: float, seconds: float) -> Row:
-    rate = n * HOUR_S / seconds if seconds >= MIN_RATE_S else None
-    return {f"{whose}_laughs": n, f"{whose}_laughs_per_hour": rate}
+def _laughs(whose: str, heard: LaughCount) -> CsvRow:
+    return {f"{whose}_laughs": heard.laughs, f"{whose}_laughs_per_hour": heard.rate}
 
 
-def _means(statistics: Iterable[DailyStats], models: Mapping[str, ModelEvidence]) -> Row:
-    """Of two models' scores on one day, the one that scored more events is given."""
-    row: Row = {}
+def _means(statistics: Iterable[DailyStats], models: Mapping[str, ModelEvidence]) -> CsvRow:
+    """Return a day's means. Of two models' scores, the one that scored more events is given."""
+    row: CsvRow = {}
     for each in sorted(statistics, key=lambda each: each.n):
         name = f"{'own' if each.subject else 'room'}_{each.kind}"
         if each.measure == SCORE.name:
@@ -137,6 +112,6 @@ def _means(statistics: Iterable[DailyStats], models: Mapping[str, ModelEvidence]
     return row
 
 
-def _score(name: str, value: float, model: str, models: Mapping[str, ModelEvidence]) -> Row:
+def _score(name: str, value: float, model: str, models: Mapping[str, ModelEvidence]) -> CsvRow:
     values = value, model, mark(models.get(model))
     return {f"{name}_{column}": each for column, each in zip(_SCORE, values, strict=True)}

@@ -9,9 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from laughline.analysis.scores import ambient_scores
+from laughline.analysis.totals import laugh_rate
 from laughline.data.errors import LaughlineError
 from laughline.data.messages import MOVED_CARD
-from laughline.data.records import HOUR_S, DailyStats, Reason, Replay
+from laughline.data.records import DailyStats, Reason, Replay
 from laughline.data.scores import NO_LAUGH_MODEL, ModelEvidence
 from laughline.data.sounds import SCORE
 from laughline.device.clock import Clock
@@ -125,8 +126,7 @@ def read_status(settings: Settings) -> Status:
     status.heard_laughs += listener.unsaved_laughs
     status.listening_seconds = round(status.listening_seconds + listener.unsaved_seconds, 1)
     status.laughs = status.heard_laughs + status.replayed.laughs
-    if status.listening_seconds >= HOUR_S:
-        status.laughs_per_hour = status.heard_laughs * HOUR_S / status.listening_seconds
+    status.laughs_per_hour = laugh_rate(status.heard_laughs, status.listening_seconds)
     if not (status.scores or listener.screening_model or model_directory("laugh", state_dir)):
         status.no_score_reason = NO_LAUGH_MODEL
     return status

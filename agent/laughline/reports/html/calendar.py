@@ -12,6 +12,7 @@ from laughline.reports.html.charts import svg, text
 
 _TOP, _PITCH, _WIDTH, _ROW, _HEIGHT = 16, 29, 26, 23, 20
 _MONTH = 31 * _PITCH
+_MONTHS_A_CHART = 13  # a year may begin and end within a month
 
 
 def calendars(period: Period, days: dict[date, Covered], breaks: Set[date]) -> list[Markup]:
@@ -19,20 +20,22 @@ def calendars(period: Period, days: dict[date, Covered], breaks: Set[date]) -> l
     months: dict[date, list[date]] = {}
     for day in period.days():
         months.setdefault(day.replace(day=1), []).append(day)
-    rows, charts = list(months.values()), []
-    for start in range(0, len(rows), 13):
-        parts = [
-            text((_x(n) + _WIDTH / 2) / _MONTH, 11, str(n), "middle", minor=n > 1 and n % 5 > 0)
-            for n in range(1, 32)
-        ]
-        for row, month in enumerate(rows[start : start + 13]):
-            y = _TOP + row * _ROW
-            parts.append(text(0, y + 14, f"{month[0]:%b %Y}", "end", dx=-6))
-            for day in month:
-                parts += _cell(day, days.get(day, Covered()), y, is_break=day in breaks)
-        height = _TOP + _ROW * len(rows[start : start + 13])
-        charts.append(svg("Each day's time, by reason", (_MONTH, height), parts, style="calendar"))
-    return charts
+    rows = list(months.values())
+    starts = range(0, len(rows), _MONTHS_A_CHART)
+    return [_calendar(rows[start : start + _MONTHS_A_CHART], days, breaks) for start in starts]
+
+
+def _calendar(months: list[list[date]], days: dict[date, Covered], breaks: Set[date]) -> Markup:
+    parts = [
+        text((_x(n) + _WIDTH / 2) / _MONTH, 11, str(n), "middle", minor=n > 1 and n % 5 > 0)
+        for n in range(1, 32)
+    ]
+    for row, month in enumerate(months):
+        y = _TOP + row * _ROW
+        parts.append(text(0, y + 14, f"{month[0]:%b %Y}", "end", dx=-6))
+        for day in month:
+            parts += _cell(day, days.get(day, Covered()), y, is_break=day in breaks)
+    return svg("Each day's time, by reason", (_MONTH, _TOP + _ROW * len(months)), parts, style="calendar")
 
 
 def _x(day_of_month: int) -> int:
@@ -43,8 +46,10 @@ def _cell(day: date, covered: Covered, y: int, *, is_break: bool) -> Iterator[st
     x, floor = _x(day.day), float(y + _HEIGHT)
     shares = [(reason, covered.seconds[reason]) for reason in REASONS if covered.seconds.get(reason, 0) >= 1]
     told = [f"{REASONS[reason]} {length(seconds)}" for reason, seconds in shares] or ["no record"]
-    told += [count(covered.laughs, "laugh")] * (covered.listening > 0 or covered.laughs > 0)
-    told += ["clock not synchronised"] * bool(covered.untrusted_hours)
+    if covered.listening or covered.laughs:
+        told.append(count(covered.laughs, "laugh"))
+    if covered.untrusted_hours:
+        told.append("clock not synchronised")
     yield f"<g><title>{day_name(day)}: {', '.join(told)}</title>"
     yield f'<path class="empty" d="M{x} {y}h{_WIDTH}v{_HEIGHT}h-{_WIDTH}z"/>'
     for reason, seconds in shares:

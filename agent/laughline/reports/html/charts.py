@@ -12,7 +12,8 @@ from itertools import pairwise
 import numpy as np
 from markupsafe import Markup, escape
 
-from laughline.analysis.change import Floats, Ordinals, Track
+from laughline.analysis.change import Track
+from laughline.analysis.points import Floats, Ordinals, Points
 from laughline.data.period import Period
 
 WIDE, SMALL = (920, 190), (270, 120)
@@ -25,8 +26,7 @@ _MIN_SMOOTHED = 8  # points
 class Line:
     """Values that may be joined: one microphone, and one model."""
 
-    days: Ordinals
-    values: Floats
+    points: Points
     track: Track | None = None
     styles: Sequence[str] = ()  # a class for each point
     threshold: float | None = None
@@ -75,13 +75,15 @@ def time_chart(
 ) -> Markup:
     """Draw lines that each have a point in the period. The axis reaches every value of `include`."""
     baselines = [line.track.baseline.mean for line in lines if line.track and line.track.baseline]
-    values = np.concatenate([*(line.values for line in lines), include, baselines])
+    values = np.concatenate([*(line.points.values for line in lines), include, baselines])
     frame = _Frame(period, *size, _ticks(float(values.min()), float(values.max())))
     parts = [part for line in lines for part in _backdrop(frame, line)]
     parts += _axes(frame)
     for line in lines:
         if line.threshold is not None:
-            parts.append(frame.level("threshold", (line.days[0], line.days[-1] + 1), line.threshold))
+            parts.append(
+                frame.level("threshold", (line.points.days[0], line.points.days[-1] + 1), line.threshold)
+            )
         parts += _bars(frame, line) if bars else [*_dots(frame, line), _smoothed(frame, line)]
     parts += _breaks(frame, breaks)
     return svg(title, size, parts, style="wide chart" if size == WIDE else "chart")
@@ -97,7 +99,7 @@ def sparkline(title: str, period: Period, points: Sequence[tuple[int, float]]) -
 
 
 def svg(title: str, size: tuple[int, int], parts: Sequence[str], *, style: str) -> Markup:
-    """`parts` are trusted markup."""
+    """Wrap trusted markup as a chart, whose drawing stretches and whose labels do not."""
     labels = "".join(part for part in parts if part.startswith("<text"))
     drawing = "".join(part for part in parts if not part.startswith("<text"))
     return Markup(
@@ -107,8 +109,8 @@ def svg(title: str, size: tuple[int, int], parts: Sequence[str], *, style: str) 
 
 
 def text(share: float, y: float, words: str, anchor: str, *, dx: int = 0, minor: bool = False) -> str:
-    """`share` is of the chart's width, and `dx` is in pixels."""
-    style = ' class="minor"' * minor
+    """Return a label at a `share` of the chart's width, moved by `dx` pixels."""
+    style = ' class="minor"' if minor else ""
     return f'<text x="{share:.1%}" y="{y:.0f}" dx="{dx}" text-anchor="{anchor}"{style}>{escape(words)}</text>'
 
 
@@ -131,17 +133,17 @@ def _axes(frame: _Frame) -> Iterator[str]:
     else:
         pattern = "%b ’%y" if period.length > 366 else "%b"
         marks = [(day, 0, day.strftime(pattern)) for day in period.month_starts()]
-    marks = marks[:: -(-len(marks) // room)]
+    marks = marks[:: math.ceil(len(marks) / room)]
     for i, (day, offset, label) in enumerate(marks):
         x = frame.x(day.toordinal() + offset)
         yield f'<path class="tick" d="M{x:.1f} {frame.height - _BOTTOM}v4"/>'
-        is_minor = bool(i % -(-len(marks) // _PHONE_LABELS))
+        is_minor = i % math.ceil(len(marks) / _PHONE_LABELS) > 0
         anchor = "end" if x > frame.width - 20 else "middle"
         yield text(x / frame.width, frame.height - 4, label, anchor, minor=is_minor)
 
 
 def _backdrop(frame: _Frame, line: Line) -> Iterator[str]:
-    days = int(line.days[0]), int(line.days[-1]) + 1
+    days = int(line.points.days[0]), int(line.points.days[-1]) + 1
     if line.track and (baseline := line.track.baseline):
         for shift in line.track.shifts:
             yield frame.box("flagged", (shift.flagged, shift.until + 1), (-math.inf, math.inf))
@@ -151,8 +153,8 @@ def _backdrop(frame: _Frame, line: Line) -> Iterator[str]:
 
 def _dots(frame: _Frame, line: Line) -> Iterator[str]:
     paths: dict[str, list[str]] = {}
-    styles = line.styles or ["many" if len(line.days) > 60 else "few"] * len(line.days)
-    for point, style in zip(frame.points(line.days, line.values), styles, strict=True):
+    styles = line.styles or ["many" if len(line.points.days) > 60 else "few"] * len(line.points.days)
+    for point, style in zip(frame.points(line.points.days, line.points.values), styles, strict=True):
         paths.setdefault(style, []).append(f"M{point}h0")
     for style, points in paths.items():
         yield f'<path class="dots {style}" d="{"".join(points)}"/>'
@@ -160,23 +162,23 @@ def _dots(frame: _Frame, line: Line) -> Iterator[str]:
 
 def _bars(frame: _Frame, line: Line) -> Iterator[str]:
     half = min(0.4, frame.period.length / 40) if frame.period.length < 150 else frame.period.length / 400
-    for day, value in zip(line.days.tolist(), line.values.tolist(), strict=True):
+    for day, value in zip(line.points.days.tolist(), line.points.values.tolist(), strict=True):
         yield frame.box("bar", (day + 0.5 - half, day + 0.5 + half), (0, value))
-        if len(line.days) <= 31:
-            share, is_minor = frame.x(day + 0.5) / frame.width, len(line.days) > _PHONE_LABELS
+        if len(line.points.days) <= 31:
+            share, is_minor = frame.x(day + 0.5) / frame.width, len(line.points.days) > _PHONE_LABELS
             yield text(share, frame.y(value) - 4, f"{value:,.0f}", "middle", minor=is_minor)
 
 
 def _smoothed(frame: _Frame, line: Line) -> str:
-    """A running mean over two weeks, or five of weekly values. It stops at a gap."""
-    if len(line.days) < _MIN_SMOOTHED:
+    """Draw a running mean over two weeks, or five of weekly values. It stops at a gap."""
+    if len(line.points.days) < _MIN_SMOOTHED:
         return ""
-    reach = 7 if np.median(np.diff(line.days)) <= 2 else 17
-    starts, stops = np.searchsorted(line.days, [line.days - reach, line.days + reach + 1])
-    totals = np.concatenate([[0], line.values.cumsum()])
-    means = (totals[stops] - totals[starts]) / (stops - starts)
-    moves = ["M", *("L" if b - a < reach else "M" for a, b in pairwise(line.days.tolist()))]
-    path = "".join(move + point for move, point in zip(moves, frame.points(line.days, means), strict=True))
+    reach = 7 if np.median(np.diff(line.points.days)) <= 2 else 17
+    means = line.points.running_mean(reach)
+    moves = ["M", *("L" if b - a < reach else "M" for a, b in pairwise(line.points.days.tolist()))]
+    path = "".join(
+        move + point for move, point in zip(moves, frame.points(line.points.days, means), strict=True)
+    )
     return f'<path class="mean" d="{path}"/>'
 
 

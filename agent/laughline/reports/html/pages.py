@@ -1,7 +1,7 @@
 """Renders the pages. Each is one file that loads nothing from anywhere."""
 
 import re
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 import jinja2
@@ -9,10 +9,10 @@ from markupsafe import Markup, escape
 
 from laughline.analysis.findings import Findings
 from laughline.analysis.flags import find_flags
+from laughline.analysis.totals import replayed_measures
 from laughline.data import wording
-from laughline.data.records import MIN_EVENTS, DailyStats
+from laughline.data.records import MIN_EVENTS
 from laughline.data.scores import NO_LAUGH_MODEL
-from laughline.data.sounds import LAUGH
 from laughline.reports import evidence
 from laughline.reports.html.calendar import calendars
 from laughline.reports.html.charts import sparkline
@@ -56,7 +56,7 @@ def patient_page(found: Findings, *, cohort_link: str | None = None) -> str:
 
 
 def patient_context(found: Findings) -> dict[str, Any]:
-    """A walk-up kiosk's page lists whom to call back, in place of a part for each of its visitors."""
+    """Return what findings.html shows. A walk-up kiosk's lists whom to call back, and not each visitor."""
     flags, crowd = find_flags(found), is_crowd(found)
     return {
         "found": found,
@@ -64,20 +64,9 @@ def patient_context(found: Findings) -> dict[str, Any]:
         "calendars": calendars(found.period, found.days, {each.day for each in found.breaks}),
         "ambient": ambient_panels(found),
         "replay_chart": replay_chart(found),
-        "replay_measures": _replay_measures(found),
+        "replay_measures": replayed_measures(found.within.days),
         "call_back": [flag for flag in flags if flag.subject] if crowd else None,
         "parts": [] if crowd else guided_parts(found),
-        "score_panels": {
-            False: score_panels(found, guided=False),
-            True: [] if crowd else score_panels(found, guided=True),
-        },
+        "everyday_score_panels": score_panels(found, guided=False),
+        "guided_score_panels": [] if crowd else score_panels(found, guided=True),
     }
-
-
-def _replay_measures(found: Findings) -> dict[str, list[DailyStats]]:
-    """Return each plain measure of replayed laughs, by detector."""
-    rows: dict[str, dict[str, list[DailyStats]]] = {}
-    for day in found.within.days:
-        if day.source == "replay" and day.measure in LAUGH.measures:
-            rows.setdefault(day.detector, {}).setdefault(day.measure, []).append(day)
-    return {name: [reduce(DailyStats.merge, days) for days in each.values()] for name, each in rows.items()}

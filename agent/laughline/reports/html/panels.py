@@ -1,18 +1,18 @@
 """The charts of the room, of replayed files and of scores, each with its caption."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
-import numpy as np
 from markupsafe import Markup
 
-from laughline.analysis.change import Floats, Ordinals, Track
 from laughline.analysis.findings import Findings
+from laughline.analysis.points import Points
 from laughline.analysis.pools import Pool
 from laughline.analysis.residents import residents
+from laughline.analysis.totals import replayed_laughs_by_day
 from laughline.analysis.trends import Trend, changes
 from laughline.data.records import MIN_EVENTS
 from laughline.data.sounds import RATE
@@ -27,7 +27,7 @@ class Panel:
     unit: str
     caption: str  # with no chart, why there is none
     chart: Markup | None = None
-    flag: str = ""
+    badge: str = ""  # a few words beside the title
 
 
 def measure_panel(
@@ -43,20 +43,20 @@ def measure_panel(
     label, sign = term(measure).label, term(measure).sign
     if measure == RATE.name:
         label, sign = "Laughs per listening hour", ""
-    lines = [line for line in lines if len(line.days)]
+    lines = [line for line in lines if len(line.points.days)]
     if not lines:
         return Panel(label, sign, lacking)
-    latest = max(lines, key=lambda line: int(line.days[-1]))
+    latest = max(lines, key=lambda line: int(line.points.days[-1]))
     baseline = latest.track.baseline if latest.track else None
     caption = f"Baseline {number(baseline.mean)} ± {number(baseline.sd)}" if baseline else "No baseline yet"
-    caption += f"; mean {number(float(latest.values.mean()))} over {count(len(latest.days), noun)}"
-    caption += f" {latest.label or 'since the break'}" * (len(lines) > 1)
+    caption += f"; mean {number(latest.points.mean)} over {count(len(latest.points.days), noun)}"
+    if len(lines) > 1:
+        caption += f" {latest.label or 'since the break'}"
     flags = [
         f"{'▲' if shift.after > shift.before else '▼'} {amount(shift.after, measure)}, "
-        f"flagged {day_name(shift.flagged)}"
-        + (f", {dose} a dose" if (dose := change.trend.pool.dose) else "")
-        for change in sorted(changes(trends), key=lambda change: change.trend.track is latest.track)
-        if (shift := change.shift).is_open
+        f"flagged {day_name(shift.flagged)}" + (f", {dose} a dose" if (dose := trend.pool.dose) else "")
+        for trend, shift in changes(sorted(trends, key=lambda trend: trend.track is latest.track))
+        if shift.is_open
     ]
     size, include = (WIDE, [0]) if measure == RATE.name else (SMALL, [])
     chart = time_chart(f"{label}. {caption}.", found.period, lines, breaks=breaks, size=size, include=include)
@@ -88,10 +88,9 @@ def _spoken_panel(found: Findings, spoken_s: dict[date, float]) -> Panel:
     title = "Minutes spoken a day"
     if not spoken_s:
         return Panel(title, "", f"It takes a finished day of {count(MIN_EVENTS, 'stretch')} or more.")
-    days = sorted(spoken_s)
-    line = Line(np.array([day.toordinal() for day in days]), np.array([spoken_s[day] / 60 for day in days]))
+    line = Line(Points.of((day, seconds / 60) for day, seconds in spoken_s.items()))
     caption = (
-        f"Mean {number(float(line.values.mean()))} over {count(len(days), 'day')}. "
+        f"Mean {number(line.points.mean)} over {count(len(spoken_s), 'day')}. "
         "This depends on company and on the hours listened, so it raises no flag of change"
     )
     chart = time_chart(f"{title}. {caption}.", found.period, [line], size=WIDE, include=[0])
@@ -106,12 +105,13 @@ def _ambient_panel(found: Findings, of: Pool, measure: str) -> Panel:
         if (each.pool.subject, each.pool.kind, each.pool.source, each.measure) == key
     ]
     tracks = {trend.pool: trend.track for trend in trends}
-    lines = [_line(found, track.days, track.values, track) for track in tracks.values()]
+    lines = [Line(Points(track.days, track.values).within(found.period), track) for track in tracks.values()]
     lacking = f"It takes a finished day of {count(MIN_EVENTS, of.sound.event)} or more."
     if measure == RATE.name:  # today's rate is drawn, though it is not judged
         rates = {pool: daily for pool, daily in found.rates.items() if pool.subject == of.subject}
         lines = [
-            _line(found, daily.days, daily.values[:, 0], tracks.get(pool)) for pool, daily in rates.items()
+            Line(Points(daily.days, daily.values[:, 0]).within(found.period), tracks.get(pool))
+            for pool, daily in rates.items()
         ]
         lacking = "It takes a day with an hour of listening."
     breaks = [(each.day, each.what) for each in found.breaks if each.name or not of.subject]
@@ -119,12 +119,9 @@ def _ambient_panel(found: Findings, of: Pool, measure: str) -> Panel:
 
 
 def replay_chart(found: Findings) -> Markup | None:
-    laughs: Counter[int] = Counter()
-    for row in found.within.replays:
-        laughs[row.day.toordinal()] += row.laughs
-    if not laughs:
+    if not found.within.replays:
         return None
-    line = Line(np.array(list(laughs)), np.array(list(laughs.values()), float))
+    line = Line(Points.of(replayed_laughs_by_day(found.within.replays).items()))
     title = "Laughs in replayed files, by the day of the replay"
     return time_chart(title, found.period, [line], size=WIDE, include=[0, 3], bars=True)
 
@@ -139,16 +136,7 @@ def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
         if sum(len(points) for _, points in series) < 2:
             continue
         series.sort(key=lambda each: each[1][0])
-        lines = [
-            Line(
-                np.array([day.toordinal() for day, _ in points]),
-                np.array([score for _, score in points]),
-                threshold=models[pool.model].cutoff(pool.task, pool.language)
-                if pool.model in models
-                else None,
-            )
-            for pool, points in series
-        ]
+        lines = [Line(Points.of(points), threshold=_cutoff(found, pool)) for pool, points in series]
         breaks = [
             (points[0][0], "model" if before.microphone == pool.microphone else "microphone")
             for (before, _), (pool, points) in pairwise(series)
@@ -161,6 +149,6 @@ def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
     return panels
 
 
-def _line(found: Findings, days: Ordinals, values: Floats, track: Track | None) -> Line:
-    shown = (days >= found.period.first.toordinal()) & (days <= found.period.last.toordinal())
-    return Line(days[shown], values[shown], track)
+def _cutoff(found: Findings, pool: Pool) -> float | None:
+    model = found.models.get(pool.model)
+    return model.cutoff(pool.task, pool.language) if model else None

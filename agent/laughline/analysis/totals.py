@@ -1,0 +1,79 @@
+"""Sums of hours, events and replays, and the laugh rate that follows from them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import reduce
+from zoneinfo import ZoneInfo
+
+from laughline.data.period import local_days
+from laughline.data.records import HOUR_S, Coverage, DailyStats, EventCount, Replay
+from laughline.data.sounds import LAUGH
+
+MIN_RATE_S = HOUR_S  # of listening, for any rate
+
+Setup = tuple[str, str]  # a microphone and a detector
+
+
+def laugh_rate(laughs: int, listening_s: float) -> float | None:
+    """Return the laughs in an hour of listening, or None with too little listening."""
+    return laughs * HOUR_S / listening_s if listening_s >= MIN_RATE_S else None
+
+
+@dataclass
+class LaughCount:
+    """Laughs, and the time in which they were listened for."""
+
+    laughs: int = 0
+    listening_s: float = 0
+
+    def add(self, laughs: int, listening_s: float) -> None:
+        self.laughs += laughs
+        self.listening_s += listening_s
+
+    @property
+    def rate(self) -> float | None:
+        return laugh_rate(self.laughs, self.listening_s)
+
+
+def room_laughs_by_day(hours: Sequence[Coverage], zone: ZoneInfo) -> dict[date, dict[Setup, LaughCount]]:
+    """Return each day's laughs in the room, for each setup that listened."""
+    days: dict[date, dict[Setup, LaughCount]] = defaultdict(lambda: defaultdict(LaughCount))
+    for day, row in zip(local_days([row.hour for row in hours], zone), hours, strict=True):
+        if row.reason == "listening":
+            days[day][row.microphone, row.detector].add(row.laughs, row.seconds)
+    return dict(days)
+
+
+def events_by_day(events: Sequence[EventCount], zone: ZoneInfo) -> list[tuple[date, EventCount]]:
+    """Return one row for each day, kind of event, person and setup."""
+    totals: dict[tuple[date, str, str, str, str], EventCount] = {}
+    for day, row in zip(local_days([row.hour for row in events], zone), events, strict=True):
+        key = day, row.kind, row.subject, row.microphone, row.detector
+        totals[key] = totals[key].merge(row) if key in totals else row
+    return [(key[0], row) for key, row in totals.items()]
+
+
+def replay_total(replays: Iterable[Replay]) -> Replay:
+    """Add up one or more replays."""
+    return reduce(Replay.merge, replays)
+
+
+def replayed_laughs_by_day(replays: Iterable[Replay]) -> dict[date, int]:
+    laughs: dict[date, int] = defaultdict(int)
+    for replay in replays:
+        laughs[replay.day] += replay.laughs
+    return dict(laughs)
+
+
+def replayed_measures(days: Iterable[DailyStats]) -> dict[str, list[DailyStats]]:
+    """Return each plain measure of replayed laughs over all days, by detector."""
+    rows: dict[str, dict[str, list[DailyStats]]] = defaultdict(lambda: defaultdict(list))
+    for day in days:
+        if day.source == "replay" and day.measure in LAUGH.measures:
+            rows[day.detector][day.measure].append(day)
+    return {
+        detector: [reduce(DailyStats.merge, of_measure) for of_measure in measures.values()]
+        for detector, measures in rows.items()
+    }
