@@ -17,10 +17,8 @@ import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
-from benchmarks.change import DAYS, PERSON, START, Scenario, day_effects, other_series
 from laughline.analysis.daily import daily_means
-from laughline.analysis.pools import Pool
-from laughline.analysis.trends import changes, follow_all
+from laughline.analysis.trends import Series, changes, follow_all
 from laughline.audio import SAMPLE_RATE
 from laughline.data.records import MIN_EVENTS, DailyStats, key_fields
 from laughline.data.sounds import SPEECH
@@ -30,9 +28,10 @@ from laughline.pipeline import Pipeline
 from laughline_export.augment import active_rms, add_noise, apply_impulse_response, colour
 from laughline_export.voiceprint.corpus import read_programmes, read_rooms
 from tests.support.environment import shared_folder
+from tests.support.series import DAYS, START, Scenario, flags_in_a_year, person, pool, wobble
 from tests.support.voices import elders, sound, voice_of
 
-TALK = Pool(kind="speech", subject=PERSON.subject, source="microphone", microphone="m", detector="d")
+TALK = pool("microphone", "speech")
 NARROWED, SCENES, SCENES_A_DAY, TURNS, OTHERS_S = 0.8, 4, 20, 3, 10
 SPREAD = SPEECH.watched.index("f0_sd_semitones")
 
@@ -112,20 +111,20 @@ def talk_series(versions, onset, factors, rng):
                 figures = {"n": n, "mean": mean, "squares": known @ known - n * mean**2, "histogram": ()}
                 when = date.fromordinal(START + day)
                 days.append(DailyStats(**key_fields(TALK), day=when, measure=name, **figures))
-    return TALK, SPEECH.watched, daily_means(days, SPEECH.watched)
+    return Series(TALK, SPEECH.watched, daily_means(days, SPEECH.watched))
 
 
 def measure(residents, scenario, sd, years, rng):
     """Return the false flags a year over all of a person's measures, and the days until each shift's flag."""
     false_flags, delays = [], []
     for versions in residents * years:
-        others, onset = other_series(scenario, rng), int(rng.integers(28, 300))
-        factors = np.exp(sd * day_effects(scenario, rng, len(SPEECH.watched)))
-        false_flags.append(len(changes(follow_all([*others, talk_series(versions, DAYS, factors, rng)]))))
+        others, onset = person(scenario, rng), int(rng.integers(28, 300))
+        factors = np.exp(sd * wobble(scenario, rng, (DAYS, len(SPEECH.watched)), scenario.correlation))
+        false_flags.append(flags_in_a_year(follow_all([*others, talk_series(versions, DAYS, factors, rng)])))
         waits = [
             shift.flagged - START - onset + 1
             for trend, shift in changes(follow_all([*others, talk_series(versions, onset, factors, rng)]))
-            if (trend.pool, trend.measure) == (TALK, SPEECH.watched[SPREAD]) and shift.after < shift.before
+            if (trend.pool, trend.measure) == (TALK, SPEECH.watched[SPREAD]) and not shift.is_rise
         ]
         delays.append(min((wait for wait in waits if wait > 0), default=np.inf))
     return np.mean(false_flags), np.array(delays)
@@ -146,7 +145,10 @@ def report(residents, sd, years, seed):
     print(f"Their pitch spread fell by {np.median(falls):.0%} (median). Days vary by {sd:.1%} (SD).")
     # Two short texts differ by chance as well, so the SD between them may overstate that between days.
     for day_sd, correlation in product((sd, sd / 2), (0.3, 0.5)):
-        scenario, rng = Scenario("", correlation=correlation), np.random.default_rng(seed)
+        scenario, rng = (
+            Scenario(correlation=correlation, laughs_a_day=18, is_resident=True),
+            np.random.default_rng(seed),
+        )
         false_flags, days = measure(residents, scenario, day_sd, years, rng)
         found = ", ".join(f"{np.mean(days <= limit):.0%} in {limit} days" for limit in (21, 42))
         print(

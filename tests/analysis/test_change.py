@@ -3,33 +3,104 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.change import Scenario, measure, other_series
-from laughline.analysis.change import follow
+from laughline.analysis.change import Daily, follow
 from laughline.analysis.findings import Findings, Request
-from laughline.analysis.trends import changes, follow_all
+from laughline.analysis.trends import changes
 from laughline.data.snapshot import DeviceSnapshot
 from tests.support.homes import NOW, check, home
+from tests.support.series import Scenario, false_flags, share_found
 
 
-def track(values, days=None):
+def track(values, days=None, dose=0):
     values = np.asarray(values, float)[:, None]
     days = np.arange(len(values)) if days is None else days
-    return follow(days, values, np.zeros_like(values), false_flags_a_year=0.05)[0]
+    blank = np.zeros_like(values)
+    return follow(Daily(days, values, blank, blank + np.reshape(dose, (-1, 1))), [0.02])[0]
+
+
+def weekly(values, dose=0):
+    return track(values, 7 * np.arange(len(values)), dose)
 
 
 def noise(n, seed=0):
     return 10 + np.random.default_rng(seed).standard_normal(n)
 
 
-def test_false_flags_and_power_meet_their_targets():
-    false_flags, _, found = measure(Scenario("daily values"), years=25, seed=3)
-    assert false_flags <= 0.5
-    assert found[21] >= 0.8
+@pytest.mark.parametrize("is_resident", [False, True])
+def test_a_person_has_one_allowance_for_all_their_measures_on_correlated_days(is_resident):
+    scenario = Scenario(correlation=0.5, is_resident=is_resident)
+    assert false_flags(scenario, 60, np.random.default_rng(3)).mean() <= 0.5
 
 
-def test_a_resident_has_one_allowance_for_all_their_measures_on_correlated_days():
-    rng, scenario = np.random.default_rng(3), Scenario("correlated", correlation=0.5)
-    assert np.mean([len(changes(follow_all(other_series(scenario, rng)))) for _ in range(40)]) <= 0.5
+def test_most_shifts_are_found_within_four_weeks():
+    """The bounds are three standard errors under the benchmark's figures."""
+    scenario, rng = Scenario(correlation=0.5), np.random.default_rng(3)
+    assert share_found(scenario, 40, rng, guided=True, steady_days=140, shifted_days=28, sds=3) >= 0.76
+    assert share_found(scenario, 40, rng, guided=False, steady_days=122, shifted_days=28, sds=1.5) >= 0.63
+
+
+def test_independent_days_show_a_shift_within_three_weeks():
+    rng = np.random.default_rng(3)
+    assert share_found(Scenario(), 40, rng, guided=False, steady_days=122, shifted_days=21, sds=1.5) >= 0.8
+
+
+@pytest.mark.parametrize("steady", [8, 12, 30])
+def test_a_large_shift_shows_at_the_first_check_and_is_flagged_by_the_third(steady):
+    onsets = []
+    for seed in range(20):
+        values = noise(steady + 6, seed)
+        values[steady:] += 12
+        for so_far in (weekly(values[: steady + 1]), weekly(values[: steady + 2])):
+            assert so_far.is_far_out or so_far.shifts[-1].is_open
+        shift = weekly(values).shifts[0]
+        assert 7 * steady <= shift.flagged <= 7 * (steady + 2)
+        assert shift.is_open
+        onsets.append(shift.onset)
+    assert np.median(onsets) == 7 * steady
+
+
+def test_a_large_shift_in_daily_values_is_flagged_on_its_fourth_day():
+    values = noise(120)
+    values[100:] -= 12
+    assert [(shift.onset, shift.flagged) for shift in track(values).shifts] == [(100, 103)]
+
+
+def test_a_second_fall_is_a_second_shift_and_a_partial_recovery_is_none():
+    values = noise(400)
+    values[100:] -= 4
+    values[200:300] -= 4
+    first, second = track(values).shifts
+    assert (first.onset, second.onset) == pytest.approx((100, 200), abs=1)
+    assert (first.after, second.before, second.after) == pytest.approx((6, 6, 2), abs=0.4)
+    assert (first.is_open, second.is_open) == (True, False)
+
+
+def test_a_swing_past_the_baseline_is_a_shift_from_the_baseline():
+    values = noise(300)
+    values[100:200] += 4
+    values[200:] -= 4
+    rise, fall = track(values).shifts
+    assert (rise.is_open, fall.is_open) == (False, True)
+    assert (fall.before, fall.after) == pytest.approx((10, 6), abs=0.4)
+
+
+def test_the_dose_neither_hides_a_shift_nor_makes_one():
+    for seed in range(10):
+        dose = np.resize([0.5, -0.5], 40)
+        shifted = noise(40, seed) + 8 * dose
+        shifted[24:] += 5
+        assert 24 * 7 <= weekly(shifted, dose).shifts[0].flagged <= 27 * 7
+        dose[20:] = -0.5  # the person now always checks before a dose
+        assert weekly(noise(40, seed) + 8 * dose, dose).shifts == []
+
+
+def test_a_shift_of_the_stated_detectable_size_is_found_about_four_times_in_five():
+    size, found = np.mean([weekly(noise(40, seed)).detectable for seed in range(100)]), 0
+    for seed in range(300):
+        values = noise(40, seed)
+        values[-4:] += size
+        found += bool(weekly(values).shifts)
+    assert 0.7 <= found / 300 <= 0.9
 
 
 def test_the_end_of_a_long_shift_is_no_new_shift():
@@ -42,8 +113,9 @@ def test_a_shift_is_flagged_once_and_clears_when_it_ends():
     values = noise(300)
     values[100:200] -= 3
     (shift,) = track(values).shifts
-    assert 104 <= shift.flagged <= 115
-    assert 200 < shift.until < 225
+    assert 103 <= shift.flagged <= 115
+    assert shift.onset == pytest.approx(100, abs=2)
+    assert 200 < shift.until < 200 + 28  # the running mean's length
     assert not shift.is_open
     assert shift.after < shift.before
 
@@ -72,7 +144,8 @@ def test_constant_values_give_no_flag(value):
 
 def test_there_is_no_verdict_until_two_weeks_after_the_baseline():
     assert track(noise(28)).baseline is None
-    assert list(track(noise(43)).judged) == [41, 42]
+    assert track(noise(41)).detectable is None
+    assert track(noise(42)).detectable > 0
 
 
 def test_weekly_values_take_eight_weeks_for_a_baseline():

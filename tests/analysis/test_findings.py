@@ -107,6 +107,11 @@ def test_a_period_past_the_limit_is_refused():
         found(first=date(1990, 1, 1))
 
 
+def test_a_first_day_after_the_last_is_refused():
+    with pytest.raises(InputError, match="the first day, 2026-06-02, is after the last, 2026-06-01"):
+        found(first=date(2026, 6, 2), last=date(2026, 6, 1))
+
+
 def test_scores_are_not_pooled_across_models_microphones_or_sources():
     days = [
         day("2026-06-01", SCORE, [0.1] * 5, model=REAL.id),

@@ -1,7 +1,9 @@
 """Verdicts that were once wrong."""
 
+import re
 from datetime import date, timedelta
 
+import pytest
 from msgspec.structs import replace
 
 from laughline.analysis.findings import Findings, Request
@@ -9,6 +11,8 @@ from laughline.analysis.overview import overview
 from laughline.data.period import DAY_S
 from laughline.data.scores import Cutoff, CutoffScope
 from laughline.data.snapshot import DeviceSnapshot
+from laughline.data.treatments import Treatment
+from laughline.data.wording import day_name
 from laughline.reports.html.pages import patient_page
 from laughline.reports.summary import summarise
 from tests.support.homes import NOW, REAL, check, home, hour
@@ -56,10 +60,113 @@ def test_a_dead_microphone_and_overdue_checks_each_have_a_flag():
     assert "checks_overdue" not in flags(snapshot)
 
 
-def test_a_flag_stands_after_the_microphone_is_changed():
-    flag = flags(home(160, check_every=0, shifts={"pitch_hz": (100, 1.3)}, new_microphone=60))["change"]
-    assert "laugh pitch rose from 2" in flag.reason
-    assert "21 days up to 16 Apr 2026 with the first 28" in flag.reason
+def test_a_flag_stands_after_the_microphone_is_changed_until_the_new_series_has_a_verdict():
+    def pitch_rose(new_microphone):
+        return home(200, check_every=0, shifts={"pitch_hz": (140, 1.3)}, new_microphone=new_microphone)
+
+    assert "laugh pitch rose from 2" in flags(pitch_rose(30))["change"].reason
+    later = found(pitch_rose(91))
+    assert overview(later).status == "steady"
+    said = summarise(later).text()
+    assert "no sustained change as of 14 Jun 2026" in said
+    assert "flagged earlier, but not now: laugh pitch" in said
+    assert "still stands" not in said
+
+
+def vowels(values, *, every=7, until=0, **fields):
+    """Return checks of one person, the last of them `until` days ago."""
+    return [
+        check(
+            f"v{i}",
+            NOW - (until + every * i) * DAY_S,
+            measures={"hnr_db": value + 0.3 * (i * 7 % 5 - 2)},
+            **fields,
+        )
+        for i, value in enumerate(reversed(values))
+    ]
+
+
+def test_a_change_gives_both_dates_and_is_set_against_the_minimal_detectable_change():
+    flag = flags(checked(*vowels([20] * 20 + [12] * 6)))["change"]
+    assert flag.onset == date(2026, 5, 11)
+    assert "It began about 11 May 2026, and was flagged on 25 May 2026." in flag.reason
+    assert "more than the 5.41 dB by which two takes may differ" in flag.reason
+    assert "less than the 5.41 dB" in flags(checked(*vowels([20] * 20 + [16] * 6)))["change"].reason
+
+
+def test_a_further_fall_is_a_flag_of_its_own_and_the_first_keeps_its_key():
+    snapshot = checked(*vowels([20] * 20 + [15] * 10 + [10] * 4))
+    (first,) = [
+        flag for flag in overview(found(snapshot, last=TODAY - timedelta(35))).flags if flag.is_clinical
+    ]
+    same, further = overview(found(snapshot)).flags
+    assert (same.key, same.onset) == (first.key, first.onset)
+    assert further.key != first.key
+    assert further.onset == TODAY - timedelta(21)
+
+
+def test_no_change_says_what_it_could_have_seen_and_is_not_said_of_far_out_values():
+    steady, unusual = (found(checked(*vowels([20] * 20 + [last]))) for last in (20, 12))
+    assert overview(steady).status == "steady"
+    assert re.search(r"a shift of about \d\.\d SDs for four weeks would have shown", summarise(steady).text())
+    assert (overview(unusual).status, overview(unusual).flags) == ("unusual", [])
+    assert "no sustained change" not in summarise(unusual).text()
+    assert "Nothing needs attention" not in summarise(unusual).text()
+    assert "No change" not in patient_page(unusual)
+
+
+@pytest.mark.parametrize(("days", "how"), [(16, {"is_monitored": False}), (17, {"by_file": True})])
+def test_a_home_that_is_not_heard_says_since_when(days, how):
+    result = Findings(home(120, silent_days=days), Request(now=NOW), **how)
+    line, words = overview(result), f"Not heard since {day_name(TODAY - timedelta(days))}."
+    assert line.status == "unheard"
+    assert words in line.notes
+    assert words in summarise(result).attention
+    assert "no sustained change" not in summarise(result).text()
+
+
+@pytest.mark.parametrize("wrong_time", [86_400, NOW + 400 * DAY_S])
+def test_a_positive_check_with_an_untrusted_clock_is_flagged_by_its_arrival(wrong_time):
+    negative = [scored(ago, 0.4) for ago in (7, 14, 21)]
+    positive = replace(scored(0, 0.95), at=int(wrong_time), clock_trusted=False)
+    flag = flags(checked(*negative, positive), arrivals={positive.id: NOW - DAY_S})["positive_score"]
+    assert flag.onset == TODAY - timedelta(1)
+    assert "when it arrived" in flag.reason
+
+
+@pytest.mark.parametrize(
+    ("every", "waited", "is_overdue"), [(30, 19, False), (30, 38, True), (7, 15, True), (0, 300, False)]
+)
+def test_checks_are_overdue_by_the_homes_own_schedule(every, waited, is_overdue):
+    snapshot = checked(*vowels([20] * 3, until=waited))
+    snapshot = replace(snapshot, heartbeat=replace(snapshot.heartbeat, check_every_days=every))
+    assert ("checks_overdue" in flags(snapshot)) == is_overdue
+
+
+def test_monthly_checks_can_be_judged():
+    snapshot = checked(*vowels([20] * 12, every=30, until=20))
+    monthly = replace(snapshot, heartbeat=replace(snapshot.heartbeat, check_every_days=30))
+    assert overview(found(monthly)).status == "steady"
+
+
+def test_a_diagnosed_patient_has_no_screening_flag_and_a_trusted_score_is_followed():
+    checks = [scored(7 * i, (0.9 if i < 5 else 0.6) + 0.01 * (i % 3)) for i in range(25)]
+    assert set(flags(checked(*checks))) == {"positive_score"}
+    (flag,) = flags(checked(*checks), is_diagnosed=True).values()
+    assert "screening score rose from 0.61 to 0.91" in flag.reason
+    assert "Screening score" in patient_page(found(checked(*checks), is_diagnosed=True))
+    assert flags(checked(*checks, model=replace(REAL, standing="unvalidated")), is_diagnosed=True) == {}
+
+
+def test_a_clinician_can_start_a_new_baseline():
+    snapshot, day = checked(*vowels([20] * 20 + [15] * 14)), TODAY - timedelta(7 * 13)
+    assert "change" in flags(snapshot, treatments=[Treatment(day, "dbs")])
+    restarted = found(snapshot, treatments=[Treatment(day, "dbs", starts_baseline=True)])
+    assert overview(restarted).status == "steady"
+    means = [trend.track.baseline.mean for trend in restarted.trends if trend.measure == "hnr_db"]
+    assert means == pytest.approx([20, 15], abs=0.2)
+    just_now = found(snapshot, treatments=[Treatment(TODAY - timedelta(3), "dbs", starts_baseline=True)])
+    assert overview(just_now).status == "unknown"
 
 
 def test_a_home_is_judged_as_of_the_last_day_and_never_past_today():

@@ -85,3 +85,16 @@ def test_enrolment_starts_a_new_series_for_the_room_and_says_so():
     found = Findings(replace(snapshot, hours=hours), Request(now=NOW))
     assert len(found.rates) == 2
     assert "The set of voice prints changed on 10 Jun 2026" in summarise(found).text()
+
+
+@pytest.mark.parametrize(("silent_days", "is_flagged"), [(40, True), (8, False)])
+def test_a_resident_who_still_laughs_but_has_stopped_speaking_is_flagged(silent_days, is_flagged):
+    snapshot = with_resident(100).history
+    events = [
+        replace(row, n=0, seconds=0) if row.kind == "speech" and row.hour > NOW - silent_days * DAY_S else row
+        for row in snapshot.events
+    ]
+    days = [row for row in snapshot.days if row.kind != "speech" or row.day < TODAY - timedelta(silent_days)]
+    found = Findings(replace(snapshot, events=events, days=days), Request(now=NOW))
+    onsets = [flag.onset for flag in own_flags(found) if flag.kind == "no_speech"]
+    assert onsets == ([TODAY - timedelta(silent_days - 1)] if is_flagged else [])

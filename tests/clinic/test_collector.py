@@ -265,4 +265,4 @@ def test_the_cohort_follows_checks_up_to_its_last_day(clinic):
     take(clinic, *pieces(replace(home(60, **story), hours=[], days=[]), 1000))
     (row,) = by_urgency(cohort(Archive(clinic), Request(now=NOW, last=date(2026, 6, 10))))
     assert row.last_check == date(2026, 6, 10)
-    assert [flag.series.split("/")[2] for flag in row.flags if flag.kind == "change"] == ["vowel", "vowel"]
+    assert [flag.series.split("/")[2] for flag in row.flags if flag.kind == "change"] == ["vowel"]

@@ -1,34 +1,40 @@
-"""Finds sustained shifts from a baseline. Arrays are (days, measures), and NaN is a missing value.
+"""Follows measures for sustained shifts from their baseline.
 
-Each day, the weighted mean of the last three weeks goes through two t tests. One sets it against all earlier
-days, which is the surer way to find a step. The other sets it against the baseline, whose mean never moves,
-and so finds a slow drift. The spread is learnt from all earlier days.
+1. Adjust the values for the dose, weight them by their precision, and pull outliers in (variation.py).
+2. Estimate how alike neighbouring values are (variation.py).
+3. Find the first step and its onset (steps.py). Then start again from that onset, to find the next.
+4. Keep the steps that lead away from the first level, and see how long each one stands.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
-Ordinals = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+from laughline.analysis.points import Floats, Ordinals
+from laughline.analysis.steps import MAIN_WINDOW_DAYS, Scatter, Segment, Step
+from laughline.analysis.variation import autocorrelation, dose_effect, true_variance, without_outliers
 
 BASELINE_DAYS, MIN_BASELINE_VALUES = 28, 8  # whichever takes longer: weekly checks need eight weeks
-WINDOW_DAYS, WINDOW_VALUES = 21, 12  # whichever reaches further back; whole weeks, so that weekends cancel
-MIN_WINDOW_DAYS, MIN_WINDOW_VALUES = 14, 6  # since the baseline, before any verdict
+MIN_JUDGED_DAYS = 14  # after the baseline, before it is said that nothing changed
+_OVERSHOOT_SES = 3  # past the first level, for a step that leads back to be a shift of its own
+# A shift stands until the mean of four weeks, and of six values at least, is back within half an SD of where
+# it started, and within a third of its own size.
+_BACK_VALUES, _BACK_SDS, _BACK_SHARE = 6, 0.5, 1 / 3
 
-_CLIP_SD = 3.0  # one wild day counts for no more than this
-_CLEARED_SD = 0.7  # a flag stands until the window is back within this of the baseline
-_LOCAL_VALUES = 28  # spread is taken around the mean of this many earlier values, so a shift adds little
-# The correlation between neighbouring days is hard to learn. A measure's own is drawn toward that of all the
-# measures, and theirs toward a usual one, with the weight of this many values.
-_OWN_PRIOR, _SHARED_PRIOR = 400, 20
-_USUAL_CORRELATION, _MAX_CORRELATION = 0.35, 0.6
-_DRIFT_SHARE = 0.1  # of the false flags
-_AWAY_Z = 2  # from the baseline, or a step may be only the end of an earlier shift
-_CROSSINGS = 1.2  # chance crossings of a level in each window's length, as benchmarks/change.py finds them
+
+class Daily(NamedTuple):
+    """A series' values. All but `days` are (days, measures)."""
+
+    days: Ordinals  # rising
+    values: Floats  # NaN where there is none
+    noise: Floats  # each value's own sampling variance
+    dose: Floats  # a half after a dose, minus a half before one, and otherwise zero
+
+    def between(self, first: int, last: int) -> "Daily":
+        rows = (self.days >= first) & (self.days <= last)
+        return Daily(self.days[rows], self.values[rows], self.noise[rows], self.dose[rows])
 
 
 class Baseline(NamedTuple):
@@ -38,11 +44,18 @@ class Baseline(NamedTuple):
 
 
 class Shift(NamedTuple):
+    onset: int  # the day on which it most likely began
     flagged: int  # the day on which it was first evident
     until: int  # the last day on which it was seen
     is_open: bool  # whether it still stood at the last value
     before: float
-    after: float  # the latest window's mean while it is open, and otherwise the mean when it was flagged
+    after: float
+    n_before: int  # the values behind each of those means
+    n_after: int
+
+    @property
+    def is_rise(self) -> bool:
+        return self.after > self.before
 
 
 @dataclass(frozen=True)
@@ -50,142 +63,148 @@ class Track:
     """One measure's values, and the verdict on them. Days are date ordinals."""
 
     days: Ordinals
-    values: Floats
-    baseline: Baseline | None  # None until it is complete
-    judged: Ordinals  # the days that had enough data for a verdict
-    shifts: list[Shift]
+    values: Floats  # as measured
+    baseline: Baseline | None = None  # None until it is complete
+    shifts: Sequence[Shift] = ()
+    sd: float = 0  # between its values, apart from its steps and the dose
+    detectable: float | None = None  # the least shift of four weeks that would show; None with no verdict
+    is_far_out: bool = False  # whether the latest values are, though not yet for long enough to be a shift
 
 
-def follow(days: Ordinals, values: Floats, noise: Floats, *, false_flags_a_year: ArrayLike) -> list[Track]:
-    """Return a track for each measure. `days` rise, and `noise` is each value's own sampling variance.
+class _Prepared(NamedTuple):
+    """One measure's known values, as they are tested."""
 
-    `false_flags_a_year` is the allowance of each measure.
-    """
-    values, noise = np.asfortranarray(values), np.asfortranarray(noise)  # every sum runs down the days
-    known = ~np.isnan(values)
-    raw, noise = np.where(known, values, 0), np.where(known, noise, 0)
-    age = (days - days[known.argmax(0), None]).T
-    early = known & ((age < BASELINE_DAYS) | (known.cumsum(0) <= MIN_BASELINE_VALUES))
-    later = known & ~early
-    centre, between, sd = _baseline(raw, noise, early)
-    variance = between + noise
-    weights, limit = known / variance, _CLIP_SD * np.sqrt(variance)
-    offsets = np.clip(raw - centre, -limit, limit)
+    days: Ordinals
+    values: Floats  # as at the baseline's mean dose
+    cleaned: Floats
+    weights: Floats
+    dose: Floats
+    true_share: float
+    baseline_n: int
+    baseline: Baseline
 
-    stops = np.arange(1, len(days) + 1)
-    starts = np.minimum(np.searchsorted(days, days - WINDOW_DAYS, "right"), stops - WINDOW_VALUES).clip(0)
-    base_weight, late_weights = _positive((weights * early).sum(0)), weights * later
-    n, weight = _window(later, starts), _positive(_window(late_weights, starts))
-    level = _window(late_weights * offsets, starts) / weight
-    shift = level - (weights * early * offsets).sum(0) / base_weight
-    scatter = (_window(late_weights * offsets**2, starts) - weight * level**2).clip(0)
 
-    base_rows = len(days) - early[::-1].argmax(0)
-    tame = weights * (np.abs(raw - centre) < 2 * limit)  # a wild day would also spoil its neighbours' means
-    earlier = np.maximum(starts[:, None], base_rows) - 1, np.arange(values.shape[1])
-    squares, degrees, products = (terms.cumsum(0)[earlier] for terms in _surprises(raw - centre, tame))
-    correlation = _correlation(products / _positive(squares), degrees, days)
-    degrees = np.maximum(degrees + n - 1, 1)
-    # Sampling noise weakens the likeness of neighbours, but not how slowly the days' own level fades.
-    fading = np.minimum(correlation * sd**2 / between, _MAX_CORRELATION)
-    scale = np.maximum((squares + scatter) / degrees, 0.1) * (1 + 2 * correlation / (1 - fading))
-    degrees = np.maximum(degrees * (1 - correlation**2) / (1 + correlation**2), 1)
-    past_weight = _positive(weights.cumsum(0)[earlier])
-    step = level - (weights * offsets).cumsum(0)[earlier] / past_weight
-    drift_z = _z(shift / np.sqrt(scale * (1 / weight + 1 / base_weight)), degrees)
-    step_z = _z(step / np.sqrt(scale * (1 / weight + 1 / past_weight)), degrees)
-
-    base_end = days[base_rows - 1]
-    judged = later & (n >= MIN_WINDOW_VALUES) & (days[:, None] - base_end >= MIN_WINDOW_DAYS)
-    windows_a_year = 365 / np.clip(days - days[starts] + 1, WINDOW_DAYS, 365)
-    odds = _CROSSINGS * windows_a_year[:, None] / np.asarray(false_flags_a_year)
-    is_step = (step_z**2 > 2 * np.log(odds / (1 - _DRIFT_SHARE))) & (drift_z * np.sign(step) > _AWAY_Z)
-    evident = judged & (is_step | (drift_z**2 > 2 * np.log(odds / _DRIFT_SHARE)))
-    means = _window(late_weights * raw, starts) / weight
+def follow(daily: Daily, false_flags_a_year: Sequence[float]) -> list[Track]:
+    """Return a track for each measure, given each one's allowance of false flags."""
+    is_known = ~np.isnan(daily.values)
+    prepared, cleaned = [], np.full_like(daily.values, np.nan)
+    for i, rows in enumerate(is_known.T):
+        measure = _prepare(daily.days[rows], daily.values[rows, i], daily.noise[rows, i], daily.dose[rows, i])
+        prepared.append(measure)
+        if measure:
+            cleaned[rows, i] = measure.cleaned
+    correlation = autocorrelation(daily.days, cleaned)
 
     tracks = []
-    for i in range(values.shape[1]):
-        baseline = Baseline(int(base_end[i]), float(centre[i]), float(sd[i])) if later[:, i].any() else None
-        rows, shifts = judged[:, i], []
-        if baseline is not None and evident[:, i].any():
-            shifts = _shifts(days[rows], evident[rows, i], shift[rows, i], means[rows, i], baseline)
-        tracks.append(Track(days[known[:, i]], values[known[:, i], i], baseline, days[rows], shifts))
+    for i, (measure, rows) in enumerate(zip(prepared, is_known.T, strict=True)):
+        days, values = daily.days[rows], daily.values[rows, i]
+        if measure is None:
+            tracks.append(Track(days, values))
+            continue
+        steps, latest = _find_steps(measure, correlation[rows, i], false_flags_a_year[i])
+        detectable = latest.detectable() if days[-1] - measure.baseline.last_day >= MIN_JUDGED_DAYS else None
+        shifts = _shifts(measure, steps)
+        tracks.append(
+            Track(days, values, measure.baseline, shifts, latest.sd, detectable, latest.ends_far_out())
+        )
     return tracks
 
 
-def _baseline(values: Floats, noise: Floats, early: Mask) -> tuple[Floats, Floats, Floats]:
-    """Return the mean, the variance between days that sampling does not explain, and the whole SD."""
-    rows = slice(early.nonzero()[0].max(initial=0) + 1)
-    values, noise, early = values[rows], noise[rows], early[rows]
-    n = np.maximum(early.sum(0), 2)
-    sampling = (noise * early).sum(0) / n
-    median = _quantile(values, early, 0.5)
-    rough_sd = _quantile(np.abs(values - median), early, 0.8) / 1.28  # as of a normal distribution
-    limit = _CLIP_SD * np.sqrt(rough_sd**2 + noise)
-    values = np.clip(values, median - limit, median + limit)
-    mean = (values * early).sum(0) / n
-    total = ((values - mean) ** 2 * early).sum(0) / (n - 1)
-    between = np.maximum(total - sampling, 0.2 * total) + (1e-3 * mean) ** 2 + 1e-12
-    weights = early / (between + noise)
-    return (weights * values).sum(0) / _positive(weights.sum(0)), between, np.sqrt(between + sampling)
+def _prepare(days: Ordinals, values: Floats, noise: Floats, dose: Floats) -> _Prepared | None:
+    """Return None until a value has come after the baseline."""
+    if len(days) <= MIN_BASELINE_VALUES or days[-1] < days[0] + BASELINE_DAYS:
+        return None
+    n = max(int(np.searchsorted(days, days[0] + BASELINE_DAYS)), MIN_BASELINE_VALUES)
+    if dose.any():
+        values = values - dose_effect(values, dose) * (dose - dose[:n].mean())
+    between = true_variance(values[:n], noise[:n])
+    usual = between + float(noise[:n].mean())
+    weights = usual / (between + noise)
+    cleaned = without_outliers(days, values, weights, n)
+    baseline = Baseline(int(days[n - 1]), _mean(cleaned[:n], weights[:n]), float(cleaned[:n].std(ddof=1)))
+    return _Prepared(days, values, cleaned, weights, dose, between / usual, n, baseline)
 
 
-def _quantile(values: Floats, rows: Mask, share: float) -> Floats:
-    ordered, n = np.sort(np.where(rows, values, np.inf), axis=0), rows.sum(0)
-    return np.where(n > 0, ordered[(n * share).astype(int), np.arange(len(n))], 0)
-
-
-def _surprises(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return each value's squared surprise, whether it has one, and its product with the one before."""
-    starts = (np.arange(len(values)) - _LOCAL_VALUES).clip(0)
-    weight = _window(weights, starts) - weights
-    usable = (weights > 0) & (weight > 1e-9 * weights)
-    weight = np.where(usable, weight, 1)
-    expected = (_window(weights * values, starts) - weights * values) / weight
-    surprise = usable * (values - expected) / np.sqrt(1 / _positive(weights) + 1 / weight)
-    surprise = surprise.clip(-_CLIP_SD - 1, _CLIP_SD + 1)
-    pairs = surprise * np.roll(surprise, 1, axis=0) * (np.arange(len(values)) > 0)[:, None]
-    return surprise**2, usable * 1.0, pairs
-
-
-def _correlation(seen: Floats, n: Floats, days: Ordinals) -> Floats:
-    """Return how alike neighbouring values are. Those a week apart are not expected to be."""
-    spacing = (days - days[0] + 1) / np.arange(1, len(days) + 1)
-    usual = _USUAL_CORRELATION ** spacing[:, None]
-    shared = ((n * seen).sum(1, keepdims=True) + _SHARED_PRIOR * usual) / (
-        n.sum(1, keepdims=True) + _SHARED_PRIOR
-    )
-    own: Floats = (n * seen + _OWN_PRIOR * shared) / (n + _OWN_PRIOR)
-    return own.clip(0, _MAX_CORRELATION)
-
-
-def _z(t: Floats, degrees: Floats) -> Floats:
-    """Return the normal deviate that is as rare as Student's t (Wallace, 1959)."""
-    size = np.sqrt(degrees * np.log1p(t**2 / degrees)) * (8 * degrees + 1) / (8 * degrees + 3)
-    return np.asarray(np.copysign(size, t))
-
-
-def _window(terms: Floats | Mask, starts: Ordinals) -> Floats:
-    """Sum the rows from each row's start up to itself."""
-    totals = np.zeros((terms.shape[1], len(terms) + 1))
-    terms.T.cumsum(axis=1, out=totals[:, 1:])
-    return (totals[:, 1:] - totals.take(starts, axis=1)).T
-
-
-def _positive(divisor: Floats) -> Floats:
-    return np.where(divisor > 0, divisor, 1)
-
-
-def _shifts(days: Ordinals, evident: Mask, shift: Floats, means: Floats, baseline: Baseline) -> list[Shift]:
-    shifts, end = [], 0
-    for start in np.flatnonzero(evident).tolist():
-        if start < end:
-            continue
-        cleared = (shift * np.sign(shift[start]) < _CLEARED_SD * baseline.sd) & ~(
-            evident & (shift * shift[start] > 0)
+def _find_steps(
+    measure: _Prepared, correlation: Floats, false_flags_a_year: float
+) -> tuple[list[Step], Segment]:
+    """Return the steps, placed among all of the measure's values, and the segment after the last of them."""
+    steps: list[Step] = []
+    start, settled, cleaned, earlier = 0, measure.baseline_n, measure.cleaned, Scatter()
+    while True:
+        segment = Segment(
+            days=measure.days[start:],
+            values=measure.values[start:],
+            cleaned=cleaned,
+            weights=measure.weights[start:],
+            dose=measure.dose[start:],
+            correlation=correlation[start:],
+            true_share=measure.true_share,
+            settled=settled,
+            earlier=earlier,
+            false_flags_a_year=false_flags_a_year,
         )
-        is_open = not cleared[start:].any()
-        end = len(days) if is_open else start + int(cleared[start:].argmax())
-        after = float(means[-1 if is_open else start])
-        shifts.append(Shift(int(days[start]), int(days[end - 1]), is_open, baseline.mean, after))
+        if (step := segment.first_step()) is None:
+            return steps, segment
+        steps.append(Step(start + step.onset, start + step.found, step.standard_error))
+        start, settled = start + step.onset, step.found - step.onset + 1
+        earlier = segment.scatter_before(step.onset)
+        # The step's own first values were taken for outliers.
+        cleaned = without_outliers(
+            measure.days[start:], measure.values[start:], measure.weights[start:], settled
+        )
+
+
+def _shifts(measure: _Prepared, steps: list[Step]) -> list[Shift]:
+    """Return the steps that lead away from the first level, and not those that only lead back to it."""
+    shifts, bounds = [], [0, *(step.onset for step in steps), len(measure.days)]
+    for i, step in enumerate(steps):
+        earliest, previous = slice(0, bounds[1]), slice(bounds[i], step.onset)
+        first_level, level = _level(measure, earliest), _level(measure, previous)
+        new_level = _level(measure, slice(step.onset, step.found + 1))
+        direction = np.sign(new_level - level)
+        if direction * (level - first_level) >= 0:
+            shifts.append(_shift(measure, step, previous, bounds[i + 2]))
+        elif direction * (new_level - first_level) > _OVERSHOOT_SES * step.standard_error:
+            shifts.append(_shift(measure, step, earliest, bounds[i + 2]))
     return shifts
+
+
+def _shift(measure: _Prepared, step: Step, origin: slice, next_onset: int) -> Shift:
+    """Describe a step away from the level of the values at `origin`."""
+    days, before = measure.days, _level(measure, origin)
+    size = _level(measure, slice(step.onset, step.found + 1)) - before
+    margin = min(_BACK_SDS * measure.baseline.sd, _BACK_SHARE * abs(size))
+    is_back = np.sign(size) * (_recent_means(measure, step) - before) <= margin
+    stop = step.found + 1 + int(is_back.argmax()) if is_back.any() else len(days)
+    own = slice(step.onset, min(stop, next_onset))
+    return Shift(
+        onset=int(days[step.onset]),
+        flagged=int(days[step.found]),
+        until=int(days[stop - 1]),
+        is_open=not is_back.any(),
+        before=before,
+        after=_level(measure, own),
+        n_before=origin.stop - origin.start,
+        n_after=own.stop - own.start,
+    )
+
+
+def _recent_means(measure: _Prepared, step: Step) -> Floats:
+    """Return the running mean, since a step's onset, at each value after it was found."""
+    stops = np.arange(step.found + 1, len(measure.days)) + 1
+    starts = np.searchsorted(measure.days, measure.days[stops - 1] - MAIN_WINDOW_DAYS, "right")
+    starts = np.maximum(np.minimum(starts, stops - _BACK_VALUES), step.onset)
+    totals = np.concatenate([[0], (measure.weights * measure.cleaned).cumsum()])
+    weights = np.concatenate([[0], measure.weights.cumsum()])
+    return np.asarray((totals[stops] - totals[starts]) / (weights[stops] - weights[starts]))
+
+
+def _level(measure: _Prepared, rows: slice) -> float:
+    """Return the mean of some values, within the range that they have once outliers are pulled in."""
+    values, cleaned = measure.values[rows], measure.cleaned[rows]
+    return _mean(np.clip(values, cleaned.min(), cleaned.max()), measure.weights[rows])
+
+
+def _mean(values: Floats, weights: Floats) -> float:
+    return float(values @ weights / weights.sum())

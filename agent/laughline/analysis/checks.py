@@ -6,6 +6,8 @@ from datetime import date
 from statistics import fmean
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from laughline.data.patients import Rating
 from laughline.data.visits import TaskResult
 from laughline.data.wording import MEDICATION
@@ -46,3 +48,8 @@ def _means(checks: Iterable[TaskResult]) -> dict[str, float]:
 def nearest_rating(ratings: Iterable[Rating], day: date) -> Rating | None:
     near = [rating for rating in ratings if abs(rating.day - day).days <= RATING_DAYS]
     return min(near, key=lambda rating: abs(rating.day - day), default=None)
+
+
+def by_arrival(check: TaskResult, arrived_at: float) -> TaskResult:
+    """Date a check by the moment of its arrival, if its own clock is not to be trusted."""
+    return check if check.clock_trusted else replace(check, at=int(arrived_at))

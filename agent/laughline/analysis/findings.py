@@ -1,24 +1,32 @@
 """Everything that is stated of one home, worked out once for the page, the terminal and the clinic."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 from laughline.analysis.breaks import Break, find_breaks
+from laughline.analysis.change import Daily
+from laughline.analysis.checks import by_arrival
 from laughline.analysis.coverage import Covered, covered_days, together
-from laughline.analysis.daily import Daily, daily_rates
+from laughline.analysis.daily import daily_rates
 from laughline.analysis.pools import Pool
 from laughline.analysis.scores import PoolScores, pooled_scores
-from laughline.analysis.trends import Trend, ambient_series, check_series, follow_all
+from laughline.analysis.totals import DailyEvents, events_by_day
+from laughline.analysis.trends import Trend, ambient_series, check_series, follow_all, score_series
 from laughline.data.errors import InputError
+from laughline.data.patients import Rating
 from laughline.data.period import ALL_TIME, MAX_DAYS, Period, local_day, midnight
 from laughline.data.records import HOUR_S
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
+from laughline.data.treatments import Treatment
+from laughline.data.visits import TaskResult
 
 DEFAULT_PREVALENCE = 0.01
+_GRACE_DAYS = 7  # after a check is due, before it is overdue
+_UNHEARD_DAYS = 7  # with no word, after which it is no longer said that nothing changed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +36,16 @@ class Request:
     last: date | None = None
     prevalence: float = DEFAULT_PREVALENCE
     names: Mapping[str, str] = field(default_factory=dict)  # by pseudonym
+    is_diagnosed: bool = False  # then scores raise no screening flag, and are followed for change
+    treatments: Sequence[Treatment] = ()
+    ratings: Sequence[Rating] = ()
+    arrivals: Mapping[str, float] = field(
+        default_factory=dict
+    )  # when a clinic received each check, by its id
+
+    def __post_init__(self) -> None:
+        if self.first and self.last and self.first > self.last:
+            raise InputError(f"the first day, {self.first}, is after the last, {self.last}")
 
 
 class LastWord(NamedTuple):
@@ -50,6 +68,9 @@ class Findings:
         self.as_of = min(request.now, midnight(self.last + timedelta(1), self.zone) - 1)
         self.history = snapshot.within(Period(ALL_TIME.first, self.last))  # a baseline lies at its start
         self.models: dict[str, ModelEvidence] = {model.id: model for model in snapshot.models}
+        self.treatments = sorted(each for each in request.treatments if each.day <= self.last)
+        self.ratings = sorted(each for each in request.ratings if each.day <= self.last)
+        self._all_checks = snapshot.checks
         self._untrusted_hours = len({row.hour for row in snapshot.hours if not row.clock_trusted})
         # A wildly wrong clock does not stretch the page.
         recorded = [day for day in self.history.days_with_data() if (self.last - day).days < MAX_DAYS]
@@ -95,8 +116,12 @@ class Findings:
         return {day: covered for day, covered in self.every_day.items() if (self.last - day).days < days}
 
     @cached_property
+    def daily_events(self) -> DailyEvents:
+        return events_by_day(self.history.events, self.zone)
+
+    @cached_property
     def rates(self) -> dict[Pool, Daily]:
-        return daily_rates(self.history)
+        return daily_rates(self.history, self.daily_events)
 
     @property
     def last_finished(self) -> date:
@@ -105,9 +130,45 @@ class Findings:
 
     @cached_property
     def trends(self) -> list[Trend]:
-        last, heard = self.last_finished.toordinal(), ambient_series(self.history, self.rates)
-        finished = [(pool, measures, daily.until(last)) for pool, measures, daily in heard]
-        return follow_all([*finished, *check_series(self.history)])
+        series = [*ambient_series(self.history, self.rates), *check_series(self.history)]
+        if self.request.is_diagnosed:
+            series += score_series(self.history)
+        last = self.last_finished.toordinal()
+        finished = [
+            each if each.pool.is_guided else each._replace(daily=each.daily.between(0, last))
+            for each in series
+        ]
+        return follow_all(finished, self.new_baselines)
+
+    @property
+    def new_baselines(self) -> list[date]:
+        return [each.day for each in self.treatments if each.starts_baseline]
+
+    @cached_property
+    def dated_checks(self) -> list[TaskResult]:
+        """The checks up to the last day, in order. Those of an untrusted clock go by their arrival."""
+        # Where no arrival is known, a check was at least done before the heartbeat that came with it.
+        checks = [
+            by_arrival(check, self.request.arrivals.get(check.id) or min(check.at, self.heartbeat.at))
+            for check in sorted(self._all_checks, key=lambda check: check.at)
+        ]
+        _, end = self.period.span(self.zone)
+        return sorted((check for check in checks if check.at < end), key=lambda check: check.at)
+
+    @property
+    def check_within_days(self) -> int:
+        """The most days between two checks that keep to the home's schedule."""
+        return self.heartbeat.check_every_days + _GRACE_DAYS
+
+    @cached_property
+    def unheard_since(self) -> date | None:
+        """The day of the last word, or of the last data of a patient with no device, if that is long ago."""
+        if self.is_monitored:
+            last, allowed_days = self.day_of(self.last_word.at) if self.last_word else None, _UNHEARD_DAYS
+        else:
+            last = max(self.history.days_with_data(), default=None)
+            allowed_days = _UNHEARD_DAYS if self.history.hours else self.check_within_days
+        return last if last and (self.last - last).days > allowed_days else None
 
     @cached_property
     def scores(self) -> dict[Pool, PoolScores]:

@@ -12,12 +12,14 @@ from laughline.analysis.points import Points
 from laughline.analysis.residents import Resident, residents
 from laughline.analysis.totals import MIN_RATE_S
 from laughline.analysis.trends import RECENT_DAYS
+from laughline.analysis.verdicts import could_have_seen, in_state, state_of
 from laughline.data.flags import Flag
 from laughline.data.period import Period
 from laughline.data.records import HOUR_S
-from laughline.data.wording import NO_WORD, REASONS, count, day_name, length, listed
+from laughline.data.wording import NO_WORD, REASONS, count, day_name, length, listed, phrase
 
-HomeStatus = Literal["silent", "changed", "attention", "unknown", "steady"]  # the most urgent first
+# The most urgent first.
+HomeStatus = Literal["silent", "changed", "attention", "unheard", "unusual", "unknown", "steady"]
 
 
 class ResidentFigures(Struct, frozen=True):
@@ -51,14 +53,12 @@ def overview(found: Findings) -> Overview:
     status, period = _status(found, flags), _recent_period(found)
     finished = Period(period.first, min(period.last, found.last_finished))
     known = [covered for day, covered in found.every_day.items() if finished.holds(day)]
-    covered, notes = together(known), _notes(found)
-    if status == "unknown":
-        notes.append(f"{why_unjudged(found).capitalize()}.")
+    covered = together(known)
     return Overview(
         name=found.device,
         status=status,
         findings=[flag.reason for flag in flags],
-        notes=notes,
+        notes=[*_notes(found), *_status_notes(found, status)],
         last_word=found.day_of(beat.at),
         hours_a_day=covered.listening / HOUR_S / len(known) if known else None,
         rate=covered.laugh_rate,
@@ -81,7 +81,30 @@ def _status(found: Findings, flags: list[Flag]) -> HomeStatus:
         return "changed"
     if kinds:
         return "attention"
-    return "steady" if any(trend.is_judged(found.last) for trend in found.trends) else "unknown"
+    if found.unheard_since:
+        return "unheard"
+    states = {state_of(found, trend) for trend in found.trends}
+    if "far_out" in states:
+        return "unusual"
+    return "steady" if "steady" in states else "unknown"
+
+
+def _status_notes(found: Findings, status: HomeStatus) -> list[str]:
+    """Say what stands behind a status that no flag explains."""
+    if found.unheard_since and status != "silent":
+        return [f"Not heard since {day_name(found.unheard_since)}."]
+    if status == "unusual":
+        measures = dict.fromkeys(phrase(trend.measure) for trend in in_state(found, found.trends, "far_out"))
+        return [f"The latest values of {listed(measures)} are far from the earlier ones."]
+    if status == "unknown":
+        return [f"{_sentence_case(why_unjudged(found))}."]
+    if status == "steady":
+        return [f"{_sentence_case(could_have_seen(in_state(found, found.trends, 'steady')))}."]
+    return []
+
+
+def _sentence_case(words: str) -> str:
+    return words[0].upper() + words[1:]
 
 
 def _recent_period(found: Findings) -> Period:
@@ -108,9 +131,14 @@ def _figures(resident: Resident) -> ResidentFigures:
 
 def why_unjudged(found: Findings) -> str:
     """Say why the room cannot be judged."""
-    has_baseline = any(trend.track.baseline for trend in found.trends if not trend.pool.is_guided)
-    if found.rates and not has_baseline:
-        return "its baseline, which takes four weeks of listening, is not complete"
+    if found.unheard_since:
+        return f"nothing was heard after {day_name(found.unheard_since)}"
+    ambient = [trend for trend in found.trends if not trend.pool.is_guided]
+    latest_day = max((trend.last_day for trend in ambient), default=0)
+    is_restarted = any(day.toordinal() > latest_day for day in found.new_baselines)
+    has_verdict = any(trend.track.detectable for trend in ambient if trend.last_day == latest_day)
+    if found.rates and (is_restarted or not has_verdict):
+        return "its baseline of four weeks, and the two weeks after it, are not complete"
     if not (days := found.lately(RECENT_DAYS).values()):
         return "it has not listened to the room lately"
     heard = sum(covered.listening >= MIN_RATE_S for covered in days)

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import TypeVar
 
-from laughline.data.records import SeriesKey, key_fields
+from msgspec.structs import astuple
+
+from laughline.data.records import SeriesKey
 from laughline.data.sounds import SoundKind, sound_named
 from laughline.data.visits import TaskResult
 from laughline.data.wording import source_label
 
 RowT = TypeVar("RowT", bound=SeriesKey | TaskResult)
 # Levodopa works for about three hours, and changes the voice while it does.
-_DOSES = {"under_1h": "after", "1_to_3h": "after", "3_to_6h": "before", "over_6h": "before"}
+BEFORE, AFTER = "before", "after"
+_DOSES = {"under_1h": AFTER, "1_to_3h": AFTER, "3_to_6h": BEFORE, "over_6h": BEFORE}
+_series_key = attrgetter(*SeriesKey.__struct_fields__)
 
 
 class Pool(SeriesKey, frozen=True, kw_only=True):
@@ -39,25 +44,30 @@ class Pool(SeriesKey, frozen=True, kw_only=True):
         return source_label(self) + (f" {self.dose} a dose" if self.dose else "")
 
 
-def pool_of(row: SeriesKey | TaskResult, *, by_model: bool = False) -> Pool:
-    """Return a row's pool. A check's measures need no model, so only its score is pooled `by_model`."""
-    if isinstance(row, SeriesKey):
-        return Pool(**key_fields(row))
-    return Pool(
-        kind=row.sound.name,
-        subject=row.pseudonym or "",
-        source=row.kind,
-        microphone=row.microphone,
-        detector="",
-        model=(row.model or "") if by_model else "",
-        dose=_DOSES.get(row.medication or "", ""),
-        language=row.language,
-        check="" if row.pseudonym else row.id,
-    )
+def dose_of(check: TaskResult) -> str:
+    """Return BEFORE or AFTER, or nothing where the person did not say."""
+    return _DOSES.get(check.medication or "", "")
 
 
-def pooled(rows: Iterable[RowT], *, by_model: bool = False) -> dict[Pool, list[RowT]]:
-    pools: dict[Pool, list[RowT]] = defaultdict(list)
+def pooled(rows: Iterable[RowT], *, by_model: bool = False, by_dose: bool = False) -> dict[Pool, list[RowT]]:
+    """Group rows by their pool. A check's measures need no model, and have the dose as a covariate."""
+    groups: dict[tuple[str, ...], list[RowT]] = defaultdict(list)
     for row in rows:
-        pools[pool_of(row, by_model=by_model)].append(row)
-    return dict(pools)
+        key = _series_key(row) if isinstance(row, SeriesKey) else _check_key(row, by_model, by_dose)
+        groups[key].append(row)
+    return {Pool(**dict(zip(Pool.__struct_fields__, key, strict=False))): own for key, own in groups.items()}
+
+
+def _check_key(check: TaskResult, by_model: bool, by_dose: bool) -> tuple[str, ...]:
+    pool = Pool(
+        kind=check.sound.name,
+        subject=check.pseudonym or "",
+        source=check.kind,
+        microphone=check.microphone,
+        detector="",
+        model=(check.model or "") if by_model else "",
+        dose=dose_of(check) if by_dose else "",
+        language=check.language,
+        check="" if check.pseudonym else check.id,
+    )
+    return astuple(pool)

@@ -35,7 +35,9 @@ def pooled_scores(snapshot: DeviceSnapshot) -> dict[Pool, PoolScores]:
     for pool, rows in pooled(snapshot.abstentions).items():
         for row in rows:
             pools.setdefault(pool, PoolScores()).abstained[row.reason] += row.n
-    checks = pooled((check for check in snapshot.checks if check.model is not None), by_model=True)
+    checks = pooled(
+        (check for check in snapshot.checks if check.model is not None), by_model=True, by_dose=True
+    )
     return pools | {pool: check_scores(rows, snapshot.zone) for pool, rows in checks.items()}
 
 

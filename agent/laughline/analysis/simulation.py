@@ -3,16 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from msgspec.structs import replace
 
+from laughline.analysis.findings import Findings, Request
+from laughline.analysis.pools import AFTER, dose_of
+from laughline.data.patients import Rating
 from laughline.data.period import DAY_S, local_day, local_days
 from laughline.data.records import HOUR_S, MIN_EVENTS, Coverage, DailyStats, EventCount, Reason
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
 from laughline.data.sounds import RATE, sound_named
+from laughline.data.treatments import Treatment
 from laughline.data.visits import Medication, TaskResult
 
 # The mean, its SD between days, and the SD between one day's laughs.
@@ -44,6 +49,12 @@ _TALK = {
     "speech_rate_hz": (3.4, 0.12, 0.5),
 }
 _DOSES: tuple[Medication, ...] = ("under_1h", "1_to_3h", "1_to_3h", "3_to_6h", "over_6h")
+# What a dose adds to a measure, for whoever it helps.
+_DOSE_EFFECTS = {
+    ("vowel", "hnr_db"): 2.0,
+    ("vowel", "jitter_local_percent"): -0.12,
+    ("reading", "loudness_sd_db"): 0.3,
+}
 _DETECTOR = "simulated-detector"
 _MODEL = ModelEvidence(
     "simulated-vowel-model",
@@ -71,6 +82,20 @@ class Story:
     silent_days: int = 0
     check_every: int = 7
     has_print: bool = False  # so that the resident's own laughs and talk are counted too
+    reads: bool = False  # at each check, as well as holding a vowel
+    dose_helps: bool = False
+    events: tuple[tuple[int, str, str], ...] = ()  # of treatment: when, its kind and a note
+    motor_scores: tuple[tuple[int, int, int], ...] = ()  # when, and the score OFF and ON
+
+    def treatments(self, today: date) -> list[Treatment]:
+        return [Treatment(today - timedelta(ago), kind, note) for ago, kind, note in self.events]
+
+    def ratings(self, today: date) -> list[Rating]:
+        return [
+            Rating(today - timedelta(ago), score, "MDS-UPDRS", "III", state)
+            for ago, off, on in self.motor_scores
+            for state, score in (("OFF", off), ("ON", on))
+        ]
 
 
 DEMONSTRATION = (
@@ -81,12 +106,27 @@ DEMONSTRATION = (
         outages=((150, 142, "muted"), (104, 99, "microphone_dead"), (24, 22, "not_running")),
         untrusted_day=21,
         check_every=3,
+        reads=True,
+        dose_helps=True,
+        events=(
+            (172, "illness", "A chest infection"),
+            (40, "medication", "Levodopa raised to four doses a day"),
+        ),
+        motor_scores=((232, 28, 17), (160, 29, 17), (85, 35, 23), (12, 36, 21)),
     ),
     Story("home-02", days=200, silent_days=9),
     Story("home-03", days=180, outages=((6, 0, "microphone_dead"),), laughs_an_hour=0.9),
     Story("home-04", days=220, new_microphone=90, laughs_an_hour=1.6),
     Story("home-05", days=17),
-    Story("home-06", days=210, shifts={"f0_sd_semitones": (45, 0.8)}, has_print=True, check_every=0),
+    Story(
+        "home-06",
+        days=210,
+        shifts={"f0_sd_semitones": (45, 0.8)},
+        has_print=True,
+        check_every=0,
+        events=((14, "speech_therapy", "Twice a week"),),
+        motor_scores=((200, 22, 14), (20, 27, 18)),
+    ),
     Story("home-07", days=150, laughs_an_hour=0.6, check_every=0),
     Story("home-08", days=190, laughs_an_hour=2.0, outages=((20, 13, "muted"),)),
 )
@@ -94,6 +134,16 @@ DEMONSTRATION = (
 
 def demonstration(now: float) -> dict[str, DeviceSnapshot]:
     return {story.name: simulate(story, now=now, seed=i) for i, story in enumerate(DEMONSTRATION)}
+
+
+def demonstration_findings(now: float) -> dict[str, Findings]:
+    """Return each home's findings, with the treatments and ratings that a clinic would know of."""
+    homes = {}
+    for story, snapshot in zip(DEMONSTRATION, demonstration(now).values(), strict=True):
+        today = local_day(now, snapshot.zone)
+        request = Request(now=now, treatments=story.treatments(today), ratings=story.ratings(today))
+        homes[story.name] = Findings(snapshot, request)
+    return homes
 
 
 def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
@@ -118,6 +168,7 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
         simulated=True,
         version="simulated",
         models={"detector": _DETECTOR, _MODEL.kind: _MODEL.id},
+        check_every_days=max(story.check_every, 7),
     )
     snapshot = DeviceSnapshot(
         heartbeat=heartbeat,
@@ -128,6 +179,10 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
     )
     if story.has_print:
         _add_resident(story, rng, snapshot, now)
+    if story.reads:
+        snapshot.checks.extend([_reading(rng, vowel) for vowel in snapshot.checks])
+    if story.dose_helps:
+        snapshot.checks[:] = map(_with_dose_effect, snapshot.checks)
     return snapshot
 
 
@@ -226,3 +281,17 @@ def _checks(story: Story, rng: np.random.Generator, now: float) -> Iterator[Task
             score_n=3,
             score_sd=rng.uniform(0.01, 0.05),
         )
+
+
+def _reading(rng: np.random.Generator, vowel: TaskResult) -> TaskResult:
+    """Return the reading of a vowel's visit, which no model scores."""
+    measures = {name: rng.normal(mean, sd) for name, (mean, sd, _) in _TALK.items()}
+    unscored = replace(vowel, model=None, score=None, score_n=0, score_sd=None)
+    return replace(unscored, id=rng.bytes(8).hex(), kind="reading", language="en", n=1, measures=measures)
+
+
+def _with_dose_effect(check: TaskResult) -> TaskResult:
+    if dose_of(check) != AFTER:
+        return check
+    effects = {name: _DOSE_EFFECTS.get((check.kind, name), 0) for name in check.measures}
+    return replace(check, measures={name: value + effects[name] for name, value in check.measures.items()})

@@ -7,6 +7,8 @@ from datetime import date
 from functools import reduce
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from laughline.data.period import local_days
 from laughline.data.records import HOUR_S, Coverage, DailyStats, EventCount, Replay
 from laughline.data.sounds import LAUGH
@@ -14,6 +16,7 @@ from laughline.data.sounds import LAUGH
 MIN_RATE_S = HOUR_S  # of listening, for any rate
 
 Setup = tuple[str, str]  # a microphone and a detector
+DailyEvents = list[tuple[date, EventCount]]
 
 
 def laugh_rate(laughs: int, listening_s: float) -> float | None:
@@ -46,13 +49,16 @@ def room_laughs_by_day(hours: Sequence[Coverage], zone: ZoneInfo) -> dict[date, 
     return dict(days)
 
 
-def events_by_day(events: Sequence[EventCount], zone: ZoneInfo) -> list[tuple[date, EventCount]]:
+def events_by_day(events: Sequence[EventCount], zone: ZoneInfo) -> DailyEvents:
     """Return one row for each day, kind of event, person and setup."""
-    totals: dict[tuple[date, str, str, str, str], EventCount] = {}
+    groups: dict[tuple[date, str, str, str, str], list[EventCount]] = defaultdict(list)
     for day, row in zip(local_days([row.hour for row in events], zone), events, strict=True):
-        key = day, row.kind, row.subject, row.microphone, row.detector
-        totals[key] = totals[key].merge(row) if key in totals else row
-    return [(key[0], row) for key, row in totals.items()]
+        groups[day, row.kind, row.subject, row.microphone, row.detector].append(row)
+    return [(key[0], _event_total(rows)) for key, rows in groups.items()]
+
+
+def _event_total(rows: list[EventCount]) -> EventCount:
+    return replace(rows[0], n=sum([row.n for row in rows]), seconds=sum([row.seconds for row in rows]))
 
 
 def replay_total(replays: Iterable[Replay]) -> Replay:

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from laughline.analysis.findings import Findings, Request
+from laughline.analysis.findings import Request
 from laughline.analysis.overview import overview
-from laughline.analysis.simulation import demonstration
+from laughline.analysis.simulation import demonstration_findings
 from laughline.audio.files import stream_file
 from laughline.cli.scan import describe
 from laughline.data.records import DailyStats
@@ -106,7 +106,7 @@ def _measure_readings() -> None:
 def _write_reports(out: Path) -> None:
     """Write a simulated cohort's pages into a folder."""
     request, page = Request(now=time.time()), out / "cohort.html"
-    homes = {name: Findings(snapshot, request) for name, snapshot in demonstration(request.now).items()}
+    homes = demonstration_findings(request.now)
     write_cohort(page, rows := by_urgency(map(overview, homes.values())), request, links=True)
     for name in homes:
         write_device_page(page, homes.__getitem__, name)

@@ -11,6 +11,7 @@ CLINICAL_KINDS = {
     "positive_score": "Positive screening score",
     "change": "Sustained change",
     "no_laughs": "No laughter",
+    "no_speech": "No speech",
     "unplaced": "Who is the patient?",
     "voice_mismatch": "Voice print not matching",
     "checks_overdue": "Checks overdue",
@@ -30,7 +31,7 @@ KINDS = CLINICAL_KINDS | {
     "unassigned": "No patient",
 }
 # These wait for a review even when their cause is no longer seen. The others go with their cause.
-STANDING_KINDS = ("withdrawal", "positive_score", "change", "no_laughs")
+STANDING_KINDS = ("withdrawal", "positive_score", "change", "no_laughs", "no_speech")
 
 
 class Flag(Struct, frozen=True, kw_only=True):

@@ -67,6 +67,7 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     version: Name = ""  # of Laughline
     models: Annotated[dict[Name, Name], Meta(max_length=32)] = {}  # the id of the one in use, by kind
     rollouts: Progress = Progress()
+    check_every_days: Annotated[int, Meta(ge=0, le=366)] = 7  # the home's schedule; with 0, none is ever due
 
     def is_elsewhere(self, other: "Heartbeat") -> bool:
         """Whether the two are known to come from different computers."""

@@ -94,6 +94,11 @@ def amount(value: float, measure: str) -> str:
     return f"{number(value)} {term(measure).sign}".strip().replace(" %", "%")
 
 
+def difference(value: float, measure: str) -> str:
+    """Write the size of a difference. That between two percentages is in points."""
+    return f"{number(value)} points" if term(measure).unit == "%" else amount(value, measure)
+
+
 def length(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"

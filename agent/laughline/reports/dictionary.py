@@ -1,12 +1,14 @@
-"""The CSV export's data dictionary: what each column and each code means."""
+"""The data dictionary: what each column and each code of the CSV files means."""
 
 import csv
+from collections.abc import Iterator
 from itertools import product
 from typing import TextIO
 
 from laughline.data.problems import MODEL_REASONS
 from laughline.data.sounds import LAUGH, SOUND_KINDS, TASKS, task_named
 from laughline.data.wording import MEDICATION, NO_WORD, REASONS, TERMS
+from laughline.reports.table_columns import DAY_COLUMNS, VISIT_COLUMNS
 
 COLUMNS = {
     "device": "The device's name at the clinic, or else its id",
@@ -70,9 +72,15 @@ _CODES["reason"]["clipped"] = f"of time, {REASONS['clipped']}; of a score, {LAUG
 
 def write_dictionary(file: TextIO) -> None:
     writer = csv.writer(file)
-    writer.writerow(["column", "code", "meaning", "unit"])
+    writer.writerow(["column", "code", "meaning", "unit", "file"])
+    writer.writerows([*row, "values.csv"] for row in _value_rows())
+    for name, columns in ("days.csv", DAY_COLUMNS), ("visits.csv", VISIT_COLUMNS):
+        writer.writerows([column, "", each.words, each.unit, name] for column, each in columns.items())
+
+
+def _value_rows() -> Iterator[list[str]]:
     for column, meaning in COLUMNS.items():
-        writer.writerow([column, "", meaning, ""])
-        writer.writerows([column, code, text, ""] for code, text in _CODES.get(column, {}).items())
+        yield [column, "", meaning, ""]
+        yield from ([column, code, text, ""] for code, text in _CODES.get(column, {}).items())
         if column == "measure":
-            writer.writerows([column, code, each.label, each.unit] for code, each in TERMS.items())
+            yield from ([column, code, each.label, each.unit] for code, each in TERMS.items())

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from laughline.analysis.findings import Findings
-from laughline.analysis.flags import find_flags, movement
+from laughline.analysis.flags import find_flags
 from laughline.analysis.overview import why_unjudged
 from laughline.analysis.residents import residents, voice_models
 from laughline.analysis.totals import replay_total
 from laughline.analysis.trends import Trend, changes
+from laughline.analysis.verdicts import both_dates, could_have_seen, in_state, movement
 from laughline.data.flags import Flag
 from laughline.data.scores import NO_LAUGH_MODEL
+from laughline.data.sounds import LAUGH, RATE
 from laughline.data.visits import visits_of
 from laughline.data.wording import (
     NO_CAUSE,
@@ -44,6 +46,7 @@ class Summary(Struct, frozen=True):
     attention: list[str]
     no_score_reason: str | None
     patient: str | None
+    score_cautions: list[str] = []  # they never change, so they are not among what needs attention
 
     def text(self) -> str:
         whose = f"Patient {self.patient}" if self.patient else f"Device {self.device}"
@@ -54,7 +57,7 @@ class Summary(Struct, frozen=True):
             ("Heard", self.heard),
             ("Changed", self.changed),
             ("Attention", self.attention or ["Nothing needs attention."]),
-            ("Scores", [self.no_score_reason] if self.no_score_reason else []),
+            ("Scores", [*filter(None, [self.no_score_reason]), *self.score_cautions]),
         ):
             lines += [f"{'' if i else title:10} {sentence}" for i, sentence in enumerate(sentences)]
         return "\n".join(map(printable, lines))
@@ -62,6 +65,7 @@ class Summary(Struct, frozen=True):
 
 def summarise(found: Findings, flags: list[Flag] | None = None) -> Summary:
     beat, period = found.heartbeat, found.period
+    flags = find_flags(found) if flags is None else flags
     return Summary(
         found.device,
         period.first.isoformat(),
@@ -70,9 +74,10 @@ def summarise(found: Findings, flags: list[Flag] | None = None) -> Summary:
         beat.simulated,
         [_listening(found), *_personal(found), *_checks(found), *_replays(found)],
         list(_changed(found)),
-        [*_flagged(found, find_flags(found) if flags is None else flags), *_cautions(found)],
+        [*_flagged(found, flags), *_unflagged(found, flags), *_cautions(found)],
         None if beat.has_laugh_model else NO_LAUGH_MODEL,
         found.patient or None,
+        list(_score_cautions(found)),
     )
 
 
@@ -139,7 +144,7 @@ def _changed(found: Findings) -> Iterator[str]:
         if not trend.pool.is_guided or (trend.track.days >= found.period.first.toordinal()).any():
             subjects.setdefault(found.whose(trend.pool), []).append(trend)
     verdicts = {whose: _verdict(found, trends) for whose, trends in subjects.items()}
-    if not any(trend.is_judged(found.last) for trend in subjects[room]):
+    if len(in_state(found, subjects[room], "unjudged")) == len(subjects[room]):
         earlier = (verdicts[room] or "").removeprefix(_NOT_NOW)
         verdicts[room] = f"{NOT_ENOUGH} to judge change, since {why_unjudged(found)}{earlier}"
     yield from (f"{whose}: {verdict}." for whose, verdict in verdicts.items() if verdict)
@@ -154,29 +159,44 @@ def _changed(found: Findings) -> Iterator[str]:
             "The room's laughs are those that no print takes" if "print" in what else "Each hears differently"
         )
         yield f"The {what} changed on {day_name(day)}. {why}, so a new baseline starts."
+    for day in filter(found.period.holds, found.new_baselines[-1:]):
+        yield f"A clinician started a new baseline on {day_name(day)}."
     if any(shift.is_open for _, shift in changes(found.trends)):
         yield NO_CAUSE
 
 
 def _verdict(found: Findings, trends: list[Trend]) -> str | None:
-    standing = [(trend, shift) for trend, shift in changes(trends) if shift.is_open]
+    """Say what became of the measures of one source, or return None if there is nothing to say."""
     parts = [
-        f"{movement(trend.measure, shift)}, flagged on {day_name(shift.flagged)}" for trend, shift in standing
+        f"{movement(trend.measure, shift)}, which {both_dates(shift)}"
+        for trend, shift in changes(trends)
+        if shift.is_open
     ]
+    if far_out := in_state(found, trends, "far_out"):
+        parts.append(
+            f"the latest values of {_named(far_out)} are far from the earlier ones, but too few to flag"
+        )
+    if not parts and (steady := in_state(found, trends, "steady")):
+        parts.append(_no_change(steady))
     since = found.period.first.toordinal()
-    ended = [each for each, shift in changes(trends) if not shift.is_open and shift.until >= since]
-    if earlier := dict.fromkeys(phrase(trend.measure) for trend in ended):
-        parts.append(f"{'also ' if parts else ''}flagged earlier, but not now: {listed(earlier)}")
-    judged = [trend for trend in trends if trend.is_judged(found.last)]
-    if judged and not standing:
-        pool, seen = judged[0].pool, len({trend.measure for trend in judged})
-        watched = len(pool.sound.watched) + (pool.kind == "laugh" and not pool.is_guided)
-        latest = day_name(max(int(trend.track.judged[-1]) for trend in judged))
-        rest = f" in {seen} of {watched} measures ({NOT_ENOUGH} for the rest)" if seen < watched else ""
-        parts.insert(0, f"no sustained change{rest} as of {latest}")
-    elif parts and not judged:
-        parts.insert(0, _NOT_NOW)
+    if ended := [trend for trend, shift in changes(trends) if not shift.is_open and shift.until >= since]:
+        parts = [*(parts or [_NOT_NOW]), f"flagged earlier, but not now: {_named(ended)}"]
     return "; ".join(parts) or None
+
+
+def _no_change(steady: list[Trend]) -> str:
+    pool = steady[0].pool
+    watched = set(pool.sound.watched)
+    if pool.kind == LAUGH.name and not pool.is_guided:
+        watched.add(RATE.name)
+    seen = len(watched & {trend.measure for trend in steady})
+    rest = f" in {seen} of {len(watched)} measures ({NOT_ENOUGH} for the rest)" if seen < len(watched) else ""
+    latest = day_name(max(trend.last_day for trend in steady))
+    return f"no sustained change{rest} as of {latest}, where {could_have_seen(steady)}"
+
+
+def _named(trends: list[Trend]) -> str:
+    return listed(dict.fromkeys(phrase(trend.measure) for trend in trends))
 
 
 def _flagged(found: Findings, flags: list[Flag]) -> Iterator[str]:
@@ -187,18 +207,29 @@ def _flagged(found: Findings, flags: list[Flag]) -> Iterator[str]:
             yield f"{found.person(flag.subject)}: {flag.reason}" if flag.subject else flag.reason
     if len(people) > _MAX_NAMED:
         yield f"{len(people):,} people are flagged, and should be called back."
-    if standing := sum(flag.kind == "change" for flag in flags):
+    if standing := len(in_state(found, found.trends, "changed")):
         yield f"A sustained change still stands in {count(standing, 'measure')}."
     for name, model in found.models.items():
         if any(flag.kind == "positive_score" and name in flag.series.split("/") for flag in flags):
             yield meaning_of_a_positive(model, found.request.prevalence)
 
 
-def _cautions(found: Findings) -> Iterator[str]:
-    beat = found.heartbeat
+def _unflagged(found: Findings, flags: list[Flag]) -> Iterator[str]:
+    """Tell what raises no flag, but must not pass for health."""
+    if found.unheard_since and not any(flag.kind == "silent" for flag in flags):
+        yield f"Not heard since {day_name(found.unheard_since)}."
+    if far_out := in_state(found, found.trends, "far_out"):
+        yield f"The latest values are far from the earlier ones in {count(len(far_out), 'measure')}."
+
+
+def _score_cautions(found: Findings) -> Iterator[str]:
     for name in dict.fromkeys(pool.model for pool in found.scores):
         if caution := mark(found.models.get(name)):
             yield f"Scores of {name} say nothing about disease: {caution}."
+
+
+def _cautions(found: Findings) -> Iterator[str]:
+    beat = found.heartbeat
     if hours := found.covered.untrusted_hours:
         yield f"The clock was not synchronised in {count(hours, 'hour')}: dates and daily rates may be wrong."
     if found.undated_hours:

@@ -14,30 +14,17 @@ from laughline.data.period import Period, local_day, local_time
 from laughline.data.records import HOUR_S, DailyStats
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot
-from laughline.data.sounds import LAUGH, SCORE, SPEECH, TASKS
+from laughline.data.sounds import SCORE
 from laughline.data.visits import visits_of
 from laughline.reports.csv import CsvRow, cell
 from laughline.reports.evidence import mark
+from laughline.reports.table_columns import DAY_COLUMNS, VISIT_COLUMNS
 
-_PATIENT = ("patient", "age", "sex", "diagnosis")
-_SCORE = ("score", "model", "model_caution")
-_AMBIENT = {"room_laugh": LAUGH, "own_laugh": LAUGH, "own_speech": SPEECH}
-DAY_COLUMNS = (
-    *_PATIENT, "day", "simulated", "clock_trusted", "microphone", "detector", "listening_hours",
-    "broadcast_hours", "room_laughs", "room_laughs_per_hour",
-    "own_laughs", "own_laughs_per_hour", "own_speech_minutes", "visits",
-    *(f"{name}_{column}" for name, kind in _AMBIENT.items() for column in ("n", *kind.watched, *_SCORE)),
-)  # fmt: skip
-VISIT_COLUMNS = (
-    *_PATIENT, "visit", "device", "person", "day", "time", "simulated", "clock_trusted", "medication",
-    "microphone", "language", "updrs", "updrs_day",
-    *(f"{name}_{column}" for name, task in TASKS.items() for column in ("n", *task.sound.measures, *_SCORE)),
-    *(f"combined_{column}" for column in _SCORE),
-)  # fmt: skip
+__all__ = ["DAY_COLUMNS", "VISIT_COLUMNS", "day_rows", "visit_rows", "write_table"]
 
 
-def write_table(columns: Sequence[str], rows: Iterable[CsvRow], file: TextIO) -> None:
-    writer = csv.DictWriter(file, columns, extrasaction="ignore")
+def write_table(columns: Iterable[str], rows: Iterable[CsvRow], file: TextIO) -> None:
+    writer = csv.DictWriter(file, list(columns), extrasaction="ignore")
     writer.writeheader()
     writer.writerows({name: cell(value) for name, value in row.items()} for row in rows)
 
@@ -59,6 +46,7 @@ def _heard(home: HomeDay) -> CsvRow:
     row: CsvRow = {}
     if home.setup:
         row["microphone"], row["detector"] = home.setup
+    if home.setup or home.room.laughs:
         row |= _laughs("room", home.room)
     if home.own:
         row |= _laughs("own", home.own)
@@ -81,7 +69,7 @@ def visit_rows(
         if patient and visit.pseudonym:  # takes with no person named may be anyone's
             row |= _of_patient(patient, day)
             if nearest := nearest_rating(ratings, day):
-                row |= {"updrs": nearest.updrs, "updrs_day": nearest.day}
+                row |= {"updrs": nearest.updrs, "updrs_day": nearest.day, "updrs_label": nearest.label}
         for result in visit.results:
             name = "combined" if result.is_combined else result.kind
             row |= {f"{name}_{column}": value for column, value in {"n": result.n, **result.measures}.items()}
@@ -93,7 +81,7 @@ def visit_rows(
 
 def _of_patient(patient: Patient, day: date) -> CsvRow:
     age = day.year - patient.birth_year if patient.birth_year else None
-    return dict(zip(_PATIENT, (patient.code, age, patient.sex, patient.diagnosis), strict=True))
+    return {"patient": patient.code, "age": age, "sex": patient.sex, "diagnosis": patient.diagnosis}
 
 
 def _laughs(whose: str, heard: LaughCount) -> CsvRow:
@@ -113,5 +101,4 @@ def _means(statistics: Iterable[DailyStats], models: Mapping[str, ModelEvidence]
 
 
 def _score(name: str, value: float, model: str, models: Mapping[str, ModelEvidence]) -> CsvRow:
-    values = value, model, mark(models.get(model))
-    return {f"{name}_{column}": each for column, each in zip(_SCORE, values, strict=True)}
+    return {f"{name}_score": value, f"{name}_model": model, f"{name}_model_caution": mark(models.get(model))}

@@ -55,6 +55,7 @@ def read_snapshot(settings: Settings, *, names: bool = False, study: bool = Fals
         version=version("laughline"),
         models=models_in_use(settings.state_path),
         rollouts=read_rollouts(settings.state_path).reported(version("laughline")),
+        check_every_days=settings.kiosk.check_every_days,
     )
     today = local_day(now, settings.zone)
     lists["days"] = [row for row in lists["days"] if row.may_leave(today)]

@@ -15,17 +15,21 @@ _MONTH = 31 * _PITCH
 _MONTHS_A_CHART = 13  # a year may begin and end within a month
 
 
-def calendars(period: Period, days: dict[date, Covered], breaks: Set[date]) -> list[Markup]:
+def calendars(
+    period: Period, days: dict[date, Covered], breaks: Set[date], treated: Set[date]
+) -> list[Markup]:
     """Return a chart for each year's worth of months, so that a long period can break between pages."""
     months: dict[date, list[date]] = {}
     for day in period.days():
         months.setdefault(day.replace(day=1), []).append(day)
     rows = list(months.values())
     starts = range(0, len(rows), _MONTHS_A_CHART)
-    return [_calendar(rows[start : start + _MONTHS_A_CHART], days, breaks) for start in starts]
+    return [_calendar(rows[start : start + _MONTHS_A_CHART], days, breaks, treated) for start in starts]
 
 
-def _calendar(months: list[list[date]], days: dict[date, Covered], breaks: Set[date]) -> Markup:
+def _calendar(
+    months: list[list[date]], days: dict[date, Covered], breaks: Set[date], treated: Set[date]
+) -> Markup:
     parts = [
         text((_x(n) + _WIDTH / 2) / _MONTH, 11, str(n), "middle", minor=n > 1 and n % 5 > 0)
         for n in range(1, 32)
@@ -35,6 +39,8 @@ def _calendar(months: list[list[date]], days: dict[date, Covered], breaks: Set[d
         parts.append(text(0, y + 14, f"{month[0]:%b %Y}", "end", dx=-6))
         for day in month:
             parts += _cell(day, days.get(day, Covered()), y, is_break=day in breaks)
+            if day in treated:
+                parts.append(f'<path class="treated" d="M{_x(day.day)} {y}h{_WIDTH}v{_HEIGHT}h-{_WIDTH}z"/>')
     return svg("Each day's time, by reason", (_MONTH, _TOP + _ROW * len(months)), parts, style="calendar")
 
 

@@ -15,11 +15,15 @@ from markupsafe import Markup, escape
 from laughline.analysis.change import Track
 from laughline.analysis.points import Floats, Ordinals, Points
 from laughline.data.period import Period
+from laughline.data.treatments import Treatment
+from laughline.data.wording import day_name
 
 WIDE, SMALL = (920, 190), (270, 120)
 _TOP, _BOTTOM = 16, 20
 _PHONE_LABELS = 4  # along the axis
 _MIN_SMOOTHED = 8  # points
+_TREATMENT_TAGS = {"medication": "drug", "dbs": "DBS", "speech_therapy": "therapy", "illness": "illness"}
+_TAG_WIDTH = 50
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Line:
     track: Track | None = None
     styles: Sequence[str] = ()  # a class for each point
     threshold: float | None = None
-    label: str = ""  # what sets it apart from the chart's other lines, unless that is a break
+    is_joined: bool = False  # point to point, in place of a running mean
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ def time_chart(
     period: Period,
     lines: Sequence[Line],
     *,
+    treatments: Sequence[Treatment],
     breaks: Sequence[tuple[date, str]] = (),
     size: tuple[int, int] = SMALL,
     include: Sequence[float] = (),
@@ -86,6 +91,7 @@ def time_chart(
             )
         parts += _bars(frame, line) if bars else [*_dots(frame, line), _smoothed(frame, line)]
     parts += _breaks(frame, breaks)
+    parts += _treatments(frame, treatments)
     return svg(title, size, parts, style="wide chart" if size == WIDE else "chart")
 
 
@@ -108,9 +114,12 @@ def svg(title: str, size: tuple[int, int], parts: Sequence[str], *, style: str) 
     ).format(style, *size, title, Markup(drawing), Markup(labels))
 
 
-def text(share: float, y: float, words: str, anchor: str, *, dx: int = 0, minor: bool = False) -> str:
+def text(
+    share: float, y: float, words: str, anchor: str, *, dx: int = 0, minor: bool = False, style: str = ""
+) -> str:
     """Return a label at a `share` of the chart's width, moved by `dx` pixels."""
-    style = ' class="minor"' if minor else ""
+    classes = f"{style} minor".strip() if minor else style
+    style = f' class="{classes}"' if classes else ""
     return f'<text x="{share:.1%}" y="{y:.0f}" dx="{dx}" text-anchor="{anchor}"{style}>{escape(words)}</text>'
 
 
@@ -146,7 +155,7 @@ def _backdrop(frame: _Frame, line: Line) -> Iterator[str]:
     days = int(line.points.days[0]), int(line.points.days[-1]) + 1
     if line.track and (baseline := line.track.baseline):
         for shift in line.track.shifts:
-            yield frame.box("flagged", (shift.flagged, shift.until + 1), (-math.inf, math.inf))
+            yield frame.box("flagged", (shift.onset, shift.until + 1), (-math.inf, math.inf))
         yield frame.box("band", days, (baseline.mean - baseline.sd, baseline.mean + baseline.sd))
         yield frame.level("baseline", days, baseline.mean)
 
@@ -171,6 +180,8 @@ def _bars(frame: _Frame, line: Line) -> Iterator[str]:
 
 def _smoothed(frame: _Frame, line: Line) -> str:
     """Draw a running mean over two weeks, or five of weekly values. It stops at a gap."""
+    if line.is_joined:
+        return f'<path class="mean" d="M{"L".join(frame.points(*line.points))}"/>'
     if len(line.points.days) < _MIN_SMOOTHED:
         return ""
     reach = 7 if np.median(np.diff(line.points.days)) <= 2 else 17
@@ -190,4 +201,27 @@ def _breaks(frame: _Frame, breaks: Sequence[tuple[date, str]]) -> Iterator[str]:
         if x - labelled > 100:
             anchor, dx = ("start", 4) if x < frame.width / 2 else ("end", -4)
             yield text(x / frame.width, 11, f"new {what}", anchor, dx=dx, minor=labelled >= 0)
+            labelled = x
+
+
+def _treatments(frame: _Frame, treatments: Sequence[Treatment]) -> Iterator[str]:
+    """Mark each treatment with a line, and with a word where there is room for one."""
+    labelled = -math.inf
+    for each in (each for each in treatments if frame.period.holds(each.day)):
+        x, title = (
+            frame.x(each.day.toordinal()),
+            escape(f"{day_name(each.day)}: {each.label}. {each.note}".strip()),
+        )
+        path = f"M{x:.1f} {_TOP}V{frame.height - _BOTTOM}"
+        yield f'<path class="treatment" d="{path}"><title>{title}</title></path>'
+        if x - labelled > _TAG_WIDTH:
+            anchor, dx = ("start", 4) if x < frame.width - _TAG_WIDTH else ("end", -4)
+            yield text(
+                x / frame.width,
+                _TOP + 11,
+                _TREATMENT_TAGS.get(each.kind, "event"),
+                anchor,
+                dx=dx,
+                style="tag",
+            )
             labelled = x

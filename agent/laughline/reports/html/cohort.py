@@ -18,6 +18,8 @@ STATUSES = {
     "silent": "Silent",
     "changed": "Changed",
     "attention": "Needs attention",
+    "unheard": "Not heard",
+    "unusual": "Unusual lately",
     "unknown": NOT_ENOUGH.capitalize(),
     "steady": "No change",
 }
@@ -53,5 +55,6 @@ def cohort_sentence(rows: list[Overview]) -> str:
     return (
         f"{count(len(rows), 'device')}: {n['silent']:,} silent, {n['changed']:,} with a sustained change, "
         f"{n['attention']:,} that need attention for another reason, "
+        f"{n['unheard']:,} not heard, {n['unusual']:,} unusual lately, "
         f"{n['unknown']:,} with {NOT_ENOUGH} to judge, and {n['steady']:,} with no change."
     )

@@ -16,7 +16,7 @@ from laughline.data.visits import TaskResult
 from laughline.data.wording import MEDICATION, NOT_ENOUGH, abstention, day_name, number, term
 from laughline.reports.evidence import mark
 from laughline.reports.html.charts import Line
-from laughline.reports.html.panels import Panel, measure_panel
+from laughline.reports.html.panels import Panel, by_baseline, measure_panel
 
 _LISTED = 5  # of a person's latest checks
 
@@ -64,14 +64,14 @@ def _part(found: Findings, checks: list[TaskResult]) -> TaskPart:
 
 
 def _panel(found: Findings, checks: list[TaskResult], measure: str) -> Panel:
-    pools, lines = pooled(checks), []
+    pools = pooled(checks)
+    lines: list[Line] = []
     trends = [trend for trend in found.trends if trend.pool in pools and trend.measure == measure]
-    tracks = {trend.pool: trend.track for trend in trends}
     for pool, rows in pools.items():
         own = [check for check in rows if measure in check.measures]
         points = Points.of((found.day_of(check.at), check.measures[measure]) for check in own)
         styles = [f"dose dose-{check.medication}" for check in own]
-        lines.append(Line(points, tracks.get(pool), styles, label=pool.dose and f"{pool.dose} a dose"))
+        lines += by_baseline(found, points, [trend for trend in trends if trend.pool == pool], styles)
     breaks = [(found.day_of(b.at), "microphone") for a, b in pairwise(checks) if a.microphone != b.microphone]
     return measure_panel(
         found, measure, lines, trends, breaks=breaks, lacking="No check gave it.", noun="check"

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from laughline.analysis.consultation import consultation
 from laughline.analysis.findings import Findings
 from laughline.analysis.flags import find_flags
 from laughline.analysis.totals import replayed_measures
@@ -16,6 +17,7 @@ from laughline.data.scores import NO_LAUGH_MODEL
 from laughline.reports import evidence
 from laughline.reports.html.calendar import calendars
 from laughline.reports.html.charts import sparkline
+from laughline.reports.html.consultation import dose_columns, rating_panels, sheet_groups
 from laughline.reports.html.guided import guided_parts, is_crowd
 from laughline.reports.html.panels import ambient_panels, replay_chart, score_panels
 from laughline.reports.summary import SIMULATED, summarise
@@ -26,6 +28,12 @@ def with_code(sentence: str) -> Markup:
     return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(sentence))))
 
 
+def css_string(words: str) -> Markup:
+    """Quote any text for a style sheet, where neither HTML's nor JSON's escapes hold."""
+    escaped = re.sub(r"[^A-Za-z0-9 ,.-]", lambda match: f"\\{ord(match[0]):06x} ", words)
+    return Markup(f'"{escaped}"')
+
+
 PAGE_GLOBALS: dict[str, Any] = {
     "words": wording,
     "evidence": evidence,
@@ -34,6 +42,7 @@ PAGE_GLOBALS: dict[str, Any] = {
     "NO_MODEL": with_code(NO_LAUGH_MODEL),
     "SIMULATED": SIMULATED,
     "MIN_LAUGHS": MIN_EVENTS,
+    "SHEET_TREATMENTS": 4,  # the latest, which the consultation summary has room for
 }
 
 
@@ -58,10 +67,22 @@ def patient_page(found: Findings, *, cohort_link: str | None = None) -> str:
 def patient_context(found: Findings) -> dict[str, Any]:
     """Return what findings.html shows. A walk-up kiosk's lists whom to call back, and not each visitor."""
     flags, crowd = find_flags(found), is_crowd(found)
+    sounds = [] if crowd else consultation(found)
+    name = f"Patient {found.patient}" if found.patient else found.device
     return {
+        "page_name": name,
+        "sheet_name": css_string(f"{name}, simulated" if found.heartbeat.simulated else name),
+        "sheet": sheet_groups(found, sounds),
+        "dose_columns": dose_columns(sounds),
+        "rating_panels": rating_panels(found, sounds),
         "found": found,
         "summary": summarise(found, flags),
-        "calendars": calendars(found.period, found.days, {each.day for each in found.breaks}),
+        "calendars": calendars(
+            found.period,
+            found.days,
+            {each.day for each in found.breaks},
+            {each.day for each in found.treatments},
+        ),
         "ambient": ambient_panels(found),
         "replay_chart": replay_chart(found),
         "replay_measures": replayed_measures(found.within.days),

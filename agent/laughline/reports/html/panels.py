@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 from markupsafe import Markup
@@ -13,7 +13,9 @@ from laughline.analysis.points import Points
 from laughline.analysis.pools import Pool
 from laughline.analysis.residents import residents
 from laughline.analysis.totals import replayed_laughs_by_day
-from laughline.analysis.trends import Trend, changes
+from laughline.analysis.trends import Trend
+from laughline.analysis.verdicts import in_state, standing_shift
+from laughline.data.period import Period
 from laughline.data.records import MIN_EVENTS
 from laughline.data.sounds import RATE
 from laughline.data.wording import amount, count, day_name, number, term
@@ -46,21 +48,52 @@ def measure_panel(
     lines = [line for line in lines if len(line.points.days)]
     if not lines:
         return Panel(label, sign, lacking)
+    caption = _caption(lines, noun)
+    size, include = (WIDE, [0]) if measure == RATE.name else (SMALL, [])
+    chart = time_chart(
+        f"{label}. {caption}.",
+        found.period,
+        lines,
+        treatments=found.treatments,
+        breaks=breaks,
+        size=size,
+        include=include,
+    )
+    return Panel(label, sign, caption, chart, _badge(found, trends))
+
+
+def _caption(lines: Sequence[Line], noun: str) -> str:
+    """Describe the latest of a chart's lines."""
     latest = max(lines, key=lambda line: int(line.points.days[-1]))
     baseline = latest.track.baseline if latest.track else None
     caption = f"Baseline {number(baseline.mean)} ± {number(baseline.sd)}" if baseline else "No baseline yet"
     caption += f"; mean {number(latest.points.mean)} over {count(len(latest.points.days), noun)}"
-    if len(lines) > 1:
-        caption += f" {latest.label or 'since the break'}"
-    flags = [
-        f"{'▲' if shift.after > shift.before else '▼'} {amount(shift.after, measure)}, "
-        f"flagged {day_name(shift.flagged)}" + (f", {dose} a dose" if (dose := trend.pool.dose) else "")
-        for trend, shift in changes(sorted(trends, key=lambda trend: trend.track is latest.track))
-        if shift.is_open
-    ]
-    size, include = (WIDE, [0]) if measure == RATE.name else (SMALL, [])
-    chart = time_chart(f"{label}. {caption}.", found.period, lines, breaks=breaks, size=size, include=include)
-    return Panel(label, sign, caption, chart, flags[-1] if flags else "")
+    return f"{caption} in the latest series" if len(lines) > 1 else caption
+
+
+def _badge(found: Findings, trends: Sequence[Trend]) -> str:
+    for trend in sorted(trends, key=lambda trend: trend.last_day, reverse=True):
+        if shift := standing_shift(trend):
+            arrow = "▲" if shift.is_rise else "▼"
+            return f"{arrow} {amount(shift.after, trend.measure)} since {day_name(shift.onset)}"
+    return "unusual lately" if in_state(found, trends, "far_out") else ""
+
+
+def by_baseline(
+    found: Findings, points: Points, trends: Sequence[Trend], styles: Sequence[str] = ()
+) -> list[Line]:
+    """Divide one pool's points where a clinician began a new baseline, and give each part its track."""
+    tracks, lines = {trend.restarted: trend.track for trend in trends}, []
+    for start, stop in pairwise([None, *found.new_baselines, None]):
+        first = max(start or date.min, found.period.first)
+        last = stop - timedelta(1) if stop else found.last
+        own_styles = [
+            style
+            for day, style in zip(points.days, styles, strict=False)
+            if first.toordinal() <= day <= last.toordinal()
+        ]
+        lines.append(Line(points.within(Period(first, last)), tracks.get(start), own_styles))
+    return lines
 
 
 def ambient_panels(found: Findings) -> dict[Pool, list[Panel]]:
@@ -93,7 +126,9 @@ def _spoken_panel(found: Findings, spoken_s: dict[date, float]) -> Panel:
         f"Mean {number(line.points.mean)} over {count(len(spoken_s), 'day')}. "
         "This depends on company and on the hours listened, so it raises no flag of change"
     )
-    chart = time_chart(f"{title}. {caption}.", found.period, [line], size=WIDE, include=[0])
+    chart = time_chart(
+        f"{title}. {caption}.", found.period, [line], treatments=found.treatments, size=WIDE, include=[0]
+    )
     return Panel(title, "", caption, chart)
 
 
@@ -104,16 +139,16 @@ def _ambient_panel(found: Findings, of: Pool, measure: str) -> Panel:
         for each in found.trends
         if (each.pool.subject, each.pool.kind, each.pool.source, each.measure) == key
     ]
-    tracks = {trend.pool: trend.track for trend in trends}
-    lines = [Line(Points(track.days, track.values).within(found.period), track) for track in tracks.values()]
+    lines = [
+        Line(Points(each.track.days, each.track.values).within(found.period), each.track) for each in trends
+    ]
     lacking = f"It takes a finished day of {count(MIN_EVENTS, of.sound.event)} or more."
     if measure == RATE.name:  # today's rate is drawn, though it is not judged
-        rates = {pool: daily for pool, daily in found.rates.items() if pool.subject == of.subject}
-        lines = [
-            Line(Points(daily.days, daily.values[:, 0]).within(found.period), tracks.get(pool))
-            for pool, daily in rates.items()
-        ]
-        lacking = "It takes a day with an hour of listening."
+        lines, lacking = [], "It takes a day with an hour of listening."
+        for pool, daily in found.rates.items():
+            if pool.subject == of.subject:
+                own = [trend for trend in trends if trend.pool == pool]
+                lines += by_baseline(found, Points(daily.days, daily.values[:, 0]), own)
     breaks = [(each.day, each.what) for each in found.breaks if each.name or not of.subject]
     return measure_panel(found, measure, lines, trends, breaks=breaks, lacking=lacking)
 
@@ -123,7 +158,9 @@ def replay_chart(found: Findings) -> Markup | None:
         return None
     line = Line(Points.of(replayed_laughs_by_day(found.within.replays).items()))
     title = "Laughs in replayed files, by the day of the replay"
-    return time_chart(title, found.period, [line], size=WIDE, include=[0, 3], bars=True)
+    return time_chart(
+        title, found.period, [line], treatments=found.treatments, size=WIDE, include=[0, 3], bars=True
+    )
 
 
 def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
@@ -142,7 +179,13 @@ def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
             for (before, _), (pool, points) in pairwise(series)
         ]
         chart = time_chart(
-            f"Scores. {subject}.", found.period, lines, breaks=breaks, size=WIDE, include=[0, 1]
+            f"Scores. {subject}.",
+            found.period,
+            lines,
+            treatments=found.treatments,
+            breaks=breaks,
+            size=WIDE,
+            include=[0, 1],
         )
         marks = ", ".join(sorted({mark(models.get(pool.model)) for pool, _ in series} - {""}))
         panels.append(Panel(subject, "score", "A red dotted line is the model's cut-off", chart, marks))
