@@ -15,6 +15,7 @@ from laughline.models.card import MODEL_FILE, Card, Training
 from laughline_clinic.cli.collect import collect
 from laughline_export.bundle import describe, to_onnx, write_model
 from tests.reports.test_commands import SCORE, observations, page, rows, run
+from tests.support.checks import consent
 from tests.support.homes import REAL, check, save
 
 
@@ -88,8 +89,10 @@ def test_only_a_real_combination_leaves_as_fhir(state, labels, n):
 
 
 def test_a_visit_is_combined_as_it_is_stored_and_a_damaged_model_holds_nothing_back(state):
+    pseudonym = consent(state).pseudonym
+
     def store_a_visit():
-        visit = Visit(pseudonym="p1", at=int(time.time()), clock_trusted=True, microphone="mic")
+        visit = Visit(pseudonym=pseudonym, at=int(time.time()), clock_trusted=True, microphone="mic")
         for task, model, value in ("posed_laugh", REAL, 0.9), ("vowel", replace(REAL, id="vowel-1"), 0.7):
             visit.add(task, [Observation(kind="", measures={}, score=Score(value, None, model))])
         save_visit(state, visit)
