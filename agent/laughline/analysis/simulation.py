@@ -3,16 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from msgspec.structs import replace
 
+from laughline.analysis.findings import Findings, Request
+from laughline.analysis.pools import AFTER, dose_of
+from laughline.data.patients import Rating
 from laughline.data.period import DAY_S, local_day, local_days
 from laughline.data.records import HOUR_S, MIN_EVENTS, Coverage, DailyStats, EventCount, Reason
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
 from laughline.data.sounds import RATE, sound_named
+from laughline.data.treatments import Treatment
 from laughline.data.visits import Medication, TaskResult
 
 # The mean, its SD between days, and the SD between one day's laughs.
@@ -44,6 +49,12 @@ _TALK = {
     "speech_rate_hz": (3.4, 0.12, 0.5),
 }
 _DOSES: tuple[Medication, ...] = ("under_1h", "1_to_3h", "1_to_3h", "3_to_6h", "over_6h")
+# What a dose adds to a measure, for whoever it helps.
+_DOSE_EFFECTS = {
+    ("vowel", "hnr_db"): 2.0,
+    ("vowel", "jitter_local_percent"): -0.12,
+    ("reading", "loudness_sd_db"): 0.3,
+}
 _DETECTOR = "simulated-detector"
 _MODEL = ModelEvidence(
     "simulated-vowel-model",
@@ -71,6 +82,20 @@ class Story:
     silent_days: int = 0
     check_every: int = 7
     has_print: bool = False  # so that the resident's own laughs and talk are counted too
+    reads: bool = False  # at each check, as well as holding a vowel
+    dose_helps: bool = False
+    events: tuple[tuple[int, str, str], ...] = ()  # of treatment: when, its kind and a note
+    motor_scores: tuple[tuple[int, int, int], ...] = ()  # when, and the score OFF and ON
+
+    def treatments(self, today: date) -> list[Treatment]:
+        return [Treatment(today - timedelta(ago), kind, note) for ago, kind, note in self.events]
+
+    def ratings(self, today: date) -> list[Rating]:
+        return [
+            Rating(today - timedelta(ago), score, "MDS-UPDRS", "III", state)
+            for ago, off, on in self.motor_scores
+            for state, score in (("OFF", off), ("ON", on))
+        ]
 
 
 DEMONSTRATION = (
@@ -81,12 +106,27 @@ DEMONSTRATION = (
         outages=((150, 142, "muted"), (104, 99, "microphone_dead"), (24, 22, "not_running")),
         untrusted_day=21,
         check_every=3,
+        reads=True,
+        dose_helps=True,
+        events=(
+            (172, "illness", "A chest infection"),
+            (40, "medication", "Levodopa raised to four doses a day"),
+        ),
+        motor_scores=((232, 28, 17), (160, 29, 17), (85, 35, 23), (12, 36, 21)),
     ),
     Story("home-02", days=200, silent_days=9),
     Story("home-03", days=180, outages=((6, 0, "microphone_dead"),), laughs_an_hour=0.9),
     Story("home-04", days=220, new_microphone=90, laughs_an_hour=1.6),
     Story("home-05", days=17),
-    Story("home-06", days=210, shifts={"f0_sd_semitones": (45, 0.8)}, has_print=True, check_every=0),
+    Story(
+        "home-06",
+        days=210,
+        shifts={"f0_sd_semitones": (45, 0.8)},
+        has_print=True,
+        check_every=0,
+        events=((14, "speech_therapy", "Twice a week"),),
+        motor_scores=((200, 22, 14), (20, 27, 18)),
+    ),
     Story("home-07", days=150, laughs_an_hour=0.6, check_every=0),
     Story("home-08", days=190, laughs_an_hour=2.0, outages=((20, 13, "muted"),)),
 )
@@ -96,15 +136,26 @@ def demonstration(now: float) -> dict[str, DeviceSnapshot]:
     return {story.name: simulate(story, now=now, seed=i) for i, story in enumerate(DEMONSTRATION)}
 
 
+def demonstration_findings(now: float) -> dict[str, Findings]:
+    """Return each home's findings, with the treatments and ratings that a clinic would know of."""
+    homes = {}
+    for story, snapshot in zip(DEMONSTRATION, demonstration(now).values(), strict=True):
+        today = local_day(now, snapshot.zone)
+        request = Request(now=now, treatments=story.treatments(today), ratings=story.ratings(today))
+        homes[story.name] = Findings(snapshot, request)
+    return homes
+
+
 def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
     rng, zone, end = np.random.default_rng(seed), ZoneInfo(story.time_zone), now - story.silent_days * DAY_S
     start = int(now - story.days * DAY_S) // HOUR_S * HOUR_S
     hours = list(_hours(story, rng, range(start, int(end), HOUR_S), now, end))
-    laughs: dict[tuple[date, str], tuple[int, float]] = {}
+    laughs: Counter[tuple[date, str]] = Counter()  # by day and microphone
+    days_ago = {}
     for when, hour in zip(local_days((hour.hour for hour in hours), zone), hours, strict=True):
-        key = when, hour.microphone
-        laughs[key] = laughs.get(key, (0, 0))[0] + hour.laughs, (now - hour.hour) / DAY_S
-    days = [day for key, (n, ago) in laughs.items() if n for day in _day(story, rng, *key, n, ago)]
+        laughs[when, hour.microphone] += hour.laughs
+        days_ago[when, hour.microphone] = (now - hour.hour) / DAY_S
+    days = [day for key, n in laughs.items() if n for day in _day(story, rng, *key, n, days_ago[key])]
     heartbeat = Heartbeat(
         store=rng.bytes(8).hex(),
         name=story.name,
@@ -117,6 +168,7 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
         simulated=True,
         version="simulated",
         models={"detector": _DETECTOR, _MODEL.kind: _MODEL.id},
+        check_every_days=max(story.check_every, 7),
     )
     snapshot = DeviceSnapshot(
         heartbeat=heartbeat,
@@ -127,11 +179,15 @@ def simulate(story: Story, *, now: float, seed: int) -> DeviceSnapshot:
     )
     if story.has_print:
         _add_resident(story, rng, snapshot, now)
+    if story.reads:
+        snapshot.checks.extend([_reading(rng, vowel) for vowel in snapshot.checks])
+    if story.dose_helps:
+        snapshot.checks[:] = map(_with_dose_effect, snapshot.checks)
     return snapshot
 
 
 def _add_resident(story: Story, rng: np.random.Generator, snapshot: DeviceSnapshot, now: float) -> None:
-    who = snapshot.checks[0].pseudonym or "" if snapshot.checks else rng.bytes(8).hex()
+    who = str(snapshot.checks[0].pseudonym) if snapshot.checks else rng.bytes(8).hex()
     totals: Counter[tuple[date, str, str]] = Counter()
     for hour in (hour for hour in snapshot.hours if hour.reason == "listening"):
         laughs, stretches = map(int, rng.poisson(np.array([0.6, 8]) * hour.seconds / HOUR_S))
@@ -164,12 +220,8 @@ def _hours(
             usual = "quiet_hours"
         reason = next((why for since, until, why in story.outages if until < ago <= since), usual)
         if reason != "not_running":
-            rate = (
-                story.laughs_an_hour
-                * moods[int(ago)]
-                * _factor(story, RATE.name, ago)
-                * (reason == "listening")
-            )
+            usual_rate = story.laughs_an_hour * moods[int(ago)] * _factor(story, RATE.name, ago)
+            rate = usual_rate if reason == "listening" else 0
             n, trusted = int(rng.poisson(rate * seconds / HOUR_S)), int(ago) != story.untrusted_day
             yield Coverage(start, reason, _microphone(story, ago), _DETECTOR, float(seconds), n, 0, trusted)
 
@@ -185,7 +237,7 @@ def _day(
     who: str = "",
 ) -> Iterator[DailyStats]:
     for measure, (mean, between, within) in (_LAUGHS if kind == "laugh" else _TALK).items():
-        gain = 5 * (measure == "level_db" and microphone.endswith("B"))
+        gain = 5 if measure == "level_db" and microphone.endswith("B") else 0
         values = rng.normal(rng.normal(mean * _factor(story, measure, ago) + gain, between), within, n)
         edges = sound_named(kind).measures[measure].edges
         histogram = np.bincount(np.searchsorted(edges, values, "right"), minlength=len(edges) + 1)
@@ -206,7 +258,9 @@ def _day(
 
 def _checks(story: Story, rng: np.random.Generator, now: float) -> Iterator[TaskResult]:
     pseudonym = rng.bytes(8).hex()
-    for ago in range(story.days - 1, story.silent_days, -story.check_every) if story.check_every else ():
+    if not story.check_every:
+        return
+    for ago in range(story.days - 1, story.silent_days, -story.check_every):
         if any(until < ago <= since for since, until, _ in story.outages):
             continue
         yield TaskResult(
@@ -227,3 +281,17 @@ def _checks(story: Story, rng: np.random.Generator, now: float) -> Iterator[Task
             score_n=3,
             score_sd=rng.uniform(0.01, 0.05),
         )
+
+
+def _reading(rng: np.random.Generator, vowel: TaskResult) -> TaskResult:
+    """Return the reading of a vowel's visit, which no model scores."""
+    measures = {name: rng.normal(mean, sd) for name, (mean, sd, _) in _TALK.items()}
+    unscored = replace(vowel, model=None, score=None, score_n=0, score_sd=None)
+    return replace(unscored, id=rng.bytes(8).hex(), kind="reading", language="en", n=1, measures=measures)
+
+
+def _with_dose_effect(check: TaskResult) -> TaskResult:
+    if dose_of(check) != AFTER:
+        return check
+    effects = {name: _DOSE_EFFECTS.get((check.kind, name), 0) for name in check.measures}
+    return replace(check, measures={name: value + effects[name] for name, value in check.measures.items()})

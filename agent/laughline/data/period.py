@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 DAY_S = 86_400
 MAX_DAYS = 3660  # of one page's calendar
-# Those that can be read in only one way.
+# The ways of writing a date that can be read in only one way.
 DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 UNNAMED_ZONE = "local"  # tzlocal's key for a system zone that has no name
 
@@ -33,7 +34,7 @@ class Period(NamedTuple):
         return self.first <= day <= self.last
 
     def overlap(self, other: "Period") -> "Period":
-        """Where there is none, its length is zero or less."""
+        """Return the days that both hold. Where there are none, the length is zero or less."""
         return Period(max(self.first, other.first), min(self.last, other.last))
 
     def span(self, zone: ZoneInfo) -> tuple[int, int]:
@@ -67,7 +68,7 @@ def local_days(times: Iterable[float], zone: ZoneInfo) -> Iterator[date]:
 
 
 def today() -> date:
-    """On this computer's own clock."""
+    """Return the date on this computer's own clock."""
     return date.today()  # noqa: DTZ011 - the computer's own zone is meant
 
 
@@ -75,6 +76,7 @@ def local_time(at: float, zone: ZoneInfo) -> str:
     return datetime.fromtimestamp(at, zone).isoformat(timespec="seconds")
 
 
+@lru_cache(4 * MAX_DAYS)  # a clinic asks for the same days of each of its devices
 def midnight(day: date, zone: ZoneInfo) -> int:
     return int(datetime.combine(day, time(), zone).timestamp())
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from laughline.analysis.daily import MIN_RATE_S
 from laughline.analysis.findings import Findings
-from laughline.analysis.flags import find_flags, movement
+from laughline.analysis.flags import find_flags
 from laughline.analysis.overview import why_unjudged
 from laughline.analysis.residents import residents, voice_models
+from laughline.analysis.totals import replay_total
 from laughline.analysis.trends import Trend, changes
+from laughline.analysis.verdicts import both_dates, could_have_seen, in_state, movement
 from laughline.data.flags import Flag
-from laughline.data.records import HOUR_S
 from laughline.data.scores import NO_LAUGH_MODEL
+from laughline.data.sounds import LAUGH, RATE
 from laughline.data.visits import visits_of
 from laughline.data.wording import (
     NO_CAUSE,
@@ -45,16 +46,18 @@ class Summary(Struct, frozen=True):
     attention: list[str]
     no_score_reason: str | None
     patient: str | None
+    score_cautions: list[str] = []  # they never change, so they are not among what needs attention
 
     def text(self) -> str:
         whose = f"Patient {self.patient}" if self.patient else f"Device {self.device}"
         lines = [f"{whose}, {self.first_day} to {self.last_day} ({self.time_zone})"]
-        lines += [SIMULATED] * self.simulated
+        if self.simulated:
+            lines.append(SIMULATED)
         for title, sentences in (
             ("Heard", self.heard),
             ("Changed", self.changed),
             ("Attention", self.attention or ["Nothing needs attention."]),
-            ("Scores", [self.no_score_reason] if self.no_score_reason else []),
+            ("Scores", [*filter(None, [self.no_score_reason]), *self.score_cautions]),
         ):
             lines += [f"{'' if i else title:10} {sentence}" for i, sentence in enumerate(sentences)]
         return "\n".join(map(printable, lines))
@@ -62,6 +65,7 @@ class Summary(Struct, frozen=True):
 
 def summarise(found: Findings, flags: list[Flag] | None = None) -> Summary:
     beat, period = found.heartbeat, found.period
+    flags = find_flags(found) if flags is None else flags
     return Summary(
         found.device,
         period.first.isoformat(),
@@ -70,9 +74,10 @@ def summarise(found: Findings, flags: list[Flag] | None = None) -> Summary:
         beat.simulated,
         [_listening(found), *_personal(found), *_checks(found), *_replays(found)],
         list(_changed(found)),
-        [*_flagged(found, find_flags(found) if flags is None else flags), *_cautions(found)],
+        [*_flagged(found, flags), *_unflagged(found, flags), *_cautions(found)],
         None if beat.has_laugh_model else NO_LAUGH_MODEL,
         found.patient or None,
+        list(_score_cautions(found)),
     )
 
 
@@ -82,16 +87,16 @@ def _listening(found: Findings) -> str:
         gaps = ", ".join(f"{REASONS[reason]} {length(seconds)}" for reason, seconds in covered.gaps()[:3])
         return f"The microphone did not listen to the room in this period{f' ({gaps})' if gaps else ''}."
     rate = f"{NOT_ENOUGH} for a rate, which takes an hour of listening"
-    if covered.listening >= MIN_RATE_S:
-        rate = f"{number(covered.laughs * HOUR_S / covered.listening)} an hour"
-    days = sum(day.listening > 0 or day.laughs > 0 for day in found.days.values())
-    return (
+    if covered.laugh_rate is not None:
+        rate = f"{number(covered.laugh_rate)} an hour"
+    words = (
         f"The device listened for {length(covered.listening)}, "
-        f"on {days:,} of {count(found.period.length, 'day')}, "
+        f"on {found.days_heard:,} of {count(found.period.length, 'day')}, "
         f"and heard {count(covered.laughs, 'laugh')} in the room: {rate}."
-    ) + f" A television or radio seemed to play for {length(covered.broadcast_seconds)}." * (
-        covered.broadcast_seconds >= 60
     )
+    if covered.broadcast_seconds >= 60:
+        words += f" A television or radio seemed to play for {length(covered.broadcast_seconds)}."
+    return words
 
 
 def _personal(found: Findings) -> Iterator[str]:
@@ -100,8 +105,8 @@ def _personal(found: Findings) -> Iterator[str]:
         if each.listened_s or each.laughs:
             rate = "" if each.laugh_rate is None else f" ({number(each.laugh_rate)} an hour)"
             parts.append(f"laughed {count(each.laughs, 'time')}{rate}")
-        if days := len(each.spoken_s):
-            parts.append(f"spoke for {length(sum(each.spoken_s.values()) / days)} a day")
+        if each.spoken_s_a_day is not None:
+            parts.append(f"spoke for {length(each.spoken_s_a_day)} a day")
         if parts:
             yield f"By their voice print, {found.person(each.pseudonym)} {' and '.join(parts)}."
     for model in voice_models(found)[-1:]:
@@ -124,11 +129,11 @@ def _checks(found: Findings) -> Iterator[str]:
 
 
 def _replays(found: Findings) -> Iterator[str]:
-    if rows := found.within.replays:
-        laughs, files = sum(row.laughs for row in rows), sum(row.files for row in rows)
+    if found.within.replays:
+        total = replay_total(found.within.replays)
         yield (
-            f"Replayed, and kept apart from the room: {count(laughs, 'laugh')} in {count(files, 'file')} "
-            f"({length(sum(row.seconds for row in rows))})."
+            f"Replayed, and kept apart from the room: {count(total.laughs, 'laugh')} in "
+            f"{count(total.files, 'file')} ({length(total.seconds)})."
         )
 
 
@@ -139,7 +144,7 @@ def _changed(found: Findings) -> Iterator[str]:
         if not trend.pool.is_guided or (trend.track.days >= found.period.first.toordinal()).any():
             subjects.setdefault(found.whose(trend.pool), []).append(trend)
     verdicts = {whose: _verdict(found, trends) for whose, trends in subjects.items()}
-    if not any(trend.is_judged(found.last) for trend in subjects[room]):
+    if len(in_state(found, subjects[room], "unjudged")) == len(subjects[room]):
         earlier = (verdicts[room] or "").removeprefix(_NOT_NOW)
         verdicts[room] = f"{NOT_ENOUGH} to judge change, since {why_unjudged(found)}{earlier}"
     yield from (f"{whose}: {verdict}." for whose, verdict in verdicts.items() if verdict)
@@ -154,49 +159,77 @@ def _changed(found: Findings) -> Iterator[str]:
             "The room's laughs are those that no print takes" if "print" in what else "Each hears differently"
         )
         yield f"The {what} changed on {day_name(day)}. {why}, so a new baseline starts."
-    if any(change.shift.is_open for change in changes(found.trends)):
+    for day in filter(found.period.holds, found.new_baselines[-1:]):
+        yield f"A clinician started a new baseline on {day_name(day)}."
+    if any(shift.is_open for _, shift in changes(found.trends)):
         yield NO_CAUSE
 
 
 def _verdict(found: Findings, trends: list[Trend]) -> str | None:
-    standing = [change for change in changes(trends) if change.shift.is_open]
-    parts = [f"{movement(change)}, flagged on {day_name(change.shift.flagged)}" for change in standing]
+    """Say what became of the measures of one source, or return None if there is nothing to say."""
+    parts = [
+        f"{movement(trend.measure, shift)}, which {both_dates(shift)}"
+        for trend, shift in changes(trends)
+        if shift.is_open
+    ]
+    if far_out := in_state(found, trends, "far_out"):
+        parts.append(
+            f"the latest values of {_named(far_out)} are far from the earlier ones, but too few to flag"
+        )
+    if not parts and (steady := in_state(found, trends, "steady")):
+        parts.append(_no_change(steady))
     since = found.period.first.toordinal()
-    ended = [each for each, shift in changes(trends) if not shift.is_open and shift.until >= since]
-    if earlier := dict.fromkeys(phrase(trend.measure) for trend in ended):
-        parts.append(f"{'also ' * bool(parts)}flagged earlier, but not now: {listed(earlier)}")
-    judged = [trend for trend in trends if trend.is_judged(found.last)]
-    if judged and not standing:
-        pool, seen = judged[0].pool, len({trend.measure for trend in judged})
-        watched = len(pool.sound.watched) + (pool.kind == "laugh" and not pool.is_guided)
-        latest = day_name(max(int(trend.track.judged[-1]) for trend in judged))
-        rest = f" in {seen} of {watched} measures ({NOT_ENOUGH} for the rest)" if seen < watched else ""
-        parts.insert(0, f"no sustained change{rest} as of {latest}")
-    elif parts and not judged:
-        parts.insert(0, _NOT_NOW)
+    if ended := [trend for trend, shift in changes(trends) if not shift.is_open and shift.until >= since]:
+        parts = [*(parts or [_NOT_NOW]), f"flagged earlier, but not now: {_named(ended)}"]
     return "; ".join(parts) or None
 
 
+def _no_change(steady: list[Trend]) -> str:
+    pool = steady[0].pool
+    watched = set(pool.sound.watched)
+    if pool.kind == LAUGH.name and not pool.is_guided:
+        watched.add(RATE.name)
+    seen = len(watched & {trend.measure for trend in steady})
+    rest = f" in {seen} of {len(watched)} measures ({NOT_ENOUGH} for the rest)" if seen < len(watched) else ""
+    latest = day_name(max(trend.last_day for trend in steady))
+    return f"no sustained change{rest} as of {latest}, where {could_have_seen(steady)}"
+
+
+def _named(trends: list[Trend]) -> str:
+    return listed(dict.fromkeys(phrase(trend.measure) for trend in trends))
+
+
 def _flagged(found: Findings, flags: list[Flag]) -> Iterator[str]:
-    """Changes are told in a list of their own, and a kiosk's many visitors in a table."""
+    """Tell the flags. Changes have a list of their own, and a kiosk's many visitors a table."""
     people = {flag.subject for flag in flags if flag.subject}
     for flag in flags:
         if flag.kind != "change" and not (flag.subject and len(people) > _MAX_NAMED):
-            yield f"{found.person(flag.subject)}: " * bool(flag.subject) + flag.reason
+            yield f"{found.person(flag.subject)}: {flag.reason}" if flag.subject else flag.reason
     if len(people) > _MAX_NAMED:
         yield f"{len(people):,} people are flagged, and should be called back."
-    if standing := sum(flag.kind == "change" for flag in flags):
+    if standing := len(in_state(found, found.trends, "changed")):
         yield f"A sustained change still stands in {count(standing, 'measure')}."
     for name, model in found.models.items():
         if any(flag.kind == "positive_score" and name in flag.series.split("/") for flag in flags):
             yield meaning_of_a_positive(model, found.request.prevalence)
 
 
-def _cautions(found: Findings) -> Iterator[str]:
-    beat = found.heartbeat
+def _unflagged(found: Findings, flags: list[Flag]) -> Iterator[str]:
+    """Tell what raises no flag, but must not pass for health."""
+    if found.unheard_since and not any(flag.kind == "silent" for flag in flags):
+        yield f"Not heard since {day_name(found.unheard_since)}."
+    if far_out := in_state(found, found.trends, "far_out"):
+        yield f"The latest values are far from the earlier ones in {count(len(far_out), 'measure')}."
+
+
+def _score_cautions(found: Findings) -> Iterator[str]:
     for name in dict.fromkeys(pool.model for pool in found.scores):
         if caution := mark(found.models.get(name)):
             yield f"Scores of {name} say nothing about disease: {caution}."
+
+
+def _cautions(found: Findings) -> Iterator[str]:
+    beat = found.heartbeat
     if hours := found.covered.untrusted_hours:
         yield f"The clock was not synchronised in {count(hours, 'hour')}: dates and daily rates may be wrong."
     if found.undated_hours:

@@ -1,19 +1,21 @@
 """The charts of the room, of replayed files and of scores, each with its caption."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
-import numpy as np
 from markupsafe import Markup
 
-from laughline.analysis.change import Floats, Ordinals, Track
 from laughline.analysis.findings import Findings
+from laughline.analysis.points import Points
 from laughline.analysis.pools import Pool
 from laughline.analysis.residents import residents
-from laughline.analysis.trends import Trend, changes
+from laughline.analysis.totals import replayed_laughs_by_day
+from laughline.analysis.trends import Trend
+from laughline.analysis.verdicts import in_state, standing_shift
+from laughline.data.period import Period
 from laughline.data.records import MIN_EVENTS
 from laughline.data.sounds import RATE
 from laughline.data.wording import amount, count, day_name, number, term
@@ -27,7 +29,7 @@ class Panel:
     unit: str
     caption: str  # with no chart, why there is none
     chart: Markup | None = None
-    flag: str = ""
+    badge: str = ""  # a few words beside the title
 
 
 def measure_panel(
@@ -43,24 +45,55 @@ def measure_panel(
     label, sign = term(measure).label, term(measure).sign
     if measure == RATE.name:
         label, sign = "Laughs per listening hour", ""
-    lines = [line for line in lines if len(line.days)]
+    lines = [line for line in lines if len(line.points.days)]
     if not lines:
         return Panel(label, sign, lacking)
-    latest = max(lines, key=lambda line: int(line.days[-1]))
+    caption = _caption(lines, noun)
+    size, include = (WIDE, [0]) if measure == RATE.name else (SMALL, [])
+    chart = time_chart(
+        f"{label}. {caption}.",
+        found.period,
+        lines,
+        treatments=found.treatments,
+        breaks=breaks,
+        size=size,
+        include=include,
+    )
+    return Panel(label, sign, caption, chart, _badge(found, trends))
+
+
+def _caption(lines: Sequence[Line], noun: str) -> str:
+    """Describe the latest of a chart's lines."""
+    latest = max(lines, key=lambda line: int(line.points.days[-1]))
     baseline = latest.track.baseline if latest.track else None
     caption = f"Baseline {number(baseline.mean)} ± {number(baseline.sd)}" if baseline else "No baseline yet"
-    caption += f"; mean {number(float(latest.values.mean()))} over {count(len(latest.days), noun)}"
-    caption += f" {latest.label or 'since the break'}" * (len(lines) > 1)
-    flags = [
-        f"{'▲' if shift.after > shift.before else '▼'} {amount(shift.after, measure)}, "
-        f"flagged {day_name(shift.flagged)}"
-        + (f", {dose} a dose" if (dose := change.trend.pool.dose) else "")
-        for change in sorted(changes(trends), key=lambda change: change.trend.track is latest.track)
-        if (shift := change.shift).is_open
-    ]
-    size, include = (WIDE, [0]) if measure == RATE.name else (SMALL, [])
-    chart = time_chart(f"{label}. {caption}.", found.period, lines, breaks=breaks, size=size, include=include)
-    return Panel(label, sign, caption, chart, flags[-1] if flags else "")
+    caption += f"; mean {number(latest.points.mean)} over {count(len(latest.points.days), noun)}"
+    return f"{caption} in the latest series" if len(lines) > 1 else caption
+
+
+def _badge(found: Findings, trends: Sequence[Trend]) -> str:
+    for trend in sorted(trends, key=lambda trend: trend.last_day, reverse=True):
+        if shift := standing_shift(trend):
+            arrow = "▲" if shift.is_rise else "▼"
+            return f"{arrow} {amount(shift.after, trend.measure)} since {day_name(shift.onset)}"
+    return "unusual lately" if in_state(found, trends, "far_out") else ""
+
+
+def by_baseline(
+    found: Findings, points: Points, trends: Sequence[Trend], styles: Sequence[str] = ()
+) -> list[Line]:
+    """Divide one pool's points where a clinician began a new baseline, and give each part its track."""
+    tracks, lines = {trend.restarted: trend.track for trend in trends}, []
+    for start, stop in pairwise([None, *found.new_baselines, None]):
+        first = max(start or date.min, found.period.first)
+        last = stop - timedelta(1) if stop else found.last
+        own_styles = [
+            style
+            for day, style in zip(points.days, styles, strict=False)
+            if first.toordinal() <= day <= last.toordinal()
+        ]
+        lines.append(Line(points.within(Period(first, last)), tracks.get(start), own_styles))
+    return lines
 
 
 def ambient_panels(found: Findings) -> dict[Pool, list[Panel]]:
@@ -88,13 +121,14 @@ def _spoken_panel(found: Findings, spoken_s: dict[date, float]) -> Panel:
     title = "Minutes spoken a day"
     if not spoken_s:
         return Panel(title, "", f"It takes a finished day of {count(MIN_EVENTS, 'stretch')} or more.")
-    days = sorted(spoken_s)
-    line = Line(np.array([day.toordinal() for day in days]), np.array([spoken_s[day] / 60 for day in days]))
+    line = Line(Points.of((day, seconds / 60) for day, seconds in spoken_s.items()))
     caption = (
-        f"Mean {number(float(line.values.mean()))} over {count(len(days), 'day')}. "
+        f"Mean {number(line.points.mean)} over {count(len(spoken_s), 'day')}. "
         "This depends on company and on the hours listened, so it raises no flag of change"
     )
-    chart = time_chart(f"{title}. {caption}.", found.period, [line], size=WIDE, include=[0])
+    chart = time_chart(
+        f"{title}. {caption}.", found.period, [line], treatments=found.treatments, size=WIDE, include=[0]
+    )
     return Panel(title, "", caption, chart)
 
 
@@ -105,28 +139,28 @@ def _ambient_panel(found: Findings, of: Pool, measure: str) -> Panel:
         for each in found.trends
         if (each.pool.subject, each.pool.kind, each.pool.source, each.measure) == key
     ]
-    tracks = {trend.pool: trend.track for trend in trends}
-    lines = [_line(found, track.days, track.values, track) for track in tracks.values()]
+    lines = [
+        Line(Points(each.track.days, each.track.values).within(found.period), each.track) for each in trends
+    ]
     lacking = f"It takes a finished day of {count(MIN_EVENTS, of.sound.event)} or more."
     if measure == RATE.name:  # today's rate is drawn, though it is not judged
-        rates = {pool: daily for pool, daily in found.rates.items() if pool.subject == of.subject}
-        lines = [
-            _line(found, daily.days, daily.values[:, 0], tracks.get(pool)) for pool, daily in rates.items()
-        ]
-        lacking = "It takes a day with an hour of listening."
+        lines, lacking = [], "It takes a day with an hour of listening."
+        for pool, daily in found.rates.items():
+            if pool.subject == of.subject:
+                own = [trend for trend in trends if trend.pool == pool]
+                lines += by_baseline(found, Points(daily.days, daily.values[:, 0]), own)
     breaks = [(each.day, each.what) for each in found.breaks if each.name or not of.subject]
     return measure_panel(found, measure, lines, trends, breaks=breaks, lacking=lacking)
 
 
 def replay_chart(found: Findings) -> Markup | None:
-    laughs: Counter[int] = Counter()
-    for row in found.within.replays:
-        laughs[row.day.toordinal()] += row.laughs
-    if not laughs:
+    if not found.within.replays:
         return None
-    line = Line(np.array(list(laughs)), np.array(list(laughs.values()), float))
+    line = Line(Points.of(replayed_laughs_by_day(found.within.replays).items()))
     title = "Laughs in replayed files, by the day of the replay"
-    return time_chart(title, found.period, [line], size=WIDE, include=[0, 3], bars=True)
+    return time_chart(
+        title, found.period, [line], treatments=found.treatments, size=WIDE, include=[0, 3], bars=True
+    )
 
 
 def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
@@ -139,28 +173,25 @@ def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
         if sum(len(points) for _, points in series) < 2:
             continue
         series.sort(key=lambda each: each[1][0])
-        lines = [
-            Line(
-                np.array([day.toordinal() for day, _ in points]),
-                np.array([score for _, score in points]),
-                threshold=models[pool.model].cutoff(pool.task, pool.language)
-                if pool.model in models
-                else None,
-            )
-            for pool, points in series
-        ]
+        lines = [Line(Points.of(points), threshold=_cutoff(found, pool)) for pool, points in series]
         breaks = [
             (points[0][0], "model" if before.microphone == pool.microphone else "microphone")
             for (before, _), (pool, points) in pairwise(series)
         ]
         chart = time_chart(
-            f"Scores. {subject}.", found.period, lines, breaks=breaks, size=WIDE, include=[0, 1]
+            f"Scores. {subject}.",
+            found.period,
+            lines,
+            treatments=found.treatments,
+            breaks=breaks,
+            size=WIDE,
+            include=[0, 1],
         )
         marks = ", ".join(sorted({mark(models.get(pool.model)) for pool, _ in series} - {""}))
         panels.append(Panel(subject, "score", "A red dotted line is the model's cut-off", chart, marks))
     return panels
 
 
-def _line(found: Findings, days: Ordinals, values: Floats, track: Track | None) -> Line:
-    shown = (days >= found.period.first.toordinal()) & (days <= found.period.last.toordinal())
-    return Line(days[shown], values[shown], track)
+def _cutoff(found: Findings, pool: Pool) -> float | None:
+    model = found.models.get(pool.model)
+    return model.cutoff(pool.task, pool.language) if model else None
