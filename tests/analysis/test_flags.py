@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from laughline.analysis.findings import Findings, Request
 from laughline.analysis.overview import overview
+from laughline.data.consent import Consent
 from laughline.data.period import DAY_S
 from laughline.data.scores import Cutoff, CutoffScope
 from laughline.data.snapshot import DeviceSnapshot
@@ -143,6 +144,14 @@ def test_checks_are_overdue_by_the_homes_own_schedule(every, waited, is_overdue)
     assert ("checks_overdue" in flags(snapshot)) == is_overdue
 
 
+def test_no_check_is_expected_of_someone_who_has_stopped_them():
+    snapshot = checked(*vowels([20] * 3, until=30))
+    agreed = Consent(pseudonym="p1", purpose="checks", at=NOW - 99 * DAY_S, wording=1)
+    assert "checks_overdue" in flags(replace(snapshot, consents=[agreed]))
+    stopped = replace(agreed, ended_at=NOW - 29 * DAY_S)
+    assert "checks_overdue" not in flags(replace(snapshot, consents=[stopped]))
+
+
 def test_monthly_checks_can_be_judged():
     snapshot = checked(*vowels([20] * 12, every=30, until=20))
     monthly = replace(snapshot, heartbeat=replace(snapshot.heartbeat, check_every_days=30))
@@ -152,10 +161,10 @@ def test_monthly_checks_can_be_judged():
 def test_a_diagnosed_patient_has_no_screening_flag_and_a_trusted_score_is_followed():
     checks = [scored(7 * i, (0.9 if i < 5 else 0.6) + 0.01 * (i % 3)) for i in range(25)]
     assert set(flags(checked(*checks))) == {"positive_score"}
-    (flag,) = flags(checked(*checks), is_diagnosed=True).values()
+    (flag,) = flags(checked(*checks), diagnosed={"p1"}).values()
     assert "screening score rose from 0.61 to 0.91" in flag.reason
-    assert "Screening score" in patient_page(found(checked(*checks), is_diagnosed=True))
-    assert flags(checked(*checks, model=replace(REAL, standing="unvalidated")), is_diagnosed=True) == {}
+    assert "Screening score" in patient_page(found(checked(*checks), diagnosed={"p1"}))
+    assert flags(checked(*checks, model=replace(REAL, standing="unvalidated")), diagnosed={"p1"}) == {}
 
 
 def test_a_clinician_can_start_a_new_baseline():

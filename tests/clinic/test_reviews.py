@@ -4,14 +4,18 @@ import pytest
 from msgspec.structs import replace
 
 from laughline.analysis.findings import Request
+from laughline.analysis.overview import overview
 from laughline.data.period import DAY_S, today
+from laughline.data.treatments import Treatment
 from laughline_clinic.db.connection import writing
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.changes import changing
 from laughline_clinic.register.linking import link
+from laughline_clinic.register.patients import enrol
+from laughline_clinic.register.treatments import record_treatment
 from laughline_clinic.register.withdrawal import discard_visit
 from laughline_clinic.review.findings import home_findings, patient_findings
-from laughline_clinic.review.overviews import refresh
+from laughline_clinic.review.overviews import kept_overviews, refresh
 from laughline_clinic.review.queue import queue, review
 from tests.support.clinics import ago, assign, change, flags, send
 from tests.support.homes import NOW, REAL, check, home
@@ -101,5 +105,39 @@ def test_a_home_and_its_only_patient_share_their_trends(clinic, monkeypatch):
     archive, request = Archive(clinic), Request(now=NOW)
     afresh, device = patient_findings(archive, "A", request).trends, home_findings(archive, "home-1", request)
     assert len({trend.pool.subject for trend in device.trends}) == 2
-    monkeypatch.setattr("laughline.analysis.findings.follow_all", lambda _: pytest.fail("worked out again"))
+    monkeypatch.setattr("laughline.analysis.findings.follow_all", lambda *_: pytest.fail("worked out again"))
     assert repr(patient_findings(archive, "A", request, device).trends) == repr(afresh)
+
+
+def test_a_diagnosed_patient_raises_no_screening_flag_and_a_lodger_still_does(clinic):
+    assign(clinic, "home-1", "A", ago(9))
+    change(clinic, enrol, "A", diagnosis="PD")
+    assert score(clinic, 0, 0.9) == []
+    assert not overview(home_findings(Archive(clinic), "home-1", Request(now=NOW))).flags
+    lodger = check("other", NOW - 9, pseudonym="p2", model=REAL.id, score=0.9, score_n=3)
+    send(clinic, replace(home(2, check_every=0), checks=[lodger]))
+    assert [flag.patient for flag in flags(clinic) if flag.kind == "positive_score"] == [None]
+
+
+def test_a_positive_check_with_an_untrusted_clock_is_flagged_by_its_arrival(clinic):
+    assign(clinic, "home-1", "A", ago(9))
+    undated = check("c", NOW - 5 * DAY_S, clock_trusted=False, model=REAL.id, score=0.9, score_n=3)
+    send(clinic, replace(home(8, check_every=0), checks=[undated], models=[REAL]))
+    change(clinic, link, "home-1", "p1", "A")
+    send(clinic, home(2, now=NOW + DAY_S, check_every=0), now=NOW + DAY_S)
+    (flag,) = [flag for flag in flags(clinic, NOW + DAY_S) if flag.kind == "positive_score"]
+    assert (flag.patient, flag.onset) == ("A", str(ago(0)))
+
+
+def test_a_new_baseline_ends_a_change_for_the_patient_and_their_home(clinic):
+    send(clinic, whole := home(120, shifts={"laughs_per_hour": (50, 0.3)}))
+    assign(clinic, "home-1", "A", ago(130), whole.checks[0].pseudonym)
+
+    def statuses():
+        refresh(clinic, NOW)
+        with clinic.connect() as connection:
+            return {line.status for line in kept_overviews(connection, ["home-1", "patient/A"]).values()}
+
+    assert statuses() == {"changed"}
+    change(clinic, record_treatment, "A", Treatment(ago(48), "medication", "", starts_baseline=True))
+    assert statuses() == {"steady"}

@@ -1,6 +1,6 @@
 """Everything that is stated of one home, worked out once for the page, the terminal and the clinic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
@@ -36,12 +36,11 @@ class Request:
     last: date | None = None
     prevalence: float = DEFAULT_PREVALENCE
     names: Mapping[str, str] = field(default_factory=dict)  # by pseudonym
-    is_diagnosed: bool = False  # then scores raise no screening flag, and are followed for change
+    # The pseudonyms, with "" for the room, whose scores raise no screening flag and are followed for change.
+    diagnosed: Collection[str] = ()
     treatments: Sequence[Treatment] = ()
     ratings: Sequence[Rating] = ()
-    arrivals: Mapping[str, float] = field(
-        default_factory=dict
-    )  # when a clinic received each check, by its id
+    arrivals: Mapping[str, float] = field(default_factory=dict)  # of checks at a clinic, by their ids
 
     def __post_init__(self) -> None:
         if self.first and self.last and self.first > self.last:
@@ -131,8 +130,8 @@ class Findings:
     @cached_property
     def trends(self) -> list[Trend]:
         series = [*ambient_series(self.history, self.rates), *check_series(self.history)]
-        if self.request.is_diagnosed:
-            series += score_series(self.history)
+        if diagnosed := self.request.diagnosed:
+            series += [each for each in score_series(self.history) if each.pool.subject in diagnosed]
         last = self.last_finished.toordinal()
         finished = [
             each if each.pool.is_guided else each._replace(daily=each.daily.between(0, last))

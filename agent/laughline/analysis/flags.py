@@ -15,6 +15,7 @@ from laughline.analysis.residents import lost_speech, voice_mismatches
 from laughline.analysis.scores import PoolScores, ambient_scores, check_scores
 from laughline.analysis.trends import Trend, changes
 from laughline.analysis.verdicts import against_retest, both_dates, movement
+from laughline.data.consent import has_stopped
 from laughline.data.flags import Flag
 from laughline.data.records import HOUR_S
 from laughline.data.sounds import SCORE
@@ -69,9 +70,6 @@ def _change_series(trend: Trend, shift: Shift) -> str:
 
 
 def _positive_scores(found: Findings) -> Iterator[Flag]:
-    """Flag positive scores, unless the patient is diagnosed already and so needs no screening."""
-    if found.request.is_diagnosed:
-        return
     scored = [check for check in found.dated_checks if check.score is not None]
     for pool, checks in pooled(scored, by_model=True, by_dose=True).items():
         runs = (checks[max(0, stop - _LATEST_CHECKS) : stop] for stop in range(len(checks), 0, -1))
@@ -87,6 +85,8 @@ def _positive(
     found: Findings, pool: Pool, windows: Iterator[tuple[date, PoolScores]], *, is_clock_trusted: bool = True
 ) -> Iterator[Flag]:
     """Flag a trusted model's scores that have reached their cut-off. `windows` come latest first."""
+    if pool.subject in found.request.diagnosed:  # they need no screening
+        return
     model = found.models.get(pool.model)
     if model is None or not model.is_trusted or (cutoff := model.cutoff(pool.task, pool.language)) is None:
         return
@@ -129,7 +129,8 @@ def _overdue_checks(found: Findings) -> Iterator[Flag]:
             visits[check.pseudonym][check.visit] = check.at
     for pseudonym, times in visits.items():
         last = found.day_of(max(times.values()))
-        if (waited := (known_until - last).days) > found.check_within_days:
+        waited = (known_until - last).days
+        if waited > found.check_within_days and not has_stopped(found.history.consents, pseudonym, "checks"):
             reason = f"No guided check for {waited} days. The last of {len(times):,} was on {day_name(last)}."
             onset = last + timedelta(found.check_within_days + 1)
             yield Flag(kind="checks_overdue", subject=pseudonym, onset=onset, reason=reason)

@@ -1,6 +1,6 @@
 """What a person agreed to, when, and in which words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -47,6 +47,12 @@ def in_force(consents: Iterable[Consent], pseudonym: str) -> dict[str, Consent]:
     own = sorted((each for each in consents if each.pseudonym == pseudonym), key=lambda each: each.at)
     latest = {each.purpose: each for each in own}
     return {purpose: each for purpose, each in latest.items() if each.ended_at is None}
+
+
+def has_stopped(consents: Sequence[Consent], pseudonym: str, purpose: str) -> bool:
+    """Whether a person once agreed to a purpose, and no longer does."""
+    has_agreed = any((each.pseudonym, each.purpose) == (pseudonym, purpose) for each in consents)
+    return has_agreed and purpose not in in_force(consents, pseudonym)
 
 
 def study_tasks(consents: dict[str, Consent]) -> frozenset[str]:

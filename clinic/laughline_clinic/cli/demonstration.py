@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import Engine
 
 from laughline.analysis.simulation import DEMONSTRATION, demonstration
-from laughline.data.patients import CONTROL, PARKINSONS, Rating
+from laughline.data.patients import CONTROL, PARKINSONS
 from laughline.data.period import today
 from laughline.data.snapshot import owner
 from laughline_clinic.intake import storing
@@ -14,6 +14,7 @@ from laughline_clinic.register.assigning import assign
 from laughline_clinic.register.changes import changing
 from laughline_clinic.register.linking import link
 from laughline_clinic.register.patients import enrol, rate
+from laughline_clinic.register.treatments import record_treatment
 from laughline_clinic.review.overviews import refresh
 
 
@@ -34,6 +35,8 @@ def fill(engine: Engine, now: float) -> None:
                 assign(register, story.name, code, first)
                 for pseudonym in {who for row in homes[story.name].rows() if (who := owner(row))}:
                     link(register, story.name, pseudonym, code)
-                if diagnosis == PARKINSONS:
-                    rate(register, code, Rating(first, 18 + 2 * i, "MDS-UPDRS", "III", "ON"))
+                for rating in story.ratings(today()):
+                    rate(register, code, rating)
+                for treatment in story.treatments(today()):
+                    record_treatment(register, code, treatment)
     refresh(engine, now)

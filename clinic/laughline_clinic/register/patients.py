@@ -14,6 +14,7 @@ from laughline.data.patients import Patient, Rating, checked_patient, checked_ra
 from laughline_clinic.db.schema import patients, ratings
 from laughline_clinic.db.staleness import mark_changed
 from laughline_clinic.register.changes import LogEntry, Register, Row
+from laughline_clinic.register.stays import devices_of
 
 MAX_NEW_CODES = 10_000  # of 90,000
 _NEW_ROW = {"withdrawn_at": 0, "stopped_at": 0, "former_codes": "[]"}
@@ -74,7 +75,7 @@ def enrol(register: Register, code: str, **details: Any) -> Patient:
     after = _row(patient, before)
     register.put_all(patients, [(before, after)])
     if register.record(_enrolment(before, after)):
-        mark_changed(register.connection, [], [patient.code])
+        mark_changed(register.connection, devices_of(register.connection, patient.code), [patient.code])
     return patient
 
 
@@ -134,7 +135,9 @@ def import_patients(
     register.put_all(patients, patient_rows)
     register.put_all(ratings, rating_rows)
     register.record(*entries)
-    mark_changed(connection, [], [after["code"] for before, after in patient_rows if before])
+    for before, after in patient_rows:
+        if before and before["diagnosis"] != after["diagnosis"]:  # the only detail that flags rest on
+            mark_changed(connection, devices_of(connection, after["code"]), [after["code"]])
 
 
 def _stored(connection: Connection, code: str) -> Row | None:

@@ -3,13 +3,18 @@
 from dataclasses import replace as changed
 
 from msgspec.structs import replace
+from sqlalchemy import Connection, select
 
 from laughline.analysis.findings import Findings, Request
 from laughline.analysis.pools import Pool
+from laughline.data.patients import PARKINSONS
 from laughline.data.snapshot import DeviceSnapshot, joined, owner
 from laughline.data.visits import FILES_MICROPHONE
+from laughline_clinic.db.schema import checks, patients
 from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.patients import read_ratings
 from laughline_clinic.register.placement import Part
+from laughline_clinic.register.treatments import read_treatments
 
 # The lists that a microphone heard, each with its field for a person.
 _HEARD = {
@@ -45,9 +50,9 @@ def home_findings(archive: Archive, name: str, request: Request, person: str | N
         for who, link in part.stay.links.items()
         if link.patient
     }
-    return Findings(
-        replace(snapshot, heartbeat=beat), changed(request, names=codes), by_file=archive.by_file(name)
-    )
+    owners = {who: part.stay.owner(who) for part in parts for who in ("", *part.people)}
+    request = _with_register(archive, changed(request, names=codes), owners, [name])
+    return Findings(replace(snapshot, heartbeat=beat), request, by_file=archive.by_file(name))
 
 
 def patient_findings(
@@ -63,17 +68,43 @@ def patient_findings(
     has_device = any(
         archive.current(each.device, request.now, request.last).stay.patient == code for each in snapshots
     )
+    named = changed(request, names={code: f"Patient {code}"})
     found = Findings(
         whole,
-        changed(request, names={code: f"Patient {code}"}),
+        _with_register(archive, named, {"": code, code: code}, [each.device for each in snapshots]),
         by_file=archive.by_file(whole.device),
         is_monitored=has_device and code not in archive.departures,
     )
-    if home is not None and home.last_finished == found.last_finished and _is_all_of(home, snapshots):
+    if home is not None and _is_judged_alike(home, found) and _is_all_of(home, snapshots):
         found.trends = [
             each._replace(pool=_as_patients(each.pool, home.device, code)) for each in home.trends
         ]
     return found
+
+
+def _with_register(archive: Archive, request: Request, owners: dict[str, str], devices: list[str]) -> Request:
+    """Add what the clinic knows. `owners` has the patient of each pseudonym, and of "" for the room."""
+    codes = set(owners.values())
+    with archive.connect() as connection:
+        query = select(patients.c.code).where(patients.c.code.in_(codes), patients.c.diagnosis == PARKINSONS)
+        diagnosed = set(connection.scalars(query))
+        # Treatments apply to every series, so only where all of them are one patient's.
+        only = codes.pop() if len(codes) == 1 else ""
+        return changed(
+            request,
+            diagnosed={who for who, code in owners.items() if code in diagnosed},
+            treatments=read_treatments(connection, only) if only else (),
+            ratings=read_ratings(connection, patient=only)[only] if only else (),
+            arrivals=_arrivals(connection, [each.id for name in devices for each in archive.stores[name]]),
+        )
+
+
+def _arrivals(connection: Connection, stores: list[int]) -> dict[str, float]:
+    """Return when each check with an untrusted clock was received."""
+    query = select(*checks.c["id", "received_at"]).where(
+        checks.c.store.in_(stores), ~checks.c.clock_trusted, checks.c.received_at.is_not(None)
+    )
+    return {row.id: row.received_at for row in connection.execute(query)}
 
 
 def _as_one_person(snapshot: DeviceSnapshot) -> DeviceSnapshot:
@@ -98,6 +129,14 @@ def _as_patients(pool: Pool, device: str, code: str) -> Pool:
 def _microphone_of(device: str, microphone: str) -> str:
     """Name a microphone with its device, since two devices' may be alike in name."""
     return microphone if microphone in ("", FILES_MICROPHONE) else f"{microphone} of {device}"
+
+
+def _is_judged_alike(home: Findings, patient: Findings) -> bool:
+    return (
+        home.last_finished == patient.last_finished
+        and home.new_baselines == patient.new_baselines
+        and bool(home.request.diagnosed) == bool(patient.request.diagnosed)
+    )
 
 
 def _is_all_of(home: Findings, snapshots: list[DeviceSnapshot]) -> bool:

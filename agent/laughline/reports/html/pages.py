@@ -65,7 +65,7 @@ def patient_page(found: Findings, *, cohort_link: str | None = None) -> str:
 
 
 def patient_context(found: Findings) -> dict[str, Any]:
-    """Return what findings.html shows. A walk-up kiosk's lists whom to call back, and not each visitor."""
+    """Return what a home's page shows. A walk-up kiosk's lists whom to call back, and not each visitor."""
     flags, crowd = find_flags(found), is_crowd(found)
     sounds = [] if crowd else consultation(found)
     name = f"Patient {found.patient}" if found.patient else found.device
