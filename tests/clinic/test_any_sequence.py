@@ -98,6 +98,11 @@ class Pilot(RuleBasedStateMachine):
     def now(self):
         return moment(self.today, self.hour) + 3599
 
+    def next_hour(self):
+        if self.hour == 23:
+            self.pass_days(1)
+        self.hour += 1
+
     def begin(self, device, patient=None, *, is_erased=True):
         if is_erased:
             self.lost |= {number_of(row) for row in device.rows} - self.at_clinic().keys()
@@ -125,9 +130,7 @@ class Pilot(RuleBasedStateMachine):
     @rule(choice=CHOICE, role=st.sampled_from(["room", "patient", "patient", "spouse"]), syncs=st.booleans())
     def hear(self, choice, role, syncs):
         device, number = pick(self.devices, choice), next(self.numbers)
-        if self.hour == 23:
-            self.pass_days(1)
-        self.hour += 1
+        self.next_hour()
         at, who = (
             moment(self.today - timedelta(device.clock_lag_days), self.hour),
             device.placement.pseudonym(role),
@@ -142,23 +145,21 @@ class Pilot(RuleBasedStateMachine):
         if syncs:
             self.sync(choice)
 
-    @rule(choice=CHOICE, is_same_home=st.booleans(), clock_lag_days=st.sampled_from([0, 0, 5]))
-    def erase(self, choice, is_same_home, clock_lag_days):
+    @rule(choice=CHOICE, is_same_home=st.booleans(), days=st.integers(0, 1), lag=st.sampled_from([0, 0, 5]))
+    def erase(self, choice, is_same_home, days, lag):
         device = pick(self.devices, choice)
-        patient = device.placement.patient
+        before = device.placement
         self.sync(choice)
-        # An assignment that has had no data yet is meant for the next stay.
-        if (
-            device.placement.is_assigned
-            and not self.has_rows(device.placement)
-            and patient not in self.withdrawn
-        ):
-            return
-        self.pass_days(1)
-        self.sync(choice)
-        self.begin(device, patient if is_same_home and patient not in self.withdrawn else None)
-        device.clock_lag_days = clock_lag_days
-        if not self.placements_of(device)[-2].is_assigned:  # or no clinic could tell which stay staff mean
+        # An assignment that has had no data yet is meant for the next stay, so that is in the same home.
+        is_waiting = before.is_assigned and not self.has_rows(before) and before.patient not in self.withdrawn
+        is_same_home = (is_same_home or is_waiting) and before.patient not in self.withdrawn
+        if days:
+            self.pass_days(days)
+        self.next_hour()
+        self.begin(device, before.patient if is_same_home else None)
+        device.clock_lag_days = lag
+        # Nothing tells two stays of the same day or two apart, until the second has reported.
+        if (self.today - before.first).days <= 1:
             self.sync(choice)
 
     @rule(choice=CHOICE)
@@ -233,20 +234,17 @@ class Pilot(RuleBasedStateMachine):
         first = placement.first + timedelta(
             1 if gives_first_whole_day and not placement.follows_unerased else 0
         )
-        if (
-            placement.follows_unerased
-        ):  # the clinic must have heard it in the new home, or it expects an erasure
+        if placement.follows_unerased:  # until the clinic has heard it in the new home, it expects an erasure
             self.sync(choice)
-        with suppress(ConfirmationError):  # staff say no to a split of a device that they know was erased
-            change(
-                self.clinic,
-                assign,
-                placement.device.name,
-                placement.patient,
-                first,
-                yes=placement.follows_unerased,
-            )
-            placement.is_assigned = True
+        work = assign, placement.device.name, placement.patient, first
+        try:
+            change(self.clinic, *work, attended=True)
+        except ConfirmationError as question:
+            # Staff know whether the device was erased, and say no to a question that names the wrong stay.
+            if not placement.follows_unerased and "This ends that" not in str(question):
+                return
+            change(self.clinic, *work, yes=True)
+        placement.is_assigned = True
 
     @rule(choice=CHOICE)
     def link(self, choice):

@@ -7,7 +7,9 @@ from laughline.data.errors import InputError
 from laughline.data.patients import Patient, Rating
 from laughline_clinic.db import audit
 from laughline_clinic.db.connection import writing
-from laughline_clinic.register.changes import changing, latest_change
+from laughline_clinic.register import assigning
+from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.changes import changing, latest_change, read_undo
 from laughline_clinic.register.patients import (
     enrol,
     import_patients,
@@ -18,19 +20,21 @@ from laughline_clinic.register.patients import (
 )
 from laughline_clinic.register.recoding import recode
 from laughline_clinic.register.undoing import undo
+from laughline_clinic.register.withdrawal import withdraw_patient
 from laughline_clinic.review.queue import review
 from tests.support.clinics import (
     TODAY,
     ago,
     assign,
     change,
+    days_of,
     did,
     flags,
     send,
     stay,
     visits,
 )
-from tests.support.homes import REAL
+from tests.support.homes import NOW, REAL
 
 
 def latest(clinic):
@@ -125,3 +129,49 @@ def test_a_form_is_stale_only_for_the_patient_or_device_that_changed(clinic):
     ):
         enrol(register, "A", birth_year=1960)
     assert [patient.birth_year for patient in register_of(clinic)[0]] == [1950, 1940]
+
+
+def last_change(clinic):
+    with clinic.connect() as connection:
+        return latest_change(connection)
+
+
+def test_a_change_can_still_be_undone_after_a_code_is_corrected(clinic):
+    send(clinic, stay("s", 3, 0))
+    assign(clinic, "home-1", "A", ago(3))
+    change(clinic, import_patients, [Patient("B"), Patient("C")], {})
+    imported = last_change(clinic)
+    assign(clinic, "home-1", "B", ago(3), yes=True)
+    mistake = last_change(clinic)
+    change(clinic, recode, "B", "D")
+    with pytest.raises(InputError, match="is now D"):
+        change(clinic, assigning.assign, "home-2", "b", ago(0))
+    for number in (mistake, imported):
+        change(clinic, undo, number, yes=True)
+    with clinic.connect() as connection:
+        assert ([each.code for each in list_patients(connection)], len(days_of(clinic, "A"))) == (["A"], 4)
+
+
+def test_a_withdrawal_takes_only_that_patient_out_of_past_changes(clinic):
+    send(clinic, stay("s", 3, 0))
+    change(clinic, import_patients, [Patient("1", note="tell-tale"), Patient("2")], {})
+    imported = last_change(clinic)
+    assign(clinic, "home-1", "2", ago(3))
+    assigned = last_change(clinic)
+    change(clinic, withdraw_patient, "1", NOW)
+    with clinic.connect() as connection:
+        assert "tell-tale" not in str(read_undo(connection, imported))
+    for number in (assigned, imported):
+        change(clinic, undo, number)
+    with clinic.connect() as connection:
+        assert list_patients(connection) == []
+
+
+def test_a_replacement_is_one_change(clinic):
+    send(clinic, stay("s", 5, 0))
+    assign(clinic, "home-1", "A", ago(5))
+    said = change(clinic, assigning.replace_device, "home-1", "home-2", ago(1))
+    assert "2 days and 0 checks from A to no patient" in said
+    assert "add-device home-1" in change(clinic, undo, last_change(clinic))
+    archive = Archive(clinic)
+    assert (len(days_of(clinic, "A")), archive.retired, archive.expected) == (6, {}, {})

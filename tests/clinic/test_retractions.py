@@ -4,6 +4,7 @@ import pytest
 
 from laughline.device.store.visits import discard_visit as discard_on_device
 from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.register.assigning import unassign
 from laughline_clinic.register.recoding import recode
 from laughline_clinic.register.refiling import refile
 from laughline_clinic.register.withdrawal import discard_visit, withdraw_patient
@@ -70,3 +71,20 @@ def test_a_visit_that_was_discarded_on_the_device_goes_from_its_own_export_and_f
         discard_on_device(state, wrong.visit)
     assert set(server.observations()) == {"bob"}
     assert ",ann," not in run("export", "--database", tmp_path / "clinic.db")
+
+
+def test_a_withdrawn_room_goes_though_the_days_after_the_assignment_wait(clinic, exported):
+    exported()
+    assign(clinic, "home-1", "A", ago(2), "ann")
+    change(clinic, unassign, "home-1", ago(0))
+    change(clinic, withdraw_patient, "A", NOW)
+    afresh = FhirServer()
+    afresh.take(run("export", "--format", "fhir", "--database", clinic.url.database))
+    assert sorted(exported().observations()) == sorted(afresh.observations())
+
+
+def test_a_patient_who_had_lost_their_stay_goes_too(clinic, exported):
+    exported()
+    assign(clinic, "home-2", "C", ago(2), "bob", yes=True)
+    change(clinic, withdraw_patient, "B", NOW)
+    assert "B" not in exported().names("Patient")

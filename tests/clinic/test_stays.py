@@ -10,7 +10,9 @@ from laughline.data.consent import Consent
 from laughline.data.errors import InputError
 from laughline.data.period import DAY_S
 from laughline.data.records import EventCount
+from laughline_clinic.db import audit
 from laughline_clinic.intake.collector import take_messages
+from laughline_clinic.register import assigning
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.assigning import assign_stay, replace_device, unassign
 from laughline_clinic.register.changes import ConfirmationError
@@ -102,11 +104,72 @@ def test_what_a_device_hears_after_its_planned_move_and_before_its_erasure_waits
     assert days_of(clinic, "B") == [4, 3, 2, 1, 0]
 
 
+def test_a_stay_that_begins_well_before_an_early_assignment_waits(clinic):
+    send(clinic, stay("old", 12, 9), now=NOW - 9 * DAY_S)
+    assign(clinic, "home-1", "A", ago(12))
+    assign(clinic, "home-1", "B", ago(1))
+    send(clinic, stay("same-home", 8, 1, did("ann", 7)), now=NOW - 8 * DAY_S)
+    send(clinic, stay("same-home", 8, 1, did("ann", 7)), now=NOW - DAY_S)
+    assert Archive(clinic).of_patient("B") == []
+    send(clinic, stay("new", 0, 0))
+    assert (days_of(clinic, "B"), "unassigned" in kinds(clinic)) == ([0], True)
+
+
+def test_the_last_homes_stay_is_not_given_to_the_next_patient_unasked(clinic):
+    send(clinic, stay("old", 30, 1, did("ann", 7)))
+    assign(clinic, "home-1", "B", ago(0))
+    send(clinic, stay("old", 30, 0, did("ann", 7)))  # on the morning of its move
+    assert Archive(clinic).of_patient("B") == []
+    with pytest.raises(ConfirmationError, match="31 days and 0 checks from no patient to B"):
+        change(clinic, assigning.assign, "home-1", "B", ago(0), attended=True)
+    send(clinic, stay("new", 0, 0))
+    assert days_of(clinic, "B") == [0]
+
+
+def test_a_stay_that_begins_on_the_day_of_a_trial_says_that_the_trial_may_be_misplaced(clinic):
+    send(clinic, stay("trial", 0, 0))
+    assign(clinic, "home-1", "A", ago(0))
+    send(clinic, stay("home", 0, 0))
+    (flag,) = flags(clinic)
+    assert "If that one was a test" in flag.reason
+
+
+def test_a_handover_survives_a_last_report_from_the_old_home_on_its_day(clinic):
+    send(clinic, stay("old", 9, 6))
+    assign(clinic, "home-1", "A", ago(9))
+    assign(clinic, "home-1", "B", ago(4))
+    send(clinic, stay("old", 9, 4))
+    send(clinic, stay("new", 3, 0))
+    assert (days_of(clinic, "A")[-1], days_of(clinic, "B")) == (5, [3, 2, 1, 0])
+
+
+def test_ending_another_patients_assignment_is_asked_said_and_logged(clinic):
+    send(clinic, stay("s", 5, 0))
+    assign(clinic, "home-1", "A", ago(5))
+    change(clinic, enrol, "B")
+    with pytest.raises(ConfirmationError, match="home-1 is A's"):
+        change(clinic, assigning.assign, "home-1", "B", ago(-1), attended=True)
+    assert "That ends A's assignment" in assign(clinic, "home-1", "B", ago(-1))
+    with clinic.connect() as connection:
+        assert audit.entries(connection, {"patient": "A"})[0].action == "unassigned"
+
+
+def test_a_backup_that_is_restored_on_a_replacement_stays_the_patients(clinic):
+    send(clinic, stay("s", 9, 2))
+    assign(clinic, "home-1", "A", ago(9))
+    send(clinic, replace(stay("joined", 1, 1, name="home-2", machine="two"), hours=[]))
+    send(clinic, stay("s", 9, 0, name="home-2", machine="two", adopted_at=1))
+    assert (Archive(clinic).patient_of("home-2", NOW), kinds(clinic)) == ("A", [])
+    change(clinic, replace_device, "home-1", "home-2", ago(1))
+    assert (days_of(clinic, "A"), list(Archive(clinic).retired)) == (list(range(9, -1, -1)), ["home-1"])
+
+
 def test_a_move_without_an_erasure_splits_the_stay_after_asking_and_its_date_can_be_corrected(clinic):
     send(clinic, whole := stay("s", 10, 0, did("ann", 8), did("bob", 2), did("ann", 1)))
     assign(clinic, "home-1", "A", ago(20), "ann")
     with pytest.raises(
-        ConfirmationError, match="0 days and 1 check from A to no patient and 5 days and 0 checks from A to B"
+        ConfirmationError,
+        match="5 days and 0 checks from A to B; also 0 days and 1 check from A to no patient",
     ):
         assign(clinic, "home-1", "B", ago(4))
     assign(clinic, "home-1", "B", ago(4), "bob", yes=True)

@@ -12,7 +12,7 @@ from laughline.data.snapshot import DeviceSnapshot, joined
 from laughline_clinic.db import audit
 from laughline_clinic.db.connection import open_clinic, writing
 from laughline_clinic.register.archive import Archive
-from laughline_clinic.register.assigning import retire
+from laughline_clinic.register.assigning import retire, unassign
 from laughline_clinic.register.changes import latest_change
 from laughline_clinic.register.linking import link
 from laughline_clinic.register.patients import (
@@ -91,6 +91,40 @@ def test_a_profile_that_the_next_home_uses_is_not_erased_on_the_device(clinic):
     change(clinic, withdraw_patient, "A", NOW)
     assert send(clinic, whole).withdrawals == []
     assert ([each.id for each in everything(clinic).checks], visits(clinic, "B")) == (["resident1"],) * 2
+
+
+def test_a_person_who_is_the_next_patient_keeps_a_check_from_before_the_split(clinic):
+    send(clinic, stay("old", 30, 16))
+    send(clinic, stay("new", 15, 0, did("bea", 14), did("bea", 3)))
+    assign(clinic, "home-1", "A", ago(30))
+    assign(clinic, "home-1", "B", ago(13), "bea", yes=True)
+    plan = change(clinic, withdraw_patient, "A", NOW)
+    assert [each.id for each in everything(clinic).checks] == ["bea14", "bea3"]
+    assert ("consent withdraw" in plan.outcome(), "was left" in plan.outcome()) == (False, True)
+
+
+def test_a_check_from_after_the_end_of_their_assignment_goes_too(clinic):
+    send(clinic, stay("s", 9, 0, did("ann", 8), did("ann", 2), did("bob", 1)))
+    assign(clinic, "home-1", "A", ago(9), "ann")
+    change(clinic, unassign, "home-1", ago(3))
+    change(clinic, withdraw_patient, "A", NOW)
+    assert [each.id for each in everything(clinic).checks] == ["bob1"]
+
+
+def test_the_only_person_is_erased_on_the_device_only_after_that_is_said(clinic):
+    send(clinic, whole := stay("s", 3, 0, did("spouse", 1)))
+    assign(clinic, "home-1", "A", ago(3))
+    with clinic.connect() as connection:
+        assert "on home-1 itself, person spouse" in plan_withdrawal(connection, "A").what_goes()[1]
+    change(clinic, link, "home-1", "spouse", None)
+    change(clinic, withdraw_patient, "A", NOW)
+    assert send(clinic, whole).withdrawals == []
+
+
+def test_a_stop_says_when_the_device_cannot_be_told(clinic):
+    send(clinic, stay("s", 3, 0, did("ann", 1)))
+    assign(clinic, "home-1", "A", ago(3))
+    assert "cannot end their consents on home-1" in change(clinic, stop_patient, "A", NOW)
 
 
 def test_a_device_that_was_moved_without_an_erasure_is_asked_again_for_the_new_homes_rows(clinic):

@@ -33,9 +33,9 @@ def send(clinic, snapshot, *, now=NOW, **heartbeat):
     return receipts[-1]
 
 
-def change(clinic, work, *arguments, yes=False, **options):
+def change(clinic, work, *arguments, yes=False, attended=False, **options):
     """Make one change to the register."""
-    with changing(clinic, "test", agreed=yes) as register:
+    with changing(clinic, "test", agreed=yes, attended=attended) as register:
         return work(register, *arguments, **options)
 
 

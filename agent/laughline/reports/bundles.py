@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from laughline.reports.observations import Json
+from laughline.reports.retractions import with_tag
 
 MAX_ENTRIES = 500
 
@@ -13,11 +14,18 @@ def bundles(devices: Iterable[dict[str, Json]]) -> Iterator[Json]:
     for entries in devices:
         for url, entry in entries.items():
             needed = {each: entries[each] for each in _referred_to(entry)} | {url: entry}
-            if len(packed) + len(needed.keys() - packed.keys()) > MAX_ENTRIES:
+            is_full = len(packed) + len(needed.keys() - packed.keys()) > MAX_ENTRIES
+            if is_full or _is_deleted_by(packed, entry):
                 yield _bundle(packed)
                 packed = {}
             packed |= needed
     yield _bundle(packed)
+
+
+def _is_deleted_by(packed: dict[str, Json], entry: Json) -> bool:
+    """Whether a bundle deletes by a resource's tag. One transaction may not delete it and write it too."""
+    tags = entry.get("resource", {}).get("meta", {}).get("tag", ())
+    return any(with_tag(tag["system"], tag["code"]) in packed for tag in tags)
 
 
 def _referred_to(entry: Json) -> list[str]:

@@ -31,8 +31,13 @@ def deletions(snapshot: DeviceSnapshot, prefix: str) -> dict[str, Json]:
     return {url: {"request": {"method": "DELETE", "url": url}} for url in urls}
 
 
-def _tagged(system: str, code: str) -> str:
-    return f"Observation?_tag={SYSTEM}:{system}|{searched(code)}"
+def with_tag(system: str, code: str) -> str:
+    """Return the search for the observations that have a tag."""
+    return f"Observation?_tag={system}|{searched(code)}"
+
+
+def _tagged(name: str, code: str) -> str:
+    return with_tag(f"{SYSTEM}:{name}", code)
 
 
 def _identifier(code: str) -> str:

@@ -65,7 +65,7 @@ def change(engine: Engine, work: Callable[[Register], str], *, yes: bool = False
     agreed: list[str] = []
     while True:
         try:
-            with changing(engine, operator(), agreed=yes or agreed) as register:
+            with changing(engine, operator(), agreed=yes or agreed, attended=sys.stdin.isatty()) as register:
                 said = work(register)
         except ConfirmationError as question:
             if not sys.stdin.isatty():

@@ -106,10 +106,9 @@ def devices(engine: Engine) -> None:
         )
         for each in archive.timeline(name):
             waits = f"; it waits, because {doubts[each.store.id]}" if each.is_contested else ""
-            say(
-                f"  stay {each.name}: {each.days.first} to {each.days.last}, "
-                f"{_whose(archive, each.stay.patient)}{waits}"
-            )
+            first, last = each.days.first, each.days.last
+            days = f"{first} to {last}" if first <= last else f"from {first}"
+            say(f"  stay {each.name}: {days}, {_whose(archive, each.stay.patient)}{waits}")
             if each.name in parts:
                 _list_people(archive, parts[each.name])
         if waiting := archive.expected.get(name):

@@ -13,30 +13,37 @@ from laughline_clinic.register.changes import Register
 from laughline_clinic.register.erasure import erase_people
 from laughline_clinic.register.moving import given, save_stays
 from laughline_clinic.register.patients import Departure, enrol
-from laughline_clinic.register.stays import Expected, PersonLink, Store
+from laughline_clinic.register.stays import Expected, PersonLink, Store, stores_of
 from laughline_clinic.register.withdrawal import record_withdrawal
 
 
-def give_expected(connection: Connection, store: Store, waiting: Expected, *, is_new: bool) -> None:
-    """Give a patient the device's next stay, or one of nobody's that is running on their first day."""
-    stay, *others = store.stays
-    is_running = local_day(store.heartbeat.at, store.zone) >= waiting.first_day - timedelta(1)
-    is_next = is_new and not store.by_file  # an old stick may be read at any time
-    if (is_running or is_next) and not (others or stay.patient or stay.ended_for):
+def give_expected(connection: Connection, store: Store, waiting: Expected, *, is_first_word: bool) -> None:
+    """Give a stay that is nobody's to the patient who waits for one, once it is known to be theirs.
+
+    It is if it is the first under the device's name, or is first heard from when they get the device, or has
+    run on through their first day. An earlier one may yet be erased on that day.
+    """
+    heard_on = local_day(store.heartbeat.at, store.zone)
+    is_first_of_device = is_first_word and not store.by_file and len(stores_of(connection, store.device)) == 1
+    is_next = is_first_word and heard_on >= waiting.first_day - timedelta(1)
+    if store.is_new and (is_first_of_device or is_next or heard_on > waiting.first_day):
         register = Register(connection, "a device")
-        save_stays(register, store, [replace(given(stay, waiting.patient), first_day=waiting.first_day)])
+        stay = replace(given(store.stays[0], waiting.patient), first_day=waiting.first_day)
+        save_stays(register, store, [stay])
         register.add_to_assignment(store.device, waiting.first_day)
 
 
 def settle_expected(connection: Connection, store: Store, waiting: Expected, stored: DeviceSnapshot) -> bool:
-    """End the wait once there are rows of the patient's, or from their first day.
+    """End the wait once the patient has rows, or the device has rows from after their first day.
 
-    Return whether it has ended.
+    Return whether it has ended. A trial that is made days before they get the device does not count.
     """
     times = [*(row.hour for row in stored.hours), *(row.at for row in stored.checks)]
     times += [midnight(row.day, store.zone) for row in stored.replays]
-    start = midnight(waiting.first_day, store.zone)
-    if not any(at >= start or store.stay_at(at).patient == waiting.patient for at in times):
+    is_due = local_day(store.heartbeat.at, store.zone) >= waiting.first_day - timedelta(1)
+    has_rows = is_due and any(store.stay_at(at).patient == waiting.patient for at in times)
+    day_after = midnight(waiting.first_day + timedelta(1), store.zone)
+    if not (has_rows or any(at >= day_after for at in times)):
         return False
     register = Register(connection, "a device")
     register.delete(expected, device=store.device)

@@ -77,7 +77,7 @@ def _take_in(
     waiting, left = read_expected(connection), departures(connection)
     for filed, snapshot in batch:
         if filed.device in waiting:
-            give_expected(connection, filed, waiting[filed.device], is_new=filed.id in new)
+            give_expected(connection, filed, waiting[filed.device], is_first_word=filed.id in new)
         link_issued_codes(connection, filed, snapshot, left, now)
         for withdrawal in snapshot.withdrawals:
             carry_out(connection, filed, withdrawal, by_file=by_file, now=now)

@@ -22,7 +22,7 @@ from laughline_clinic.db.schema import REPORTED_TABLES, checks, consents, events
 from laughline_clinic.register.patients import departures
 from laughline_clinic.register.placement import Part, parts_of
 from laughline_clinic.register.stays import Store, contested, devices_of, read_expected, read_stores
-from laughline_clinic.register.timeline import Dated, timeline
+from laughline_clinic.register.timeline import Dated, current_on, timeline
 
 _KEPT_DEVICES = 4  # whose rows stay in memory: a patient has a few, and a kiosk has many patients
 
@@ -93,8 +93,9 @@ class Archive:
     def current(self, name: str, now: float, last: date | None = None) -> Dated:
         """Return the stay that a device is in on its own today, or was in on `last` if that is earlier."""
         stays, day = timeline(self.accepted(name)), self._day(name, now, last)
-        begun = [each for each in stays if each.days.first <= day or (last is None and not each.stay.since)]
-        return (begun or stays[:1])[-1]
+        # A device whose clock is ahead of the clinic's may have begun a stay tomorrow.
+        begun = [each.days.first for each in stays if last is None and not each.stay.since]
+        return current_on(stays, max([day, *begun]))
 
     def patient_of(self, name: str, now: float) -> str:
         """Return the patient who has a device today or will have it next, unless they have withdrawn."""
@@ -104,14 +105,14 @@ class Archive:
         return self.expected[name].patient if name in self.expected else ""
 
     def heartbeat(self, name: str) -> Heartbeat:
-        return replace(self.accepted(name)[-1].heartbeat, name=name)
+        return replace(self._last_heard(name).heartbeat, name=name)
 
     def zone(self, name: str) -> ZoneInfo:
         """Return a device's time zone. Until it has reported, it is taken to be in the clinic's."""
-        return self.accepted(name)[-1].zone if name in self.stores else zone_named(UNNAMED_ZONE)
+        return self._last_heard(name).zone if name in self.stores else zone_named(UNNAMED_ZONE)
 
     def by_file(self, name: str) -> bool:
-        return self.accepted(name)[-1].by_file
+        return self._last_heard(name).by_file
 
     def refused_from_strangers(self) -> int:
         return sum(n for name, n in self.refused.items() if name not in self.stores)
@@ -139,6 +140,9 @@ class Archive:
     def of_patient(self, patient: str) -> list[DeviceSnapshot]:
         names = [name for name in self.devices_of(patient) if name in self.stores]
         return [each for name in names for each in self._by_patient(name).get(patient, ())]
+
+    def _last_heard(self, name: str) -> Store:
+        return max(reversed(self.accepted(name)), key=lambda store: store.heartbeat.at)
 
     def _day(self, name: str, now: float, last: date | None) -> date:
         return min(local_day(now, self.zone(name)), last or date.max)

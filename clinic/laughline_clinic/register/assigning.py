@@ -1,6 +1,7 @@
 """Gives a device's stays to a patient, and ends that."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from msgspec.structs import replace
@@ -12,11 +13,12 @@ from laughline.data.wording import day_name, listed
 from laughline_clinic.db.schema import expected, retirements
 from laughline_clinic.register.changes import LogEntry, Register
 from laughline_clinic.register.contents import traces
-from laughline_clinic.register.moving import ended, given, moving, save_stays
+from laughline_clinic.register.moving import Moves, ended, given, moving, save_stays
 from laughline_clinic.register.patients import departures, require_patient
 from laughline_clinic.register.stays import Stay, Store, devices_of, ran_together, read_expected, stores_of
 from laughline_clinic.register.timeline import (
     Dated,
+    current_on,
     named,
     require_device,
     require_device_name,
@@ -24,33 +26,45 @@ from laughline_clinic.register.timeline import (
     timeline,
 )
 
-_SPLIT_CAUTION = (
-    "No erasure of {device} is known around that date. If it was erased, wait until it has reported again. "
-    "If its name is mistyped, correct that."
-)
 
-
-def assign(register: Register, device: str, code: str, first: date) -> str:
+def assign(register: Register, device: str, code: str, first: date, also: Sequence[LogEntry] = ()) -> str:
     """Give a patient the stay that was running on a day, and the later ones that are nobody's.
 
-    Return what was done, in words.
+    Return what was done, in words. The entries in `also` are logged as part of the same change.
     """
     require_device_name(device)
     _require_plausible(first)
-    code = _require_active(register.connection, code)
-    with moving(register, [device], _SPLIT_CAUTION.format(device=device)) as moves:
+    connection = register.connection
+    code, before = _require_active(connection, code), patient_on(connection, device, first)
+    chosen = running_on(timeline(stores_of(connection, device)), first)
+    with moving(register, [device], _caution(device, chosen)) as moves:
         has_data = _assign(register, device, code, first)
-    number = register.record(
-        LogEntry("assigned", code, device, f"from {first}"), *moves.losses(device), first_day=first
-    )
-    said = [f"{device} is {code}'s from {day_name(first)}.", moves.in_words(number)]
-    if not stores_of(register.connection, device):
+    entries = [LogEntry("assigned", code, device, f"from {first}"), *moves.losses(device), *also]
+    said = [f"{device} is {code}'s from {day_name(first)}."]
+    if before not in ("", code) and not moves.is_between_patients:
+        register.double_check(f"{device} is {before}'s. This ends that before {day_name(first)}.")
+        entries.append(LogEntry("unassigned", before, device, f"from {first}"))
+        said.append(f"That ends {before}'s assignment.")
+    elif chosen and not chosen.stay.patient and moves.amounts and chosen.days.first < first - timedelta(1):
+        register.double_check(f"A stay is given whole, so this moves {moves}. {_caution(device, chosen)}")
+    said.append(moves.in_words(register.record(*entries, first_day=first)))
+    if not stores_of(connection, device):
         said.append("Nothing has arrived under that name yet, so check its spelling.")
     elif not has_data:
-        said.append("It has sent nothing of theirs yet. If it is erased first, its next stay will be theirs.")
-    if others := [name for name in devices_in_use(register.connection, code) if name != device]:
+        said.append("It has sent nothing of theirs yet. If it is erased by then, its next stay is theirs.")
+    if others := [name for name in devices_in_use(connection, code) if name != device]:
         said.append(f"{code} still has {listed(others)} too: end that assignment if it has left their home.")
     return " ".join(said)
+
+
+def _caution(device: str, chosen: Dated | None) -> str:
+    """Say what the clinic knows of the stay that a date has picked, in case another was meant."""
+    if chosen is None:
+        return ""
+    return (
+        f"The stay {chosen.name} of {device} began on {day_name(chosen.days.first)}. If the device came to "
+        "this patient then, give that day. If it has been erased since it last reported, wait until it has."
+    )
 
 
 def assign_stay(register: Register, device: str, name: str, code: str | None) -> str:
@@ -92,25 +106,39 @@ def unassign(register: Register, device: str, first: date, code: str | None = No
 
 def retire(register: Register, device: str, first: date) -> None:
     """Take a device out of use from a day, and end its assignment if that runs until then."""
+    entries, _ = _retire(register, device, first)
+    register.record(*entries, first_day=first)
+
+
+def replace_device(register: Register, old: str, new: str, first: date) -> str:
+    """Give a device's patient another, and retire it, as one change. Return what was done, in words."""
+    if new == old:
+        raise InputError("give two devices")
+    connection = register.connection
+    is_restored = any(store.first_name == old for store in stores_of(connection, new))
+    code = patient_on(connection, old, first) or (patient_on(connection, new, first) if is_restored else "")
+    if not code:
+        raise InputError(
+            f"{old} has no patient on {first}; to take it out of use, run `laughline clinic retire`"
+        )
+    if is_restored and not stores_of(connection, old):  # its backup has taken its stays to the new device
+        register.put(retirements, device=old, first_day=str(first))
+        return assign(register, new, code, first, also=[LogEntry("retired", code, old, f"from {first}")])
+    entries, moves = _retire(register, old, first)
+    said = assign(register, new, code, first, also=entries)
+    return f"{said} On {old}, that moved {moves}." if moves.amounts else said
+
+
+def _retire(register: Register, device: str, first: date) -> tuple[list[LogEntry], Moves]:
     require_device(register.connection, device)
     _require_plausible(first)
     code = patient_on(register.connection, device, first)
-    with moving(register, [device]):
+    with moving(register, [device]) as moves:
         register.delete(expected, device=device)
         if code and stores_of(register.connection, device):
             _end(register, device, code, max(first, _start(register.connection, device, code) + timedelta(1)))
         register.put(retirements, device=device, first_day=str(first))
-    register.record(LogEntry("retired", code or None, device, f"from {first}"), first_day=first)
-
-
-def replace_device(register: Register, old: str, new: str, first: date) -> str:
-    """Give a device's patient another, and retire it. Return what was done, in words."""
-    if new == old:
-        raise InputError("give two devices")
-    if not (code := patient_on(register.connection, old, first)):
-        raise InputError(f"{old} has no patient on {first}")
-    retire(register, old, first)
-    return assign(register, new, code, first)
+    return [LogEntry("retired", code or None, device, f"from {first}"), *moves.losses(device)], moves
 
 
 def devices_in_use(connection: Connection, code: str) -> list[str]:
@@ -120,32 +148,34 @@ def devices_in_use(connection: Connection, code: str) -> list[str]:
 
 
 def _assign(register: Register, device: str, code: str, first: date) -> bool:
-    """Return whether the assignment has any data yet.
-
-    Until it has, it applies to the device's next stay too.
-    """
+    """Return whether the assignment has any data yet. Until it has, it applies to the next stay too."""
     stays = timeline(stores_of(register.connection, device))
     register.delete(retirements, device=device)
     if (chosen := running_on(stays, first)) is None:
         _end_before_next_stay(register, stays, code, first)
-        is_latest, has_data = True, False
-    else:
-        later = [each for each in stays[stays.index(chosen) + 1 :] if not each.is_contested]
-        since = _take(register, stays, chosen, code, first)
-        for each in [] if chosen.is_contested else later:
-            if each.stay.patient not in ("", code) or each.stay.ended_for:
-                break
-            if not each.stay.patient:
-                _put(register, each.store, given(each.stay, code))
-        is_latest = not later
-        has_data = bool(later) or any(
-            trace.at >= since for trace in traces(register.connection, chosen.store)
-        )
-    if not has_data:
         register.put(expected, device=device, patient=code, first_day=str(first))
-    elif is_latest and not _is_expected_later(register.connection, device, code, first):
+        return False
+    later = [each for each in stays[stays.index(chosen) + 1 :] if not each.is_contested]
+    since = _take(register, stays, chosen, code, first)
+    if not chosen.is_contested:
+        _take_later(register, later, code)
+    if later:
+        return True
+    if not any(trace.at >= since for trace in traces(register.connection, chosen.store)):
+        register.put(expected, device=device, patient=code, first_day=str(first))
+        return False
+    if not _is_expected_later(register.connection, device, code, first):
         register.delete(expected, device=device)
-    return has_data
+    return True
+
+
+def _take_later(register: Register, later: list[Dated], code: str) -> None:
+    """Give a patient the stays that are nobody's, up to the first that staff have said otherwise of."""
+    for each in later:
+        if each.stay.patient not in ("", code) or each.stay.ended_for:
+            break
+        if not each.stay.patient:
+            _put(register, each.store, replace(given(each.stay, code), first_day=None))
 
 
 def _take(register: Register, stays: list[Dated], chosen: Dated, code: str, first: date) -> int:
@@ -172,23 +202,22 @@ def _take(register: Register, stays: list[Dated], chosen: Dated, code: str, firs
             )
         else:
             return cut
-    elif _is_taken_whole(stays, chosen, code, first):
+    elif _is_taken_whole(chosen, code, first):
         _put(register, chosen.store, replace(given(stay, code), first_day=first))
         return stay.since
     _put(register, chosen.store, replace(given(stay, code), since=max(cut, stay.since), first_day=first))
     return cut
 
 
-def _is_taken_whole(stays: list[Dated], chosen: Dated, code: str, first: date) -> bool:
+def _is_taken_whole(chosen: Dated, code: str, first: date) -> bool:
+    """Whether a patient gets all of a stay. If not, it is split at their first day."""
     stay = chosen.stay
     if stay.patient == code or first <= chosen.days.first:
         return True
-    if not stay.patient:
-        return not stay.since  # the days between a split's two patients are nobody's
-    # An erasure on the day before marks the move, and the stay was its last patient's only by following
-    # theirs.
-    followed_theirs = any(each.stay.patient == stay.patient for each in stays[: stays.index(chosen)])
-    return followed_theirs and not stay.since and first == chosen.days.first + timedelta(1)
+    if stay.since:  # part of a store that staff have split by date already
+        return False
+    is_first_whole_day = first == chosen.days.first + timedelta(1)
+    return not stay.patient or (is_first_whole_day and stay.first_day is None)
 
 
 def _end_before_next_stay(register: Register, stays: list[Dated], code: str, first: date) -> None:
@@ -261,8 +290,7 @@ def patient_on(connection: Connection, device: str, day: date, *, without: int |
         return waiting.patient
     counted = [store for store in stores_of(connection, device) if store.id != without]
     stays = [each for each in timeline(counted) if not each.is_contested]
-    begun = [each for each in stays if each.days.first <= day] or stays[:1]
-    return _unless_withdrawn(connection, begun[-1].stay.patient) if begun else ""
+    return _unless_withdrawn(connection, current_on(stays, day).stay.patient) if stays else ""
 
 
 def _unless_withdrawn(connection: Connection, code: str) -> str:

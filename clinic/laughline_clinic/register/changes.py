@@ -12,11 +12,14 @@ from msgspec import Struct
 from sqlalchemy import Connection, Engine, Table, delete, func, insert, select, update
 
 from laughline.data.errors import InputError
+from laughline.data.patients import folded_code
 from laughline_clinic.db.bulk import put_many
 from laughline_clinic.db.connection import writing
 from laughline_clinic.db.schema import audit, changes
 
 Row = dict[str, Any]
+_CODE_COLUMNS = ("code", "patient", "ended_for")
+_DEVICE_TABLES = ("stays", "links", "expected")
 
 
 class Edit(Struct, array_like=True):
@@ -25,6 +28,16 @@ class Edit(Struct, array_like=True):
     table: str
     before: Row | None
     after: Row | None
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for row in (self.before, self.after) if row]
+
+    def names(self, code: str) -> bool:
+        """Whether the row is a patient's, or its note names them."""
+        return any(
+            code in map(row.get, _CODE_COLUMNS) or names_code(row.get("note"), code) for row in self.rows
+        )
 
 
 class Undo(Struct):
@@ -50,7 +63,7 @@ class Register:
     """One transaction's changes.
 
     `seen` is the latest change that its author could have seen, if they used a form. `agreed` holds the
-    questions that they have said yes to, or is True if they need not be asked.
+    questions that they have said yes to, or is True if they need not be asked. A script is not `attended`.
     """
 
     def __init__(
@@ -60,9 +73,10 @@ class Register:
         *,
         seen: int | None = None,
         agreed: Collection[str] | bool = (),
+        attended: bool = False,
     ) -> None:
         self.connection, self.who = connection, who
-        self._seen, self._agreed = seen, agreed
+        self._seen, self._agreed, self._attended = seen, agreed, attended
         self._last_of_others = latest_change(connection) if seen is not None else 0
         self._edits: list[Edit] = []
 
@@ -71,6 +85,11 @@ class Register:
         is_agreed = self._agreed if isinstance(self._agreed, bool) else question in self._agreed
         if not is_agreed:
             raise ConfirmationError(question)
+
+    def double_check(self, question: str) -> None:
+        """Ask about something that is usual, but is also what a slip would do. A script goes on."""
+        if self._attended:
+            self.confirm(question)
 
     def stored(self, table: Table, row: Row) -> Row | None:
         """Return the stored row that has this one's key."""
@@ -119,8 +138,7 @@ class Register:
         """Add the edits so far to the assignment that led to them, so that they are undone with it."""
         edits, self._edits = self._edits, []
         if edits and (number := dated_change(self.connection, device, first_day)) is not None:
-            undo = Undo([*read_undo(self.connection, number).edits, *edits]).as_json()
-            self.connection.execute(update(changes).filter_by(id=number).values(undo=undo))
+            _save_undo(self.connection, number, Undo([*read_undo(self.connection, number).edits, *edits]))
 
     def refuse_if_stale(self, entries: Sequence[LogEntry]) -> None:
         """Refuse to change a patient or a device that someone has changed since the form was loaded."""
@@ -138,11 +156,16 @@ class Register:
 
 @contextmanager
 def changing(
-    engine: Engine, who: str, *, seen: int | None = None, agreed: Collection[str] | bool = ()
+    engine: Engine,
+    who: str,
+    *,
+    seen: int | None = None,
+    agreed: Collection[str] | bool = (),
+    attended: bool = False,
 ) -> Iterator[Register]:
     """Make all of the changes, or none."""
     with writing(engine) as connection:
-        yield Register(connection, who, seen=seen, agreed=agreed)
+        yield Register(connection, who, seen=seen, agreed=agreed, attended=attended)
 
 
 def latest_change(connection: Connection) -> int:
@@ -160,19 +183,43 @@ def read_undo(connection: Connection, number: int) -> Undo:
     if not 0 < number <= latest_change(connection):
         raise InputError(f"there is no change {number}; `laughline clinic log` lists them")
     if (text := connection.scalar(select(changes.c.undo).filter_by(id=number))) is None:
-        raise InputError(
-            f"change {number} was undone already, or its patient has since withdrawn or had their code "
-            "corrected"
-        )
+        raise InputError(f"change {number} was undone already, or its patient has since withdrawn")
     return msgspec.json.decode(text, type=Undo)
 
 
 def forget_changes(connection: Connection, code: str) -> None:
-    """Erase what would undo the changes that name a code. It holds that patient's earlier details."""
+    """Erase a patient from what would undo past changes, since it holds their earlier details.
+
+    Others in the same import can still be taken back. Half of a change to a device cannot.
+    """
+    for number, undo in _undos_with(connection, code):
+        kept = [edit for edit in undo.edits if not edit.names(code)]
+        is_of_device = any(edit.names(code) and edit.table in _DEVICE_TABLES for edit in undo.edits)
+        if is_of_device or code in (undo.codes or ()):
+            _save_undo(connection, number, None)
+        elif len(kept) < len(undo.edits):
+            _save_undo(connection, number, Undo(kept) if kept else None)
+
+
+def recode_changes(connection: Connection, old: str, new: str) -> None:
+    """Put a patient's corrected code in what would undo their past changes."""
+    for number, undo in _undos_with(connection, old):
+        for row in (row for edit in undo.edits for row in edit.rows):
+            if row.get("code") == old and "folded" in row:
+                row["folded"] = folded_code(new)
+            row.update({column: new for column in _CODE_COLUMNS if row.get(column) == old})
+        _save_undo(connection, number, undo)
+
+
+def _undos_with(connection: Connection, code: str) -> list[tuple[int, Undo]]:
+    """Return the changes that can be undone and may name a code, each with its number."""
     escaped = msgspec.json.encode(code).decode()[1:-1]
     query = select(*changes.c["id", "undo"]).where(changes.c.undo.icontains(escaped, autoescape=True))
-    naming = [number for number, text in connection.execute(query) if names_code(text, escaped)]
-    connection.execute(update(changes).where(changes.c.id.in_(naming)).values(undo=None))
+    return [(number, msgspec.json.decode(text, type=Undo)) for number, text in connection.execute(query)]
+
+
+def _save_undo(connection: Connection, number: int, undo: Undo | None) -> None:
+    connection.execute(update(changes).filter_by(id=number).values(undo=undo.as_json() if undo else None))
 
 
 def names_code(text: str | None, code: str) -> bool:

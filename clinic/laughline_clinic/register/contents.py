@@ -75,9 +75,11 @@ def contents_of(connection: Connection, store: Store) -> dict[int, Contents]:
     return found
 
 
-def proposed_person(stay: Stay, people: set[str], withdrawn: set[str]) -> str | None:
+def proposed_person(store: Store, stay: Stay, people: set[str], withdrawn: set[str]) -> str | None:
     """Return the only person who can be a stay's patient. One who withdrew unlinked may have been them."""
-    undecided = (people | withdrawn) - stay.links.keys()
+    undecided = {
+        who for who in (people | withdrawn) - stay.links.keys() if store.patients_of(who) <= {stay.patient}
+    }
     if stay.patient and not stay.people_of(stay.patient) and len(undecided) == 1:
         return next(iter(undecided - withdrawn), None)
     return None

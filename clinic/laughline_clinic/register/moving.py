@@ -11,7 +11,6 @@ from sqlalchemy import Connection, update
 
 from laughline.data.errors import InputError
 from laughline.data.period import local_day
-from laughline.data.wording import listed
 from laughline_clinic.db.bulk import upsert_many
 from laughline_clinic.db.connection import upsert
 from laughline_clinic.db.schema import flags, links, resends, stays, stores
@@ -29,9 +28,9 @@ class Moves:
     amounts: dict[tuple[str, str], Amount] = field(default_factory=lambda: defaultdict(Amount))
 
     def __str__(self) -> str:
-        moves = sorted(self.amounts.items())
-        return listed(
-            f"{amount} from {old or 'no patient'} to {new or 'no patient'}" for (old, new), amount in moves
+        return "; also ".join(
+            f"{amount} from {old or 'no patient'} to {new or 'no patient'}"
+            for (old, new), amount in sorted(self.amounts.items(), reverse=True)
         )
 
     @property

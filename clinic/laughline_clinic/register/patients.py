@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, select
 
@@ -47,9 +48,13 @@ def find_patient(connection: Connection, code: str) -> Patient | None:
 
 
 def require_patient(connection: Connection, code: str) -> Patient:
-    if (patient := find_patient(connection, code)) is None:
-        raise InputError(f"the register has no patient {code!r}; enrol them first")
-    return patient
+    if (patient := find_patient(connection, code)) is not None:
+        return patient
+    query = select(*patients.c["code", "former_codes"]).filter_by(withdrawn_at=0)
+    for row in connection.execute(query.where(patients.c.former_codes != "[]")):
+        if folded_code(code) in map(folded_code, msgspec.json.decode(row.former_codes)):
+            raise InputError(f"the code {code} was corrected, and is now {row.code}")
+    raise InputError(f"the register has no patient {code!r}; enrol them first")
 
 
 def list_patients(connection: Connection) -> list[Patient]:

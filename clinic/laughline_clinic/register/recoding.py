@@ -7,7 +7,7 @@ from laughline.data.errors import InputError
 from laughline.data.patients import Patient, checked_patient, folded_code
 from laughline_clinic.db.schema import audit, expected, flags, links, patients, ratings, stays, treatments
 from laughline_clinic.db.staleness import PATIENT, flag_id, mark_changed
-from laughline_clinic.register.changes import LogEntry, Register, forget_changes
+from laughline_clinic.register.changes import LogEntry, Register, recode_changes
 from laughline_clinic.register.patients import find_patient, require_patient
 from laughline_clinic.register.stays import devices_of
 
@@ -28,7 +28,7 @@ def recode(register: Register, code: str, new_code: str) -> str:
         connection.execute(update(table).filter_by(patient=old).values(patient=new))
     connection.execute(update(stays).filter_by(ended_for=old).values(ended_for=new))
     _move_flags(register, old, new)
-    forget_changes(connection, old)
+    recode_changes(connection, old, new)
     register.record(LogEntry("corrected", new, detail=f"code: {old} → {new}"), codes=(old, new))
     mark_changed(connection, devices_of(connection, new), [old, new])
     return new

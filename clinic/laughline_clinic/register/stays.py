@@ -15,9 +15,8 @@ from laughline.data.snapshot import Heartbeat
 from laughline_clinic.db.schema import expected, links, stays, stores
 
 ENDLESS = ALL_TIME.span(ZoneInfo("UTC"))[1]
-_OVERLAP_S = (
-    600  # the stores on each side of an erasure may touch, since clocks are set and hours are written late
-)
+# The stores on each side of an erasure may touch, since clocks are set and hours are written late.
+_OVERLAP_S = 600
 
 
 class PersonLink(NamedTuple):
@@ -32,7 +31,7 @@ class Stay(Struct, frozen=True):
     since: int = 0
     until: int = ENDLESS
     patient: str = ""
-    first_day: date | None = None  # that staff typed when they gave it to a patient, or ended that
+    first_day: date | None = None  # that staff typed for it. None if it only followed the stay before
     ended_for: str = ""  # the patient whose assignment it would be, had staff not ended that
     links: dict[str, PersonLink] = {}  # by pseudonym
 
@@ -47,11 +46,11 @@ class Stay(Struct, frozen=True):
 
 
 class Store(Struct):
-    """A row of `stores`, with its stays in their order."""
+    """A device's database from one erasure to the next. It is one stay, unless staff have split it."""
 
-    id: int
+    id: int  # the clinic's own key, which other tables call `store`
     device: str
-    store_id: str
+    store_id: str  # what the device calls it
     by_file: bool
     heartbeat: Heartbeat
     confirmed: bool
@@ -69,6 +68,15 @@ class Store(Struct):
     def is_unnamed(self) -> bool:
         """Whether it came on a stick with no name, and is filed under its id."""
         return self.by_file and self.device == self.heartbeat.store
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it is as the device began it: one stay, which has not been given to anyone."""
+        return not any(stay.patient or stay.ended_for or stay.since for stay in self.stays)
+
+    def patients_of(self, pseudonym: str) -> set[str]:
+        """Return the patients to whom a person is linked, in any of the stays."""
+        return {stay.owner(pseudonym) for stay in self.stays} - {""}
 
     def stay_at(self, moment: float) -> Stay:
         return next(stay for stay in self.stays if moment < stay.until)

@@ -44,23 +44,29 @@ def timeline(device_stores: list[Store]) -> list[Dated]:
 
 
 def running_on(stays: list[Dated], day: date) -> Dated | None:
-    """Return the stay that was running on a day, or else the first after it.
+    """Return the stay that a day of an assignment means, or None if the device has yet to report it.
 
-    Nobody's stay counts if it was heard from the day before, since staff may give the first whole day.
+    That is the latest stay of the day, or else the first after it. Staff may give a stay's first whole day.
     """
     accepted = [each for each in stays if not each.is_contested]
-    running = [each for each in accepted if each.days.holds(day)] or [
-        each for each in accepted if each.days.last >= day
-    ][:1]
-    if running and not running[-1].stay.patient:
-        return running[-1]
-    yesterday = day - timedelta(1)
-    waiting = [each for each in stays if each.is_contested and each.days.last >= yesterday]
-    latest = (
-        accepted[-1:] if accepted and not accepted[-1].stay.patient and not accepted[-1].stay.since else []
+    running = [each for each in accepted if each.days.holds(day)]
+    later = [each for each in accepted if each.days.first > day]
+    just_begun = [
+        each for each in accepted[-1:] if each.store.is_new and each.days.first == day - timedelta(1)
+    ]
+    chosen = next(iter(running[-1:] or later or just_begun), None)
+    if chosen is not None and not chosen.stay.patient:
+        return chosen
+    # A second computer's stay is what waits for a patient, where the first one's has a patient already.
+    return next(
+        (each for each in stays if each.is_contested and each.days.last >= day - timedelta(1)), chosen
     )
-    recent = [each for each in latest if each.days.last == yesterday and not running]
-    return next(iter([*recent, *waiting, *running[-1:]]), None)
+
+
+def current_on(stays: list[Dated], day: date) -> Dated:
+    """Return the stay that a device is in on a day. A restored backup brings an earlier one back into use."""
+    begun = [each for each in stays if each.days.first <= day] or stays[:1]
+    return max(reversed(begun), key=lambda each: each.store.heartbeat.at)
 
 
 def named(stays: list[Dated], device: str, name: str) -> Dated:

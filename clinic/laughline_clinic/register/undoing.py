@@ -1,5 +1,6 @@
 """Takes back a change to the register."""
 
+from collections.abc import Iterator
 from datetime import date
 
 from sqlalchemy import Connection, select, update
@@ -13,6 +14,7 @@ from laughline_clinic.db.schema import (
     links,
     patients,
     ratings,
+    retirements,
     stays,
     stores,
     treatments,
@@ -44,7 +46,7 @@ def undo(register: Register, number: int) -> str:
     own = register.record(
         *(LogEntry("undid", patient, device, f"change {number}") for patient, device in about)
     )
-    return f"Change {number} is undone. {moves.in_words(own)}"
+    return " ".join([f"Change {number} is undone.", moves.in_words(own), *_not_undone(edits)])
 
 
 def cancel(register: Register, device: str, first: date) -> str:
@@ -62,8 +64,22 @@ def cancel(register: Register, device: str, first: date) -> str:
     raise InputError(f"{device} has no assignment from {first}; `laughline clinic devices` lists them")
 
 
+def _not_undone(edits: list[Edit]) -> Iterator[str]:
+    """Say what a change has done outside the register, which undoing it leaves."""
+    for edit in edits:
+        if edit.table == retirements.name and edit.after:
+            name = edit.after["device"]
+            yield f"If its login was revoked, run `laughline clinic add-device {name}` and join it again."
+        if _is_stop(edit):
+            yield "If their device has ended their consents already, they must agree again there."
+
+
+def _is_stop(edit: Edit) -> bool:
+    return bool(edit.before and edit.after and edit.after.get("stopped_at") and not edit.before["stopped_at"])
+
+
 def _devices(register: Register, edits: list[Edit]) -> set[str]:
-    rows = [row for edit in edits for row in (edit.before, edit.after) if row]
+    rows = [row for edit in edits for row in edit.rows]
     holding = select(stores.c.device).where(stores.c.id.in_({row["store"] for row in rows if "store" in row}))
     return {*register.connection.scalars(holding), *(row["device"] for row in rows if "device" in row)}
 
@@ -71,6 +87,9 @@ def _devices(register: Register, edits: list[Edit]) -> set[str]:
 def _reverse(register: Register, edit: Edit, number: int) -> None:
     table, row = schema.metadata.tables[edit.table], edit.after or edit.before or {}
     stored = register.stored(table, row)
+    if stored and "former_codes" in row:  # a code that was corrected meanwhile stays so
+        for each in edit.rows:
+            each["former_codes"] = stored["former_codes"]
     if (stored and {name: stored[name] for name in row}) != edit.after:
         raise InputError(
             f"what change {number} did has been changed again since; undo the later change first"
@@ -127,7 +146,7 @@ def _after_undoing(connection: Connection, edits: list[Edit]) -> None:
     rows = [edit.before or edit.after or {} for edit in edits if edit.before or edit.table != patients.name]
     mark_changed(connection, [], {row.get("patient") or row.get("code", "") for row in rows})
     for edit in edits:
-        if edit.before and edit.after and edit.after.get("stopped_at") and not edit.before["stopped_at"]:
+        if edit.after and _is_stop(edit):
             devices = devices_of(connection, edit.after["code"])
             mark_changed(connection, devices)
             ask_again(

@@ -24,8 +24,9 @@ from laughline_clinic.db.schema import (
     withdrawals,
 )
 from laughline_clinic.db.staleness import mark_changed
+from laughline_clinic.register.assigning import devices_in_use
 from laughline_clinic.register.changes import LogEntry, Register, forget_changes, names_code
-from laughline_clinic.register.contents import Amount, contents_of, proposed_person, traces
+from laughline_clinic.register.contents import Amount, Trace, contents_of, proposed_person, traces
 from laughline_clinic.register.erasure import (
     erase_people,
     erase_room,
@@ -69,7 +70,18 @@ class WithdrawalPlan:
     to_do: list[tuple[str, str]] = field(default_factory=list)  # each with its device, if it has one
 
     def what_goes(self) -> list[str]:
-        return [*map(str, self.deletions), "their details, scores and flags, and the notes on them"]
+        unconfirmed = [
+            f"on {each.store.device} itself, person {who}, the only one who may be the patient. If that is "
+            "someone else, first mark them as no patient"
+            for each in self.deletions
+            for who in each.on_device
+            if not each.store.patients_of(who) and each.store.device in self.told
+        ]
+        return [
+            *map(str, self.deletions),
+            *unconfirmed,
+            "their details, scores and flags, and the notes on them",
+        ]
 
     def outcome(self) -> str:
         said = ["Their data at the clinic is deleted, and whatever comes later from their home is refused."]
@@ -153,10 +165,18 @@ def stop_patient(register: Register, code: str, now: float) -> str:
     register.delete(expected, patient=code)
     number = register.record(LogEntry("recorded a stop", code))
     mark_changed(register.connection, devices_of(register.connection, code), [code])
-    return (
-        f"{code} has stopped. Their data so far stays, nothing newer is taken, and their device ends their "
-        f"consents at its next contact. That is change {number}."
-    )
+    said = [
+        f"{code} has stopped. Their data so far stays, and nothing newer is taken. That is change {number}."
+    ]
+    for device in devices_in_use(register.connection, code):
+        store = stores_of(register.connection, device)[-1]
+        if any(stay.people_of(code) for stay in store.stays) and not store.by_file:
+            said.append(f"{device} is asked to end their consents at its next contact.")
+        else:
+            said.append(
+                f"The clinic cannot end their consents on {device}. Collect it, or have them stop there."
+            )
+    return " ".join(said)
 
 
 def discard_visit(register: Register, visit: str) -> None:
@@ -195,28 +215,38 @@ def withdrawn_people(connection: Connection, store: Store) -> set[str]:
 def _deletions(connection: Connection, store: Store, code: str) -> list[Deletion]:
     contents, gone = contents_of(connection, store), withdrawn_people(connection, store)
     left = departures(connection)
-    # A profile that another home has used since is that home's now.
+    # A profile that another home has used is that home's too, and stays on the device.
     shared = {
         pseudonym
         for stay in store.stays
         for pseudonym in contents[stay.since].people
         if (stay.owner(pseudonym) or stay.patient) not in ("", code, *left)
     }
+    linked = {pseudonym for stay in store.stays for pseudonym in stay.people_of(code)} - gone
     found = []
     for stay in store.stays:
         present, has_room = set(contents[stay.since].people), stay.patient == code
         own = set(stay.people_of(code)) - gone
-        people = own | {pseudonym for pseudonym in present if has_room and not stay.owner(pseudonym)}
-        if has_room and (only := proposed_person(stay, present, gone)):
+        if not stay.patient:  # their checks from after the end of their assignment
+            own |= (linked & present) - shared - stay.links.keys()
+        people = set(own)
+        if has_room:
+            people |= {who for who in present if not stay.owner(who) and store.patients_of(who) <= {code}}
+        if has_room and (only := proposed_person(store, stay, present, gone)):
             own.add(only)
         if has_room or people:
-            amount = Amount()
-            for trace in traces(connection, store):
-                is_theirs = trace.pseudonym in people if trace.pseudonym else has_room
-                if is_theirs and stay.since <= trace.at < stay.until:
-                    amount.add(trace, store)
+            amount = _amount(connection, store, stay, people | {""} if has_room else people)
             found.append(Deletion(store, stay, has_room, people, own - shared, amount))
     return found
+
+
+def _amount(connection: Connection, store: Store, stay: Stay, pseudonyms: set[str]) -> Amount:
+    """Return how much a stay holds of some people. The empty pseudonym is the room."""
+    amount = Amount()
+    for trace in traces(connection, store):
+        if trace.pseudonym in pseudonyms and stay.since <= trace.at < stay.until:
+            amount.add(trace, store)
+    return amount
 
 
 def _plan_for_device(
@@ -227,6 +257,7 @@ def _plan_for_device(
     If not, staff erase the person, and no more.
     """
     device, told = store.device, sorted({who for each in deletions for who in each.on_device})
+    has_moved_on = store.stays[-1].patient not in ("", plan.code, *departures(connection))
     is_retired = connection.scalar(select(retirements.c.device).filter_by(device=device)) is not None
     if told and (store.by_file or is_retired):
         commands = listed(f"`laughline consent withdraw {pseudonym}`" for pseudonym in told)
@@ -234,18 +265,17 @@ def _plan_for_device(
     elif told:
         plan.told.append(device)
     elif unsure := sorted({who for each in deletions for who in each.people if who not in each.stay.links}):
-        plan.to_do.append(
-            (
-                device,
-                f"{device} still holds person {listed(unsure)}. If one is the patient, run "
-                "`laughline consent withdraw` for them there.",
-            )
-        )
+        to_do = f"{device} still holds person {listed(unsure)}. "
+        if has_moved_on:
+            to_do += "It is another patient's now, so say on its page who each is before you withdraw anyone."
+        else:
+            to_do += "If one is the patient, run `laughline consent withdraw` for them there."
+        plan.to_do.append((device, to_do))
 
 
 def _follows(later: Store, store: Store) -> bool:
     """Whether a store took another's place on its computer."""
-    is_later = (later.first_contact, later.id) > (store.first_contact, store.id)
+    is_later = (later.heartbeat.at, later.id) > (store.heartbeat.at, store.id)
     return is_later and not later.heartbeat.is_elsewhere(store.heartbeat)
 
 
@@ -257,8 +287,15 @@ def _may_be_theirs(connection: Connection, store: Store, code: str) -> bool:
         for stay in each.stays
     )
     is_expected = connection.scalar(select(expected.c.device).filter_by(device=store.device, patient=code))
-    waiting = (trace for trace in traces(connection, store) if not store.stay_at(trace.at).patient)
-    return bool(had_it or is_expected) and next(waiting, None) is not None
+
+    def is_left(trace: Trace) -> bool:
+        stay = store.stay_at(trace.at)
+        is_anothers_elsewhere = not stay.owner(trace.pseudonym) and store.patients_of(trace.pseudonym) - {
+            code
+        }
+        return not stay.patient or (stay.patient == code and bool(is_anothers_elsewhere))
+
+    return bool(had_it or is_expected) and any(map(is_left, traces(connection, store)))
 
 
 def _blank_record(connection: Connection, code: str, now: float) -> None:

@@ -41,7 +41,7 @@ def retractions(
     with archive.connect() as connection:
         query = select(*patients.c["code", "former_codes"]).where(patients.c.former_codes != "[]")
         former = {code: msgspec.json.decode(codes) for code, codes in connection.execute(query)}
-        in_use = set(connection.scalars(select(patients.c.code)))
+        in_use, unseen = set(connection.scalars(select(patients.c.code))), set(archive.withdrawn)
         for store in (store for name in names for store in archive.stores.get(name, [])):
             beat = replace(store.heartbeat, name=store.device, first_heard=None)
             empty = DeviceSnapshot(heartbeat=beat, first_name=store.first_name, is_retraction=True)
@@ -57,19 +57,22 @@ def retractions(
                     yield replace(empty, patient=code, former_codes=unused)
             if patient is None and codes & archive.withdrawn:
                 yield replace(empty, withdrawals=_gone_with_home(archive, connection, store))
+            unseen -= codes
+        if unseen and archive.stores and device is None and patient is None:
+            # They had lost their stays to someone else by then, so only their codes are left to retract.
+            codes = {each for code in unseen for each in (code, *former.get(code, []))} - (in_use - unseen)
+            yield DeviceSnapshot(heartbeat=beat, is_retraction=True, former_codes=sorted(codes))
 
 
 def _gone_with_home(archive: Archive, connection: Connection, store: Store) -> list[Withdrawal]:
-    """Return a withdrawal for each person whom the clinic no longer has, and for the room if none of it
-    waits.
-    """
+    """Return a withdrawal for each person whom the clinic no longer has, and one for the room."""
     remaining = {owner(row) for each in archive.placed(store.device) for row in each.checks + each.events}
     rows = connection.execute(
         select(withdrawals).filter_by(store=store.id, scope="all").where(withdrawals.c.effect != "none")
     )
     gone = [Withdrawal(row.pseudonym, "all", row.at) for row in rows if row.pseudonym not in remaining]
     left = [archive.departures[stay.patient].at for stay in store.stays if stay.patient in archive.withdrawn]
-    if left and all(stay.patient for stay in store.stays):
+    if left:
         gone.append(Withdrawal("", "all", max(left)))
     return gone
 

@@ -76,11 +76,13 @@ def _judge_device(archive: Archive, name: str, request: Request, home: Findings 
             raised.append(Raised(flag, patient, name))
         elif _is_nobodys(flag, current):
             raised.append(Raised(flag, "", name))
-    for part in archive.parts(name):
+    parts = archive.parts(name)
+    for before, part in zip([None, *parts], parts, strict=False):
         if part.stay not in [each.stay for each in current]:
             raised += [Raised(flag, "", name) for flag in _of_earlier_stay(part, request)]
         is_current = home is not None and part.stay == archive.current(name, request.now).stay
-        raised += [Raised(flag, "", name) for flag in register_flags.unassigned(part, is_current=is_current)]
+        waiting = register_flags.unassigned(part, before, is_current=is_current)
+        raised += [Raised(flag, "", name) for flag in waiting]
     return Judgement(raised, line)
 
 

@@ -33,12 +33,13 @@ def of_device(archive: Archive, name: str, now: float) -> Iterator[Flag]:
         if (row.device, row.fault) == (name, "copied_card") and now - row.last_at < _COPY_SEEN_S:
             reason = (
                 "Its memory card, or a copy, is sending from another computer, and is refused. Run "
-                "`laughline adopt` on that one if it is in the same home, and `laughline erase` if it is not."
+                "`laughline adopt` on that one if the home is to use it from now on, or else `laughline "
+                "erase`."
             )
             yield Flag(kind="copied_card", onset=local_day(row.last_at, archive.zone(name)), reason=reason)
 
 
-def unassigned(part: Part, *, is_current: bool) -> Iterator[Flag]:
+def unassigned(part: Part, before: Part | None, *, is_current: bool) -> Iterator[Flag]:
     """Yield the flag of a stay that is nobody's, if it has data or has just begun."""
     stay, days = part.stay, part.snapshot.days_with_data()
     if not stay.patient and (days or (is_current and not stay.ended_for)):
@@ -47,6 +48,11 @@ def unassigned(part: Part, *, is_current: bool) -> Iterator[Flag]:
             f"The stay {name} has no patient. It has data of {count(len(days), 'day')}, from "
             f"{day_name(onset)}. Assign it, or close this if it is a walk-up kiosk's or a test."
         )
+        if before and before.stay.patient and onset <= (before.stay.first_day or date.min):
+            reason += (
+                " It began by the day from which its last patient was given the stay before it. If that one "
+                "was a test or another home's, give it to nobody."
+            )
         yield Flag(kind="unassigned", series=name, onset=onset, reason=reason)
 
 
@@ -135,7 +141,7 @@ def _undecided(part: Part, name: str) -> Iterator[Flag]:
     people = listed(sorted(first_seen)) if len(first_seen) <= _MAX_NAMED else count(len(first_seen), "person")
     since = day_name(local_day(min(first_seen.values()), snapshot.zone))
     advice = "say who each is"
-    if proposed_person(part.stay, part.people, part.withdrawn):
+    if proposed_person(part.store, part.stay, part.people, part.withdrawn):
         advice = "confirm that this is the patient"
     reason = (
         f"Nobody has said who {people} is, so their data has waited since {since}. Open the "

@@ -3,7 +3,7 @@
 import secrets
 from datetime import UTC, datetime, timedelta
 
-from flask import Flask, Response, render_template, request
+from flask import Flask, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import CSRFProtect
 from flask_wtf.csrf import CSRFError
@@ -84,9 +84,7 @@ def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
 
 
 def _note_seen() -> None:
-    """Read the latest change before the page's data, so that a form never claims to have seen more than it
-    has.
-    """
+    """Read the latest change before the page's data, so that a form never claims to have seen more."""
     if request.method == "GET":
         seen()
 
@@ -94,7 +92,13 @@ def _note_seen() -> None:
 def _ask(question: ConfirmationError) -> ResponseReturnValue:
     """Show what a change would do, with a form that sends it again."""
     fields = [(name, value) for name, value in request.form.items(multi=True) if name != "csrf_token"]
-    return render_template("confirm.html", question=str(question), fields=fields), 409
+    if "code" in request.form and request.blueprint == patient_changes.pages.name:
+        back = url_for("patients.show", code=request.form["code"])
+    elif request.view_args and "name" in request.view_args:
+        back = url_for("devices.show", name=request.view_args["name"])
+    else:
+        back = url_for("log.show")
+    return render_template("confirm.html", question=str(question), fields=fields, back=back), 409
 
 
 def _refuse_nul() -> None:

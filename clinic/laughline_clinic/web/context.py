@@ -46,7 +46,8 @@ def clinicians_only(view: Callable[..., Any]) -> Callable[..., Any]:
 def register() -> AbstractContextManager[Register]:
     """Begin a change. Its form says which changes its page showed, and which questions were answered."""
     seen, agreed = request.form.get("seen", type=int), request.form.getlist("agreed")
-    return changing(database(), current_user.name, seen=seen and min(seen, 2**31 - 1), agreed=agreed)
+    seen = seen and min(seen, 2**31 - 1)
+    return changing(database(), current_user.name, seen=seen, agreed=agreed, attended=True)
 
 
 def seen() -> int:

@@ -107,7 +107,7 @@ def refile(name: str) -> ResponseReturnValue:
 
 def _people(part: Part) -> list[ListedPerson]:
     stay, name = part.stay, part.store.name_of(part.stay)
-    only = proposed_person(stay, part.people, part.withdrawn)
+    only = proposed_person(part.store, stay, part.people, part.withdrawn)
     people = {
         who: ListedPerson(who, name, stay.links.get(who), stay.patient if who == only else "", [], [])
         for who in sorted(part.people)
