@@ -133,7 +133,7 @@ def test_a_mistyped_device_is_refused_without_a_yes_and_can_be_cancelled(pilot):
     ann = home.live("Ana", 3, 2)
     home.sync()
     home.assign("A", 3, person=ann)
-    with pytest.raises(InputError, match=r"2 checks.*2 days.*--yes"):
+    with pytest.raises(InputError, match=r"2 days.*2 checks.*--yes"):
         home.assign("B", 3)
     home.assign("B", 3, "--yes")
     pilot.clinic("unassign", home.name, "--from", days_ago(3), "--cancel", "--yes")
