@@ -10,7 +10,7 @@ from laughline.device.kiosk.app import create_app
 from laughline.device.listener.ambient import write_ambient
 from laughline.host.settings import KioskSettings, Settings
 from tests.device.kiosk.scripted import ScriptedListener
-from tests.device.kiosk.touch import LEAN_CHROMIUM
+from tests.device.kiosk.touch import LEAN_CHROMIUM, NOW
 from tests.support.environment import program
 
 expect.set_options(timeout=30_000)
@@ -35,6 +35,7 @@ def page(browser):
     context = browser.new_context(
         viewport={"width": 800, "height": 480}, has_touch=True, reduced_motion="reduce"
     )
+    context.clock.set_fixed_time(NOW)
     faults = []
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))

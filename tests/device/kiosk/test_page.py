@@ -35,6 +35,7 @@ def test_the_home_screen_follows_the_device(page, serve, listener):
     page.goto(serve())
     expect_heading(page, "Listening")
     listener.recollection, listener.live = Recollection(can_hear=False), Live(reason="microphone_dead")
+    page.clock.fast_forward(2000)
     expect_heading(page, "Can’t hear")
     tap(page, "Language")
     tap(page, "Español")
@@ -94,7 +95,6 @@ def test_an_idle_screen_warns_then_goes_home_and_keeps_nothing_of_the_person(
     page, serve, listener, state_dir
 ):
     consent(state_dir, "Anastasia")
-    page.clock.install()
     page.goto(f"{serve(check_every_days=0)}/profile/?lang=es")
     history = page.evaluate("history.length")
     tap(page, "Anastasia")
@@ -112,7 +112,6 @@ def test_an_idle_screen_warns_then_goes_home_and_keeps_nothing_of_the_person(
 
 def test_idleness_stops_a_waiting_check_but_not_one_that_is_listening(page, serve, listener):
     listener.view = View(id="1", stage="laughing", posed=True, wanted=5)
-    page.clock.install()
     page.goto(f"{serve()}/check/1")
     page.clock.fast_forward(170_000)
     listener.view = View(id="1", stage="laugh_ready", waits=True)
@@ -149,8 +148,8 @@ def test_if_no_video_plays_the_laughs_are_posed(page, serve, listener, tmp_path)
 def test_a_second_resident_is_added_by_touch(page, serve, listener, state_dir):
     consent(state_dir)
     page.goto(f"{serve()}/add")
-    for n, key in enumerate(["E", "J–R", "S–Z", "V", "A–I", "A", "Next"]):
-        touch(page, (n, [centre(page, key)]))
+    for key in ["E", "J–R", "S–Z", "V", "A–I", "A", "Next"]:
+        tap(page, key)
     expect(page.locator(".whose")).to_have_text("Eva")
     expect_screen(page, "consent")
 

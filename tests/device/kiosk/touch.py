@@ -1,10 +1,13 @@
 """Uses the page as a person does."""
 
+from contextlib import contextmanager
+
 import av
 import numpy as np
 from playwright.sync_api import expect
 
 READING_MS = 1600  # a tap on the same spot that comes sooner is taken for a second one
+NOW = "2026-03-10T12:00:00Z"  # the browser's date stands still here, while its timers run
 # Chromium's address bar costs over a CPU-second for each window. This list replaces Playwright's own.
 UNUSED_FEATURES = (
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,AimEnabled,LensOverlay,MediaRouter,"
@@ -16,8 +19,29 @@ LEAN_CHROMIUM = ["--disable-gpu", f"--disable-features={UNUSED_FEATURES}"]
 def tap(page, label):
     button = page.get_by_role("button", name=label, exact=True)
     button.wait_for()
-    page.wait_for_timeout(READING_MS)
+    page.clock.fast_forward(READING_MS)
     button.tap()
+    _await_the_browsers_click(page)
+
+
+def _await_the_browsers_click(page):
+    """The click that follows a touch must come before the clock moves on. Input is handled in order."""
+    page.mouse.move(0, 0)
+
+
+@contextmanager
+def _stopped_clock(page):
+    page.clock.pause_at(NOW)
+    yield
+    page.clock.resume()
+
+
+def _stroke(page, points):
+    session = page.context.new_cdp_session(page)
+    kinds = ["touchStart", *["touchMove"] * (len(points) - 1), "touchEnd"]
+    for kind, point in zip(kinds, [*([{"x": x, "y": y}] for x, y in points), []], strict=True):
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": point})
+    _await_the_browsers_click(page)
 
 
 def centre(page, label):
@@ -25,30 +49,32 @@ def centre(page, label):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def touch(page, *strokes, since=None):
-    """Each stroke is (start in seconds, points). Events carry these times, however slow the machine is."""
-    session, since = page.context.new_cdp_session(page), since or page.evaluate("Date.now() / 1000")
-    for start_s, points in strokes:
-        kinds = ["touchStart", *["touchMove"] * (len(points) - 1), "touchEnd"]
-        for kind, point in zip(kinds, [*([{"x": x, "y": y}] for x, y in points), []], strict=True):
-            event = {"type": kind, "touchPoints": point, "timestamp": since + start_s}
-            session.send("Input.dispatchTouchEvent", event)
-    return since
+def touch(page, *strokes):
+    """Each stroke is (start in seconds, points). The page sees these times, however slow the machine is."""
+    with _stopped_clock(page):
+        last_s = 0
+        for start_s, points in strokes:
+            page.clock.fast_forward(round((start_s - last_s) * 1000))
+            _stroke(page, points)
+            last_s = start_s
 
 
 def tap_twice(page, label, then):
     """Tap a button, and the same spot 0.8 s later, when the screen named `then` lies under the finger."""
-    page.wait_for_timeout(READING_MS)
     spot = centre(page, label)
-    since = touch(page, (0, [spot]))
-    expect_screen(page, then)
-    touch(page, (0.8, [spot]), since=since)
-    page.wait_for_timeout(READING_MS)
+    page.clock.fast_forward(READING_MS)
+    with _stopped_clock(page):
+        _stroke(page, [spot])
+        expect_screen(page, then)
+        page.evaluate("window.isAnswered = false; addEventListener('submit', () => isAnswered = true)")
+        page.clock.fast_forward(800)
+        _stroke(page, [spot])
+    assert not page.evaluate("isAnswered")
     assert page.locator("main").get_attribute("data-screen") == then
 
 
 def type_code(page, code):
-    page.wait_for_timeout(READING_MS)
+    page.clock.fast_forward(READING_MS)
     touch(page, *((0.4 * n, [centre(page, digit)]) for n, digit in enumerate(code)))
 
 
