@@ -69,7 +69,7 @@ class ChannelMixer:
         used = self._had_sound if self._had_sound.any() else power >= 1e-4 * power.max()
         first = used.argmax()
         is_inverted = covariance[first] < _INVERTED_CORRELATION * np.sqrt(power * power[first])
-        weights = np.where(is_inverted, -1, 1) * used / used.sum()
+        weights = np.where(used, np.where(is_inverted, -1, 1), 0) / used.sum()
         mono: Samples = chunk @ weights.astype(np.float32)
         return mono
 

@@ -72,7 +72,7 @@ class WavStream(Pipe):
         return data
 
     def _read_past_stated_end(self, size: int) -> bytes:
-        """A recorder that dies leaves a header that states less than it wrote."""
+        """Read on if audio follows: a recorder that dies leaves a header that states less than it wrote."""
         following = self._file.read(_AFTER_AUDIO_BYTES)
         if following.lstrip(b"\0").startswith(b"RIFF"):
             self.fault = "several WAV files were joined byte by byte; give them one by one"

@@ -1,7 +1,4 @@
-"""Finds and opens microphones through PortAudio.
-
-Any of these calls can hang while a sound server is frozen.
-"""
+"""Finds and opens microphones through PortAudio. Any call can hang while a sound server is frozen."""
 
 import ctypes
 import re
@@ -32,7 +29,7 @@ class MicrophoneError(LaughlineError):
 
 
 @dataclass(frozen=True)
-class Device:
+class InputDevice:
     name: str
     index: int
     channels: int
@@ -47,7 +44,7 @@ class Capture:
     """An open stream, whose callback fills `ring`."""
 
     name: str  # of the microphone itself, which names its series
-    device: Device
+    device: InputDevice
     rate: int
     channels: int
     ring: RingBuffer
@@ -56,14 +53,13 @@ class Capture:
 
 
 def _hide_ffmpeg_plugins() -> None:
-    """PortAudio tries every ALSA plugin. These are no microphones, and would load 12 MiB for good."""
+    """Keep PortAudio from trying ALSA's FFmpeg plugins, which are no microphones and would load 12 MiB."""
     with suppress(OSError):
         alsa, plugin = ctypes.CDLL("libasound.so.2"), ctypes.c_void_p()
         if alsa.snd_config_update() >= 0:
+            config = ctypes.c_void_p.in_dll(alsa, "snd_config")
             for name in _FFMPEG_PLUGINS:
-                if not alsa.snd_config_search(
-                    ctypes.c_void_p.in_dll(alsa, "snd_config"), name, ctypes.byref(plugin)
-                ):
+                if alsa.snd_config_search(config, name, ctypes.byref(plugin)) == 0:
                     alsa.snd_config_delete(plugin)
 
 
@@ -76,7 +72,7 @@ def _portaudio() -> Any:
     return sounddevice
 
 
-def list_microphones() -> list[Device]:
+def list_microphones() -> list[InputDevice]:
     """Return the inputs that are there now. No stream may be open."""
     portaudio = _portaudio()
     try:
@@ -95,20 +91,20 @@ def list_microphones() -> list[Device]:
     return [_with_port(device) if names[device.name] > 1 else device for device in devices]
 
 
-def _device(found: dict[str, Any], *, is_default: bool) -> Device:
+def _device(found: dict[str, Any], *, is_default: bool) -> InputDevice:
     name, address, port = found["name"], "", f"#{found['index']}"
     if card := _ADDRESS.search(name):
         name, address, port = name[: card.start()], card[1], routing.card_port(card[2]) or card[1]
     rate = round(found["default_samplerate"])
-    return Device(name, found["index"], found["max_input_channels"], rate, is_default, address, port)
+    return InputDevice(name, found["index"], found["max_input_channels"], rate, is_default, address, port)
 
 
-def _with_port(device: Device) -> Device:
+def _with_port(device: InputDevice) -> InputDevice:
     suffix = _AT_PORT + device.port
     return replace(device, name=device.name.removesuffix(suffix) + suffix)
 
 
-def choose(devices: list[Device], name: str | None) -> Device:
+def choose(devices: list[InputDevice], name: str | None) -> InputDevice:
     """Return the device with this name, or the only one whose name contains it. None means the default."""
     if name is None:
         matches = [device for device in devices if device.is_default] or devices
@@ -117,14 +113,13 @@ def choose(devices: list[Device], name: str | None) -> Device:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise MicrophoneError(
-            f"several microphones match: {', '.join(d.name for d in matches)}; name just one"
-        )
+        names = ", ".join(device.name for device in matches)
+        raise MicrophoneError(f"several microphones match: {names}; name just one")
     missing = "no microphone is connected" if name is None else f"the microphone {name!r} is not connected"
     raise MicrophoneError(f"{missing}; `laughline devices` lists those that are")
 
 
-def _matching(devices: list[Device], name: str) -> list[Device]:
+def _matching(devices: list[InputDevice], name: str) -> list[InputDevice]:
     part, _, port = name.rpartition(_AT_PORT)
     if part and (there := [_with_port(device) for device in devices if device.port.casefold() == port]):
         return [device for device in there if part in device.name.casefold()]  # even while its twin is away
@@ -151,9 +146,8 @@ def open_capture(name: str | None, block_s: float, on_move: Callable[[], None]) 
         capture.close()
         capture = _open(device, route.rate, route.channels, block_s)
     if device.name in DEFAULT_ALIASES:
-        capture = replace(
-            capture, name=next((d.name for d in devices if d.address == route.name), route.name)
-        )
+        true_name = next((each.name for each in devices if each.address == route.name), route.name)
+        capture = replace(capture, name=true_name)
     if card:
         return replace(capture, address=card.name)
     stop_watching, close_stream = routing.watch_server(route, on_move), capture.close
@@ -165,7 +159,7 @@ def open_capture(name: str | None, block_s: float, on_move: Callable[[], None]) 
     return replace(capture, close=close)
 
 
-def _open(device: Device, rate: int, channels: int, block_s: float) -> Capture:
+def _open(device: InputDevice, rate: int, channels: int, block_s: float) -> Capture:
     """Open a stream in this format, or else in the nearest that the device offers."""
     portaudio, failure = _portaudio(), None
     rates = dict.fromkeys([rate, device.rate, 48_000, 44_100, SAMPLE_RATE])
@@ -178,7 +172,7 @@ def _open(device: Device, rate: int, channels: int, block_s: float) -> Capture:
     raise MicrophoneError(f"the microphone {device.name!r} cannot be opened; is it in use? ({failure})")
 
 
-def _start(portaudio: Any, device: Device, rate: int, channels: int, block_s: float) -> Capture:
+def _start(portaudio: Any, device: InputDevice, rate: int, channels: int, block_s: float) -> Capture:
     ring = RingBuffer(_RING_S * rate, channels)
 
     def copy_in(samples: Any, _frames: int, _time: object, status: Any) -> None:

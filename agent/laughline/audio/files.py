@@ -43,7 +43,7 @@ _LONG_WAV_BYTES, _SMALL_PACKET_BYTES, _LARGE_PACKET_BYTES = 2**23, 2**15, 2**17
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 # glibc keeps free twice the largest block that it has seen freed (mallopt(3), on M_MMAP_THRESHOLD). Without
-# this one, which is never touched, it gives back each chunk's memory, and `features` takes 1.5 times as long.
+# this one, which is never touched, it gives back each chunk's memory, and `features` takes 1.4 times as long.
 np.empty(2**23, np.uint8)
 
 
@@ -134,7 +134,7 @@ def _decode(source: BinaryIO | Pipe, size: int) -> Iterator[Recording]:
             raise InputError("its audio is in a codec that cannot be read; export it as WAV")
         codec, offset, found_s = stream.codec_context.codec, OffsetRemover(), 0.0
         # Recordings of different formats may have been joined.
-        for (rate, _), alike in groupby(_chunks(_frames(container, stream)), lambda c: (c[0], c[1].shape[1])):
+        for (rate, _channels), alike in groupby(_chunks(_frames(container, stream)), _rate_and_channels):
             resampler, facts = Resampler(rate), (not codec.lossless, rate, codec.name)
             for chunk in _with_look_ahead(chunk for _, chunk in alike):
                 found_s += len(chunk) / rate
@@ -144,6 +144,11 @@ def _decode(source: BinaryIO | Pipe, size: int) -> Iterator[Recording]:
             raise InputError("the file holds no samples")
         if found_s < (stated_s := _stated_seconds(container, stream)) - _LENGTH_TOLERANCE_S:
             raise InputError(f"the file is truncated: {found_s:.1f} s of {stated_s:.1f} s are there")
+
+
+def _rate_and_channels(chunk: tuple[int, Samples]) -> tuple[int, int]:
+    rate, samples = chunk
+    return rate, samples.shape[1]
 
 
 def _is_default(stream: av.AudioStream) -> bool:
@@ -173,9 +178,8 @@ def _chunks(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[int, Samples]]:
         # AudioResampler's threads outlive it, and would hang a process that is forked later.
         graph.threads = 1
         source = graph.add_abuffer(format=sample_format, layout=layout, sample_rate=rate)
-        graph.link_nodes(
-            source, graph.add("aformat", sample_fmts="flt"), graph.add("abuffersink")
-        ).configure()
+        to_floats, sink = graph.add("aformat", sample_fmts="flt"), graph.add("abuffersink")
+        graph.link_nodes(source, to_floats, sink).configure()
         graph.set_audio_frame_size(_CHUNK_FRAMES)
         for decoded in chain(alike, [None]):
             if decoded is not None:

@@ -57,7 +57,7 @@ class _Converter:
 
 
 class Microphone:
-    """PortAudio hangs while a sound server is frozen, so a thread of its own opens and closes the stream.
+    """Opens and closes the stream in a thread of its own, since PortAudio hangs on a frozen sound server.
 
     `channel` counts from 1. Without it, the channel that hears the room is used.
     """
@@ -109,7 +109,7 @@ class Microphone:
             self._changed.notify_all()
 
     def set_block(self, seconds: float) -> None:
-        """Only a new stream can change its blocks, so this costs up to a block of audio."""
+        """Set how much audio comes at a time. That takes a new stream, and so costs up to a block."""
         if seconds != self._block_s:
             with self._changed:
                 self._block_s = seconds
@@ -122,14 +122,15 @@ class Microphone:
             self._changed.notify_all()
 
     def close(self, timeout_s: float) -> bool:
-        """Return whether the stream closed in time."""
+        """Close the stream, and return whether it closed in time."""
         self.want(False)
         with self._changed:
             return self._changed.wait_for(lambda: not self._holds_stream, timeout_s)
 
     def read(self) -> Reading:
         stream = self._stream
-        return NOTHING if stream is None else stream.read(self._channel and self._channel - 1)
+        index = None if self._channel is None else self._channel - 1
+        return NOTHING if stream is None else stream.read(index)
 
     def _keep(self) -> None:
         while True:

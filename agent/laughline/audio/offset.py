@@ -24,7 +24,6 @@ class OffsetRemover:
         if mean**2 * len(samples) <= _STANDARD_ERRORS**2 * power:
             return samples
         self._offset += mean
-        # A step would be a click.
-        return samples - (
-            np.float32(mean) if is_first else np.linspace(0, mean, len(samples), dtype=np.float32)
-        )
+        if is_first:
+            return samples - np.float32(mean)
+        return samples - np.linspace(0, mean, len(samples), dtype=np.float32)  # a step would be a click

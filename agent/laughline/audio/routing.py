@@ -49,9 +49,8 @@ def card_route() -> Route | None:
 def server_route() -> Route | None:
     """Return the PulseAudio or PipeWire source that this process records from, if there is one."""
     with suppress(OSError, subprocess.SubprocessError, msgspec.DecodeError):
-        for output in msgspec.json.decode(
-            _pactl("-f", "json", "list", "source-outputs"), type=list[_SourceOutput]
-        ):
+        listing = _pactl("-f", "json", "list", "source-outputs")
+        for output in msgspec.json.decode(listing, type=list[_SourceOutput]):
             if output.properties.get("application.process.id") == str(os.getpid()):
                 line = rf"^{output.source}\t(.*?)\t.* (\d+)ch (\d+)Hz"
                 if found := re.search(line, _pactl("list", "short", "sources"), re.MULTILINE):

@@ -49,9 +49,8 @@ def unmute(settings: Settings) -> None:
     """Open the microphone again."""
     warn_if_no_state(settings)
     listener = household.unmute(settings)
-    click.echo(
-        "\n".join([f"Unmuted. The device is {describe_state(listener, settings)}.", *listener.problems])
-    )
+    state = describe_state(listener, settings)
+    click.echo("\n".join([f"Unmuted. The device is {state}.", *listener.problems]))
 
 
 @click.command()

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
-from laughline.data.errors import LaughlineError
 from laughline.device.clock import Clock
 from laughline.device.listener.lock import sole_listener
-from laughline.device.listener.writer import LAST_CHANCE_WAIT_S, Writer
+from laughline.device.listener.writer import Writer
 from laughline.host.logs import log, silence_native_libraries, start_logging
 from laughline.host.settings import Settings
 from laughline.models.model import Model
@@ -54,9 +53,8 @@ def _listen(device: str | None, pipeline: Pipeline, settings: Settings) -> None:
 
     for note in pipeline.notes:
         log.info("%s", note)
-    listener = Listener(
-        settings, pipeline, Microphone(device, settings.channel), Clock(always_trusted=settings.trust_clock)
-    )
+    clock = Clock(always_trusted=settings.trust_clock)
+    listener = Listener(settings, pipeline, Microphone(device, settings.channel), clock)
     closed = run(listener)
     if listener.writer.fault:
         log.error("the counts that were held in memory are lost: %s", listener.writer.fault)
@@ -72,17 +70,11 @@ def _replay(paths: tuple[Path, ...], pipeline: Pipeline, settings: Settings) -> 
 
     writer, clock = Writer(settings), Clock(always_trusted=settings.trust_clock)
     day = datetime.now(settings.zone).date()
-
-    def store() -> None:
-        writer.write(clock.now(), wait_s=LAST_CHANCE_WAIT_S)
-        if writer.fault:
-            raise LaughlineError(f"cannot store the results: {writer.fault}")
-
-    store()  # fail before the work, not after it
+    writer.write_or_fail(clock.now())  # before the work, not after it
     pipeline.recognise(writer.voice_prints())
     for path, heard in each_file(without_repeats(paths), pipeline.hear_file):
         writer.tally = replayed(heard, pipeline, day)
-        store()
+        writer.write_or_fail(clock.now())
         laughs = len(heard.observations)
         click.echo(f"{click.format_filename(path)}: {laughs} laughs in {heard.seconds:.1f} s, replayed")
     writer.close()

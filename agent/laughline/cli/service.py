@@ -22,7 +22,8 @@ def service() -> None:
 @root_option
 def install(microphone: str | None, kiosk: bool, sync: bool, root: Path) -> None:
     """Set up the service, its user, its settings and its state folder, and start it."""
-    units = [installation.LISTENER, *[installation.KIOSK] * kiosk, *[installation.SYNC] * sync]
+    wanted = {installation.LISTENER: True, installation.KIOSK: kiosk, installation.SYNC: sync}
+    units = [unit for unit, is_wanted in wanted.items() if is_wanted]
     installation.install(units, microphone=microphone, root=root.resolve())
     click.echo(f"Installed. The settings are in {SYSTEM_SETTINGS}. Now run `sudo laughline doctor`.")
 

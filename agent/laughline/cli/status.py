@@ -28,23 +28,14 @@ def status(scores: bool, as_json: bool, settings: Settings) -> None:
 
 def describe_status(status: Status, settings: Settings, *, with_scores: bool) -> str:
     listener, replayed = status.listener, status.replayed
-    rate = (
-        "not enough data for a rate"
-        if status.laughs_per_hour is None
-        else f"{status.laughs_per_hour:.2f} an hour"
-    )
-    rows = [
-        ("State", describe_state(listener, settings)),
-        (
-            "Heard",
-            f"{status.heard_laughs} laughs in {length(status.listening_seconds)} of listening; {rate}",
-        ),
-    ]
+    per_hour = status.laughs_per_hour
+    rate = "not enough data for a rate" if per_hour is None else f"{per_hour:.2f} an hour"
+    heard = f"{status.heard_laughs} laughs in {length(status.listening_seconds)} of listening; {rate}"
+    rows = [("State", describe_state(listener, settings)), ("Heard", heard)]
     gaps = {reason: s for reason, s in status.coverage_seconds.items() if reason != "listening" and s >= 1}
     if gaps:
-        rows.append(
-            ("Not heard", ", ".join(f"{length(s)} {why.replace('_', ' ')}" for why, s in gaps.items()))
-        )
+        unheard = [f"{length(seconds)} {why.replace('_', ' ')}" for why, seconds in gaps.items()]
+        rows.append(("Not heard", ", ".join(unheard)))
     if replayed.files:
         rows.append(("Replayed", f"{replayed.laughs} laughs in {length(replayed.seconds)} of audio files"))
     rows += [("Score", describe_scores(scores)) for scores in status.scores if with_scores]
@@ -63,7 +54,7 @@ def describe_state(listener: Live, settings: Settings) -> str:
             until += "; it cannot run out before the clock is synchronised"
         elif listener.mute.until is not None:
             until = f"until {datetime.fromtimestamp(listener.mute.until, settings.zone):%Y-%m-%d %H:%M}"
-        return f"{'not running, and ' * (listener.state == 'not_running')}muted {until}"
+        return f"not running, and muted {until}" if listener.state == "not_running" else f"muted {until}"
     if listener.state == "listening":
         return f"listening to {listener.microphone!r}"
     if listener.state == "muted":

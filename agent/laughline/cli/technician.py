@@ -42,9 +42,8 @@ def devices(as_json: bool) -> None:
         echo_json([asdict(device) for device in found])
         return
     for device in found:
-        click.echo(
-            f"{device.name}  ({device.rate} Hz, {device.channels} in{', default' * device.is_default})"
-        )
+        default = ", default" if device.is_default else ""
+        click.echo(f"{device.name}  ({device.rate} Hz, {device.channels} in{default})")
     if not found:
         click.echo("No microphone is free. One that a running listener holds is not listed.")
 
@@ -77,10 +76,11 @@ def monitor(device: str | None, settings: Settings) -> None:
     with suppress(KeyboardInterrupt):
         for count, reading in enumerate(readings(settings, device)):
             for decision in reading.decisions:
-                click.echo(_CLEAR_LINE * on_terminal + _explain(decision, reading.threshold))
+                line = _explain(decision, reading.threshold)
+                click.echo(_CLEAR_LINE + line if on_terminal else line)
             if on_terminal:
                 click.echo(_CLEAR_LINE + _meter(reading), nl=False)
-            elif count % 4 == 3:
+            elif count % 4 == 3:  # once a second
                 click.echo(_meter(reading))
     click.echo()
     _exit(failed=False)
@@ -114,6 +114,6 @@ def _explain(decision: Decision, threshold: float) -> str:
 
 
 def _exit(failed: bool) -> NoReturn:
-    """An ordinary exit would wait for PortAudio, which hangs while a sound server is frozen."""
+    """Exit without waiting for PortAudio, which hangs while a sound server is frozen."""
     sys.stdout.flush()
     os._exit(failed)

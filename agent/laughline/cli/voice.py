@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,12 +60,9 @@ def enrol(
     as_json: bool,
 ) -> None:
     """Make a voice print from recordings of one person alone: their speech, their laughs, or both."""
-    from laughline.audio.files import stream_file
     from laughline.audio.folders import with_folders_opened
     from laughline.cli.progress import each_file
-    from laughline.detect.enrolment import MIN_SPEECH_S
-    from laughline.features.speech.meter import SpeechMeter
-    from laughline.host.workers import OnProgress
+    from laughline.device.checks.enrolment import hear_file, require_voice
     from laughline.pipeline import Pipeline
 
     with read_store(settings.state_path) as connection:
@@ -72,25 +70,8 @@ def enrol(
     if not yes:
         click.confirm(_PRINT_QUESTION.format(name), abort=True, err=True)
     enroller = Pipeline(settings.state_path).checked().enroller()
-
-    def hear(path: Path, on_progress: OnProgress) -> None:
-        meter, laughs = SpeechMeter(), len(enroller.laughs)
-        try:
-            for chunk in stream_file(path, on_progress):
-                enroller.push(chunk)
-                meter.push(chunk)
-        finally:
-            enroller.flush()
-        # Laughter is far higher than speech, and would pass for a second voice.
-        if len(enroller.laughs) == laughs and meter.result().problem == "several_voices":
-            raise InputError(f"{path}: this sounds like two people; record {name} with nobody else speaking")
-
-    list(each_file(with_folders_opened(files), hear))
-    if (heard := enroller.voice()) is None:
-        raise InputError(
-            f"no laugh and under {MIN_SPEECH_S} s of speech were heard, so nothing was stored; "
-            "record about a minute of reading and a few laughs"
-        )
+    list(each_file(with_folders_opened(files), partial(hear_file, enroller, name)))
+    heard = require_voice(enroller)
     if (other := voices.soundalike(settings.state_path, name, heard)) and not sounds_alike:
         raise InputError(
             f"this sounds like {other.name}, who has a voice print, so nothing was stored. If it is the same "
@@ -148,13 +129,10 @@ def _agrees(question: str) -> bool:
 def _entries(settings: Settings) -> list[dict[str, Any]]:
     residents = voices.enrolled(settings.state_path)
     model = find_model("voice", settings.state_path) if residents else None
-    return [
-        _entry(person, stored, settings) | {"outdated": stored.model not in ("", model and model.id)}
-        for person, stored in residents
-    ]
+    return [_entry(person, stored, settings, model.id if model else "") for person, stored in residents]
 
 
-def _entry(person: Person, stored: VoicePrint, settings: Settings) -> dict[str, Any]:
+def _entry(person: Person, stored: VoicePrint, settings: Settings, model_id: str) -> dict[str, Any]:
     agreed = consents_of(settings.state_path, person.pseudonym)
     days = {purpose: str(local_day(each.at, settings.zone)) for purpose, each in agreed.items()}
     return {
@@ -165,6 +143,7 @@ def _entry(person: Person, stored: VoicePrint, settings: Settings) -> dict[str, 
         "refreshed": str(local_day(stored.refreshed, settings.zone)),
         "knows": [kind for kind, vector in (("speech", stored.speech), ("laughs", stored.laugh)) if vector],
         "mismatched": stored.mismatched,
+        "outdated": stored.model not in ("", model_id),
     }
 
 

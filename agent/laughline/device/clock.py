@@ -22,10 +22,7 @@ class Now(NamedTuple):
 
 
 def is_synchronised() -> bool:
-    """Ask the kernel, which every time service informs.
-
-    Other systems run on computers with a clock battery.
-    """
+    """Whether a time service has set the clock. Only Linux is asked: other systems have a clock battery."""
     if sys.platform != "linux":
         return True
     return ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(_TIMEX_BYTES)) not in (-1, _TIME_ERROR)

@@ -43,9 +43,6 @@ def start_logging() -> None:
 
 
 def silence_native_libraries() -> None:
-    """ALSA and PortAudio print a screenful at each failed open, past any rate limit.
-
-    Python's output stays.
-    """
+    """Drop all but Python's own error output: ALSA and PortAudio print a screenful at each failed open."""
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

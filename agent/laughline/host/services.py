@@ -42,9 +42,8 @@ def require_root(root: Path) -> None:
 
 
 def write_unit(unit: str, root: Path, prefix: Path) -> None:
-    write_public(
-        under(root, UNITS_FOLDER / unit), (templates() / unit).read_text().replace(str(PREFIX), str(prefix))
-    )
+    text = (templates() / unit).read_text().replace(str(PREFIX), str(prefix))
+    write_public(under(root, UNITS_FOLDER / unit), text)
 
 
 def start_units(units: list[str], root: Path, prefix: Path) -> None:

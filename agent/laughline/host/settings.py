@@ -86,9 +86,7 @@ class ClinicSettings(_Section, frozen=True):
     database: Text | None = None
     host: Text | None = None  # the name by which devices reach the broker
     setup_dir: Text | None = None  # the broker's files, and the key that signs rollouts
-    url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = (
-        None  # of the web app, as its users reach it
-    )
+    url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None  # by which users reach the web app
 
 
 class MailSettings(_Section, frozen=True):
@@ -118,15 +116,14 @@ class Settings(_Section, frozen=True):
             try:
                 ZoneInfo(self.time_zone)
             except (ZoneInfoNotFoundError, ValueError, OSError):
-                raise ValueError(
-                    f"`time_zone` {self.time_zone!r} is not a name such as Europe/Madrid"
-                ) from None
+                message = f"`time_zone` {self.time_zone!r} is not a name such as Europe/Madrid"
+                raise ValueError(message) from None
 
     @property
     def state_path(self) -> Path:
-        return (
-            Path(self.state_dir).expanduser() if self.state_dir else platformdirs.user_state_path("laughline")
-        )
+        if self.state_dir:
+            return Path(self.state_dir).expanduser()
+        return platformdirs.user_state_path("laughline")
 
     @property
     def clinic_database(self) -> str:
@@ -142,9 +139,8 @@ class Settings(_Section, frozen=True):
         try:
             return tzlocal.get_localzone()
         except (ZoneInfoNotFoundError, ValueError) as error:
-            raise InputError(
-                "the system's time zone has no name such as Europe/Madrid; set `time_zone`"
-            ) from error
+            message = "the system's time zone has no name such as Europe/Madrid; set `time_zone`"
+            raise InputError(message) from error
 
     def is_quiet(self, unix_time: float) -> bool:
         return any(datetime.fromtimestamp(unix_time, self.zone).time() in hours for hours in self.quiet_hours)
@@ -164,7 +160,7 @@ def load_settings(
 
 
 def with_joined_account(settings: Settings) -> Settings:
-    """The account that `join` kept takes the place of any in the settings file."""
+    """Return the settings with the account that `join` kept, in place of any in the settings file."""
     folder = settings.state_path / LINK_FOLDER
     try:
         account = msgspec.json.decode((folder / ACCOUNT_FILE).read_bytes(), type=dict[str, object])

@@ -27,7 +27,7 @@ class LinkError(LaughlineError):
 
 
 def require_device(settings: Settings) -> None:
-    """With a clinic's settings, a device's commands would take the collector's place at the broker."""
+    """Refuse a clinic's settings, with which a device's commands would take the collector's place."""
     if settings.clinic.setup_dir is not None:
         raise InputError("these are the clinic's own settings; run this on a device")
 
@@ -52,9 +52,8 @@ class Account:
         try:
             self.tls = ssl.create_default_context(cafile=fleet.ca_file and Path(fleet.ca_file).expanduser())
         except OSError as error:
-            raise InputError(
-                f"{fleet.ca_file}: cannot be read as a PEM certificate ({error.strerror})"
-            ) from error
+            message = f"{fleet.ca_file}: cannot be read as a PEM certificate ({error.strerror})"
+            raise InputError(message) from error
         # Python 3.13 changed both defaults. `ca_file` may be the broker's own certificate, whoever signed
         # it, and a clinic's authority need not have every extension that RFC 5280 asks for.
         self.tls.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
@@ -114,9 +113,8 @@ class Link:
         try:
             self._client.connect(fleet.broker, fleet.port, _KEEPALIVE_S)
         except ssl.SSLCertVerificationError as error:
-            raise LinkError(
-                f"{self._where}: its certificate is not trusted ({error.verify_message})"
-            ) from error
+            message = f"{self._where}: its certificate is not trusted ({error.verify_message})"
+            raise LinkError(message) from error
         except (OSError, ValueError) as error:
             raise LinkError(f"{self._where}: cannot connect ({error})") from error
         deadline = time.monotonic() + _CONNECT_S
@@ -129,7 +127,7 @@ class Link:
         client, result = self._client, MQTTErrorCode.MQTT_ERR_NO_CONN
         if isinstance(connection := client.socket(), ssl.SSLSocket):
             wait_s = 0 if connection.pending() else seconds  # TLS may hold bytes that it has already read
-            select.select([connection], [connection] * client.want_write(), [], wait_s)
+            select.select([connection], [connection] if client.want_write() else [], [], wait_s)
             result = client.loop_read() or client.loop_write() or client.loop_misc()
         if self._fault or result != MQTTErrorCode.MQTT_ERR_SUCCESS:
             raise LinkError(f"{self._where}: {self._fault or 'the connection was lost'}")

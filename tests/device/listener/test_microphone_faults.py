@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from laughline.audio import routing
-from laughline.audio.devices import Device, MicrophoneError, choose, list_microphones
+from laughline.audio.devices import InputDevice, MicrophoneError, choose, list_microphones
 from laughline.audio.microphone import LONG_BLOCK_S, QUICK_BLOCK_S, Microphone
 from laughline.data.records import Coverage
 from laughline.device.clock import Clock
@@ -140,7 +140,9 @@ def test_blocks_are_short_only_while_someone_watches(portaudio, home):
 
 
 def test_an_ambiguous_name_is_refused_and_an_exact_one_wins():
-    devices = [Device(name, index, 1, 48_000, False) for index, name in enumerate(["USB", "USB 2", "USB 22"])]
+    devices = [
+        InputDevice(name, index, 1, 48_000, False) for index, name in enumerate(["USB", "USB 2", "USB 22"])
+    ]
     assert choose(devices, "usb (hw:3,0)").index == 0
     with pytest.raises(MicrophoneError, match="USB 2, USB 22"):
         choose(devices, "b 2")

@@ -32,7 +32,7 @@ class GuidedChecks:
 
     @property
     def is_active(self) -> bool:
-        """While true, the microphone is open and all audio comes to `hear`."""
+        """Whether a check is under way, so that the microphone is open and all audio comes to `hear`."""
         return self._session is not None
 
     def handle(self, message: dict[str, Any], reason: Reason) -> dict[str, Any]:
@@ -49,7 +49,7 @@ class GuidedChecks:
             self._session.hear(samples, self._microphone.name)
 
     def tick(self, now: Now) -> None:
-        """Called at each tick of the loop, with or without audio."""
+        """Move the check on, and stop it if its page has gone. The loop calls this even with no audio."""
         late_s, self._ticked = now.steady - self._ticked, now.steady
         if self._session is None:
             return
@@ -61,7 +61,7 @@ class GuidedChecks:
         self._settle(now)
 
     def interrupt(self, why: str) -> None:
-        """The stream broke: muted, microphone_dead, overrun, erased, lost or not_running."""
+        """Tell the check why the stream broke. It goes on after an `overrun`, and else it stops."""
         if self._session is None:
             return
         if why == "overrun":
@@ -77,9 +77,8 @@ class GuidedChecks:
             self._next_look = steady + _LOOK_EVERY_S
         is_recent = self._session is None and steady - self._asked < RECALL_S
         was_cut_short = is_recent and self._outcome.stop in ("closed", "left")
-        return Recollection(
-            reason not in _UNHEARD, was_cut_short, was_cut_short and bool(self._outcome.saved)
-        )
+        was_kept = was_cut_short and bool(self._outcome.saved)
+        return Recollection(reason not in _UNHEARD, was_cut_short, was_kept)
 
     def _answer(self, request: Start | Look | Act | Cancel, reason: Reason) -> View:
         if isinstance(request, Start):

@@ -19,7 +19,7 @@ class RoomTask(GuidedTask):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._levels_db: list[float] = []
-        self._length_s = ROOM_S + _INSTRUCTION_S * context.visitor.is_spoken
+        self._length_s = ROOM_S + _INSTRUCTION_S if context.visitor.is_spoken else ROOM_S
         self.enter("room")
 
     def act(self, action: str) -> None:

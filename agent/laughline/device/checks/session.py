@@ -14,7 +14,7 @@ from laughline.detect.levels import levels_db
 from laughline.device.checks.room import RoomTask
 from laughline.device.checks.saving import Finished, save
 from laughline.device.checks.task import Context, GuidedTask
-from laughline.device.checks.tasks import begin_task
+from laughline.device.checks.tasks import GUIDED_TASKS
 from laughline.device.checks.view import PrintNews, Stop, View
 from laughline.device.checks.voice_print import refresh_print
 from laughline.device.clock import Now
@@ -79,7 +79,7 @@ class CheckSession:
             self._save(now)
 
     def skip_gap(self) -> None:
-        """Some audio was lost. That spoils an attempt, and not the check."""
+        """Tell the task that some audio was lost, which spoils an attempt and not the check."""
         if self._task is not None:
             self._task.skip_gap()
 
@@ -95,9 +95,10 @@ class CheckSession:
             self._finished, self._stop = [], why
 
     def view(self) -> View:
-        if self._task is None:
-            stage = "saving" if not self.is_over else "stopped" if self._stop else "done"
-            saved = [task.kind for task in self._finished] if self._is_saved else []
+        if self._task is None and not self.is_over:
+            view = View(stage="saving", stop=self._stop)
+        elif self._task is None:
+            stage, saved = "stopped" if self._stop else "done", [task.kind for task in self._finished]
             view = View(stage=stage, stop=self._stop, saved=saved, voice_print=self._print_news)
         elif self._is_stopping:
             view = View(stage="stopping", waits=True)
@@ -112,7 +113,7 @@ class CheckSession:
         elif self._task is not None and self._task.is_over:
             self._end_task(self._task)
             if self._to_come:
-                self._task = begin_task(self._to_come.popleft(), self._context)
+                self._task = GUIDED_TASKS[self._to_come.popleft()](self._context)
 
     def _end_task(self, task: GuidedTask) -> None:
         task.close()

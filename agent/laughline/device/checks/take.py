@@ -60,20 +60,22 @@ class TakeRecorder:
                 self._room_db = min(self._room_db, median(self._countdown_db))
             return None
         self._patience -= 1
-        self._follow(is_loud=stands_out(level_db, self._room_db))
+        self._count_slot(is_loud=stands_out(level_db, self._room_db))
         if self._held >= _slots(TAKE_S) or self._quiet >= _END_SLOTS:
             return self._end_sound()
         self.is_finished = self._patience <= 0 and not self._length
         return self._last(_slots(TAKE_S)) if self.is_finished else None
 
-    def _follow(self, *, is_loud: bool) -> None:
+    def _count_slot(self, *, is_loud: bool) -> None:
         if not (is_loud or self._length):
             return
-        if is_loud and self._quiet >= _GAP_SLOTS and self._length - self._quiet < _PRELUDE_SLOTS // 2:
+        follows_short_sound = self._quiet >= _GAP_SLOTS and self._length - self._quiet < _PRELUDE_SLOTS // 2
+        if is_loud and follows_short_sound:
             self._held = 0  # what came before must not use up the vowel's time
         self._length, self._held = self._length + 1, self._held + 1
         self._quiet = 0 if is_loud else self._quiet + 1
-        if self._quiet >= _GAP_SLOTS and self._length - self._quiet < _KNOCK_SLOTS:
+        was_knock = self._quiet >= _GAP_SLOTS and self._length - self._quiet < _KNOCK_SLOTS
+        if was_knock:
             self._length = self._held = self._quiet = 0
 
     def _end_sound(self) -> Samples:

@@ -64,7 +64,7 @@ class GuidedTask:
         self.stage, self.retry = stage, retry
 
     def act(self, action: str) -> None:
-        """An action that does not belong to the stage is a second tap or a late one, and must do nothing."""
+        """Carry out a tap. One that does not belong to the stage is a second or late one, so ignore it."""
         raise NotImplementedError
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
@@ -72,13 +72,13 @@ class GuidedTask:
         raise NotImplementedError
 
     def tick(self) -> None:
-        """Called many times a second, with or without audio."""
+        """Do what needs no audio. This is called many times a second."""
 
     def skip_gap(self) -> None:
-        """A moment of audio was lost."""
+        """Allow for a moment of audio that was lost."""
 
     def suspend(self) -> None:
-        """The person has stopped for a while, so the attempt under way is given up."""
+        """Give up the attempt under way, since the person has stopped for a while."""
 
     def close(self) -> None:
         """Let go of any process."""
@@ -102,7 +102,7 @@ def stands_out(level_db: float, room_db: float) -> bool:
 
 
 def check_screener(kind: Kind, state_dir: Path) -> Screener:
-    """A model that is unsound costs the score, and not the measures."""
+    """Return the screener of a kind. A model that is unsound costs the score, and not the measures."""
     try:
         return find_screener(kind, state_dir)
     except ModelError:

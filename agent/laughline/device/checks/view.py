@@ -12,7 +12,7 @@ PrintNews = Literal["learnt", "waiting", "mismatched", "alike"]
 
 
 class View(Struct, frozen=True, kw_only=True):
-    """It holds no name, audio, measure or score."""
+    """What the page is to show of a check. It holds no name, audio, measure or score."""
 
     id: str = ""  # also the stored visit's
     pseudonym: str = ""
@@ -47,7 +47,7 @@ class Start(Struct, tag_field="command", tag="check_start"):
 
 
 class Look(Struct, tag_field="command", tag="check_look"):
-    """Also tells the listener that the page is still open."""
+    """Asks for the `View`, which also tells the listener that the page is still open."""
 
     id: str
 
@@ -63,7 +63,7 @@ class Cancel(Struct, tag_field="command", tag="check_cancel"):
 
 
 class Recall(Struct, tag_field="command", tag="check_recall"):
-    """Is answered with a `Recollection`."""
+    """Asks for the `Recollection`."""
 
 
 Request = Start | Look | Act | Cancel | Recall

@@ -25,6 +25,8 @@ def refresh_print(state_dir: Path, pseudonym: str, heard: Sequence[Voice], now: 
         return None
     if before is None or after is None:
         return None
+    if reading and after.mismatched:
+        return "mismatched" if after.speech else "alike"
     if not after.speech:
-        return "alike" if reading and after.mismatched else "waiting"
-    return "mismatched" if reading and after.mismatched else None if before.speech else "learnt"
+        return "waiting"
+    return None if before.speech else "learnt"

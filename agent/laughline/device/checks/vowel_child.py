@@ -39,7 +39,7 @@ def _buzz() -> Samples:
 
 
 def _detector(state_dir: Path) -> Model | None:
-    """Like the listener, this falls back on the shipped detector."""
+    """Return the installed detector, or None for the shipped one if it is unsound, as the listener does."""
     try:
         return find_model("detector", state_dir)
     except ModelError:

@@ -16,16 +16,16 @@ KEEP_INPUTS = "--keep-inputs"
 
 
 class VowelWorker:
-    """The child starts at once, so that it has loaded by the time that the first take ends."""
+    """Starts the child at once, so that it has loaded by the time that the first take ends."""
 
     def __init__(self, state_dir: Path, *, keeps_inputs: bool) -> None:
         command = [sys.executable, "-P", "-m", "laughline.device.checks.vowel_child", str(state_dir)]
-        command += [KEEP_INPUTS] * keeps_inputs
+        command += [KEEP_INPUTS] if keeps_inputs else []
         self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._thread = ThreadPoolExecutor(1, "vowel-worker")
 
     def submit(self, samples: Samples) -> Future[Observation | None]:
-        """The result is None if the child died."""
+        """Have a sound measured. The result is None if the child died."""
         return self._thread.submit(self._exchange, samples.tobytes())
 
     def close(self) -> None:

@@ -32,7 +32,7 @@ def create_app(settings: Settings) -> Flask:
 
 
 def _read_preferences() -> None:
-    """A person's language, and whether the screen speaks, travel in the address and last one visit."""
+    """Read a person's language, and whether the screen speaks, from the address. They last one visit."""
     kiosk, asked = current_settings().kiosk, request.args.get("lang")
     g.language = asked if asked in LANGUAGES else kiosk.language
     g.speaks = bool(request.args.get("speak", int(kiosk.read_aloud), type=int)) and read_aloud.can_speak()

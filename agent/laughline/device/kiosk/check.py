@@ -37,7 +37,7 @@ def start() -> ResponseReturnValue:
 
 @screens.get("/check/<id>")
 def show(id: str) -> ResponseReturnValue:
-    """A page that already shows the screen with this `key` gets only its readings."""
+    """Return the check's screen, or only its readings to a page that shows the one with this `key`."""
     view = _ask("check_look", id=id)
     return _readings(view) if request.args.get("key") == _key(view) else _screen(view)
 
@@ -51,7 +51,7 @@ def cancel(id: str, why: str) -> str:
 
 @screens.post("/check/<id>/give-up")
 def give_up(id: str) -> ResponseReturnValue:
-    """The screen has said that nothing was kept. A frozen listener finds this request when it thaws."""
+    """Discard a check whose listener has frozen. The listener finds this request when it runs again."""
     with suppress(LaughlineError):
         ask(state_dir(), "check_cancel", timeout_s=0.1, id=id, why="discarded")
     return go_home()
@@ -66,8 +66,10 @@ def act(id: str, action: str) -> str:
 @screens.get("/videos/<int:number>/<any(subtitles):track>")
 def video(number: int, track: str | None = None) -> ResponseReturnValue:
     videos = find_videos(current_settings().kiosk)
-    path = videos[number] if number < len(videos) else abort(404)
-    return send_file((subtitles(path) or abort(404)) if track else path)
+    if number >= len(videos):
+        abort(404)
+    path = subtitles(videos[number]) if track else videos[number]
+    return send_file(path) if path else abort(404)
 
 
 def _ask(command: str, **arguments: object) -> View:
@@ -89,11 +91,11 @@ def _ask(command: str, **arguments: object) -> View:
 
 
 def _without_listener(id: str, stop: Stop | None) -> View:
-    """Only the store can tell whether the check was kept. With no `stop`, it may yet go on."""
+    """Return a view from what the store holds of the check. With no `stop`, the check may yet go on."""
     pseudonym = current_app.extensions.get("last_check", {}).get(id, "")
     saved = [result.kind for result in stored_results(id)] if id else []
-    stage = "stopped" if stop else "done" if saved else "no_answer"
-    return View(id=id, pseudonym=pseudonym, stage=stage, stop=stop or "not_running", saved=saved)
+    view = View(id=id, pseudonym=pseudonym, stage="stopped", stop=stop or "not_running", saved=saved)
+    return view if stop else msgspec.structs.replace(view, stage="done" if saved else "no_answer")
 
 
 def _key(view: View) -> str:

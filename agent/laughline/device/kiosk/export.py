@@ -13,7 +13,7 @@ COLUMNS = ("name", "time", "clock_trusted", "part", "medication", "n", "measure"
 
 
 def profile_csv(person: Person, checks: list[TaskResult], zone: ZoneInfo) -> str:
-    """One row for each measure of each part of each check."""
+    """Return a table with one row for each measure of each part of each check."""
     text = StringIO()
     table = csv.writer(text)
     table.writerow(COLUMNS)

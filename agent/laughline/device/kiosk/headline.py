@@ -30,7 +30,7 @@ class Headline(NamedTuple):
 
     @property
     def tone(self) -> str:
-        """Names the colour and the icon."""
+        """The name of the colour and the icon."""
         return _TONES.get(self.state, "problem")
 
 
@@ -61,7 +61,7 @@ def _mute_detail(mute: Mute) -> str:
         return say("state_detail.muted" if mute.seconds is None else "mute.no_clock")
     end = local_time(mute.until)
     days = (end.date() - local_time(time.time()).date()).days
-    key = "until_today" if days <= 0 else "until_tomorrow" if days == 1 else "until_day"
+    key = {0: "until_today", 1: "until_tomorrow"}.get(max(0, days), "until_day")
     return say(f"mute.{key}", time=f"{end:%H:%M}", day=say_day(mute.until))
 
 

@@ -23,7 +23,7 @@ def go_home() -> ResponseReturnValue:
 
 @screens.get("/")
 def show() -> ResponseReturnValue:
-    """A page that already shows the screen with this `key` gets no new one."""
+    """Return the home screen, or nothing to a page that already shows the one with this `key`."""
     is_unasked = not current_settings().kiosk.walk_up and read_ambient(state_dir()) is None
     if is_unasked and read_mute(state_dir()) is None:  # the question says that the device listens
         return render_template("listening.html", answer=None)
@@ -34,11 +34,11 @@ def show() -> ResponseReturnValue:
 
 @screens.post("/mute")
 def mute() -> ResponseReturnValue:
-    """The first tap mutes at once, for anyone who walks off without choosing a length."""
+    """Mute at the first tap, for anyone who walks off without choosing a length, and then ask how long."""
     hours = request.form.get("hours", type=int)
     if hours not in (None, *MUTE_HOURS):
         abort(400)
-    household.mute(current_settings(), hours and hours * HOUR_S)
+    household.mute(current_settings(), hours * HOUR_S if hours else None)
     return go_home() if hours else render_template("mute.html", choices=MUTE_HOURS)
 
 

@@ -20,13 +20,13 @@ def chosen_name() -> str:
 
 
 def known_person(name: str) -> Person | None:
-    """A pseudonym may stand for the name."""
+    """Return the person with this name or pseudonym."""
     with open_store(state_dir(), create=False) as connection:
         return find_person(connection, name)
 
 
 def name_of(pseudonym: str | None) -> str:
-    """Return nothing for a person who has been erased."""
+    """Return a person's name, or nothing if they have been erased."""
     return person.name if pseudonym and (person := known_person(pseudonym)) else ""
 
 
@@ -36,7 +36,7 @@ def consenting_names() -> list[str]:
 
 
 def profile_names() -> list[str]:
-    """The names in the settings, then anyone else who has consented. A home with neither gets one profile."""
+    """Return the settings' names, then others who consented. A home with neither gets one profile."""
     stored = consenting_names()
     listed = [
         person.name if (person := known_person(name)) else name for name in current_settings().kiosk.profiles
@@ -48,7 +48,8 @@ def name_chooser(template: str, names: list[str], **context: object) -> str:
     """Render one screenful of names, since a longer list would have to be dragged."""
     first = max(0, request.args.get("first", 0, type=int))
     stop = first + _NAMES_PER_SCREEN
-    following = None if len(names) <= _NAMES_PER_SCREEN else stop if stop < len(names) else 0
+    next_first = stop if stop < len(names) else 0
+    following = next_first if len(names) > _NAMES_PER_SCREEN else None
     return render_template(template, names=names[first:stop], following=following, **context)
 
 

@@ -76,9 +76,8 @@ def stop(deed: str) -> str:
     """End the consents that the deed would, and erase nothing that was given."""
     person, purposes = chosen_person(), ["study"] if deed == "leave_study" else list(PURPOSES)
     withdrawal.stop(state_dir(), person.pseudonym, purposes, time.time())
-    return render_template(
-        "told.html", heading="common.done", notes=[say(f"{deed}.stopped")], name=person.name
-    )
+    notes = [say(f"{deed}.stopped")]
+    return render_template("told.html", heading="common.done", notes=notes, name=person.name)
 
 
 @screens.post("/copy")
@@ -98,16 +97,14 @@ def export() -> str:
         file = write_copy(sticks[0], f"laughline {person.name} {local_time(time.time()):%F}", table)
     except OSError:
         return render_template("copy.html", name=person.name, fault="unwritten")
-    return render_template(
-        "told.html", heading="export.done", notes=[say("export.saved", file=file)], name=person.name
-    )
+    notes = [say("export.saved", file=file)]
+    return render_template("told.html", heading="export.done", notes=notes, name=person.name)
 
 
 @screens.post("/study")
 def offer_study() -> str:
-    return render_template(
-        "study.html", name=chosen_person().name, yes="profile.join_study", no="profile.show"
-    )
+    name = chosen_person().name
+    return render_template("study.html", name=name, yes="profile.join_study", no="profile.show")
 
 
 @screens.post("/join-study")
@@ -165,9 +162,8 @@ def _withdraw(scope: Literal["all", "study"]) -> ResponseReturnValue:
         return redirect(url_for("profile.who"), 303)
     exports, damaged = withdrawal.withdraw(state_dir(), withdrawals, may_lose_others=True)
     copies = None if all(exports.values()) else 1
-    return redirect(
-        url_for("profile.withdrawn", scope=scope, copies=copies, damaged=len(damaged) or None), 303
-    )
+    address = url_for("profile.withdrawn", scope=scope, copies=copies, damaged=len(damaged) or None)
+    return redirect(address, 303)
 
 
 def checks_of(person: Person) -> list[TaskResult]:

@@ -22,7 +22,7 @@ def can_speak() -> bool:
 
 @screens.post("/speech")
 def speech() -> Response:
-    """The text comes in the body, since it may hold a name."""
+    """Return a text as spoken sound. The text comes in the body, since it may hold a name."""
     if not can_speak():
         abort(404)
     command = [PROGRAM, "-v", g.language, "-s", str(_WORDS_A_MINUTE), "-b", "1", "--stdin", "--stdout"]

@@ -12,7 +12,7 @@ MEDIA = (Path("/media"), Path("/run/media"))
 
 
 def find_sticks(videos: str | None) -> list[Path]:
-    """Return those that can be written. One that holds the site's `videos` is nobody's own."""
+    """Return the sticks that can be written. One that holds the site's `videos` is nobody's own."""
     kept = Path(videos).expanduser().resolve() if videos else None
     return [
         path

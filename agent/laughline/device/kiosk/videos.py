@@ -8,7 +8,7 @@ _SUFFIXES = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".ogv"}
 
 
 def find_videos(settings: KioskSettings) -> list[Path]:
-    """A folder that is missing, as when a USB stick is out, has none."""
+    """Return the site's videos. A folder that is missing, as when a USB stick is out, has none."""
     if not settings.videos:
         return []
     try:

@@ -20,15 +20,13 @@ screens = Blueprint("visit", __name__)
 
 @screens.get("/who")
 def who() -> str:
-    """A check that cannot run is refused here, before the person has answered anything."""
+    """Ask who is there. A check that cannot run is refused here, before the person has answered anything."""
     now = headline()
     if now.state in ("muted", "microphone_dead", "not_running", "no_answer"):
         return render_template("unavailable.html", state=now.state)
-    return (
-        _keypad()
-        if current_settings().kiosk.walk_up
-        else names.name_chooser("who.html", names.profile_names())
-    )
+    if current_settings().kiosk.walk_up:
+        return _keypad()
+    return names.name_chooser("who.html", names.profile_names())
 
 
 @screens.get("/add")
@@ -40,7 +38,7 @@ def new_name(fault: str | None = None) -> str:
 
 @screens.post("/add")
 def add() -> str:
-    """Two residents of one name would share their checks."""
+    """Greet a new resident, unless the name is taken: two of one name would share their checks."""
     name = names.posted_name()
     if current_settings().kiosk.walk_up or not is_name(name):
         return new_name("empty")
@@ -49,7 +47,7 @@ def add() -> str:
 
 @screens.post("/code")
 def confirm_code() -> str:
-    """One wrong key would file the check under someone else."""
+    """Ask whether the code is right, since one wrong key would file the check under someone else."""
     code = names.posted_name()
     if not is_name(code):
         return _keypad("empty")
@@ -88,7 +86,7 @@ def _agreed_to_checks(name: str) -> bool:
 
 
 def _is_mistyped(code: str) -> bool:
-    """A code that was in use here before the clinic issued any goes on working."""
+    """Whether a code is neither one that the clinic issued, nor one that was in use here before."""
     return current_settings().kiosk.issued_codes and not (is_issued(code) or names.known_person(code))
 
 

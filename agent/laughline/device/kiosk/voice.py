@@ -35,7 +35,7 @@ def show() -> str:
 
 @screens.post("/agree")
 def agree() -> str:
-    """The next check makes the print. A second tap must not empty one that is there."""
+    """Record consent to a print, which the next check makes. A second tap must not empty a made one."""
     person = chosen_person()
     if voices.find_print(state_dir(), person.pseudonym) or _why_no_print():
         return show()
@@ -50,9 +50,8 @@ def ask_everyday_speech() -> str:
 
 @screens.post("/everyday/<any(yes, no):answer>")
 def answer_everyday_speech(answer: str) -> str:
-    voices.set_everyday_speech(
-        state_dir(), chosen_person().pseudonym, agreed=answer == "yes", now=time.time()
-    )
+    person = chosen_person()
+    voices.set_everyday_speech(state_dir(), person.pseudonym, agreed=answer == "yes", now=time.time())
     return show()
 
 

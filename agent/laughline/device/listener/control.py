@@ -66,7 +66,7 @@ def ask(state_dir: Path, command: str, *, timeout_s: float = 15, **arguments: ob
 
 
 class ControlServer:
-    """Only the holder of the state folder's lock may make one."""
+    """Answers requests on the socket. Only the holder of the state folder's lock may make one."""
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir, self._path = state_dir, _folder(state_dir) / _SOCKET_FILE
@@ -129,7 +129,7 @@ class ControlServer:
         client.close()
 
     def _bind(self) -> socket.socket | None:
-        """Return None while the disk refuses; the listener carries on, and tries again."""
+        """Return a listening socket, or None while the disk refuses: the listener then tries again later."""
         server, path = socket.socket(socket.AF_UNIX), self._path
         try:
             path.unlink(missing_ok=True)

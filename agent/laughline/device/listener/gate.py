@@ -48,7 +48,9 @@ class GateDetector:
         self._stream_s += seconds
         self._silent_s = seconds + (0 if closed else self._silent_s)
         self.is_gated = closed or (self.is_gated and not self.is_overdue)
-        return "listening" if closed else "microphone_dead" if self.is_overdue else None
+        if closed:
+            return "listening"
+        return "microphone_dead" if self.is_overdue else None
 
     def hear_sound(self, raw: Samples, span: float, seconds: float, *, after_silence: bool) -> Reason | None:
         """Return what the silence before has proved to be, if this shows it."""
@@ -88,8 +90,5 @@ class SilentTime:
         """Return the rows that correct the ledger."""
         wrong = [row for row in self._booked.records.values() if row.reason != reason]
         self._booked.records.clear()
-        return [
-            each
-            for row in wrong
-            for each in (replace(row, seconds=-row.seconds), replace(row, reason=reason))
-        ]
+        taken_back = [replace(row, seconds=-row.seconds) for row in wrong]
+        return taken_back + [replace(row, reason=reason) for row in wrong]

@@ -1,7 +1,4 @@
-"""The household's controls.
-
-Each goes through the listener if it runs, and holds all the same if it does not.
-"""
+"""The household's controls. Each goes through the listener if it runs, and holds as well if it does not."""
 
 import time
 from contextlib import suppress

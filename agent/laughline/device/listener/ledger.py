@@ -52,7 +52,7 @@ class Ledger:
             tally.add_events([each], local_day(now.wall, self._zone), setup)
 
     def _add_listened_for(self, row: Coverage, seconds: float) -> None:
-        """An hour in which a resident was not heard counts too: as the base of a rate, and as no talk."""
+        """Book the time for each resident, heard or not: it is the base of a rate, and shows no talk."""
         if (residents := self._pipeline.residents) is None:
             return
         model = residents.encoder.model
@@ -73,6 +73,5 @@ class Ledger:
 
     def _row(self, now: Now, seconds: float, reason: Reason, microphone: str, ago_s: float = 0) -> Coverage:
         names = microphone, self._pipeline.series_name()
-        return self._writer.tally.add_time(
-            now.wall - ago_s, seconds, reason, *names, clock_trusted=now.trusted
-        )
+        tally = self._writer.tally
+        return tally.add_time(now.wall - ago_s, seconds, reason, *names, clock_trusted=now.trusted)

@@ -100,7 +100,7 @@ class Listener:
         self.writer.erase()
 
     def downtime_seconds(self, now: Now) -> float | None:
-        """How long the listener was off before this run. It is unknown until the clock is trusted."""
+        """Return how long the listener was off before this run, or None until the clock is trusted."""
         if self._last_heard is None or not now.trusted:
             return None
         return max(0.0, now.wall - (now.steady - self._started) - self._last_heard)
@@ -118,7 +118,7 @@ class Listener:
 
     @property
     def _is_microphone_lost(self) -> bool:
-        """Only opening it can show that it is back. It closes again at its first sound, which is unused."""
+        """Whether it is dead or missing. It is then kept open until its first sound, which is unused."""
         return self.reason_for_checks == "microphone_dead" or self.microphone.fault is not None
 
     def _apply_pause(self, pause: Condition | None, now: Now) -> None:
@@ -143,11 +143,11 @@ class Listener:
             return
         if reading.is_first:
             self._start_stream(now)
-        if (reading.is_first or not self._is_receiving) and not (was_held_up or reading.gap_follows):
+        sound_begins = reading.is_first or not self._is_receiving
+        if sound_begins and not (was_held_up or reading.gap_follows):
             before = STARTING if self._is_receiving else self.condition
-            self._record_coverage(
-                now, before.reason, keep_s=min(reading.seconds, now.steady - self._recorded)
-            )
+            heard_s = min(reading.seconds, now.steady - self._recorded)
+            self._record_coverage(now, before.reason, keep_s=heard_s)
         # Time with no audio stays out of the ledger until it proves to be lateness or loss.
         unheard_s = max(0.0, now.steady - self._recorded - reading.seconds * (1 + _DRIFT))
         if reading.seconds and (unheard_s <= _JITTER_S or reading.gap_follows):
@@ -161,11 +161,8 @@ class Listener:
         if self.microphone.name != self._heard_name:
             if self._is_receiving:  # a check's takes must all come from one microphone
                 self.checks.interrupt("lost")
-            self.health, self._silent_time, self._heard_name = (
-                SignalHealth(),
-                SilentTime(),
-                self.microphone.name,
-            )
+            self.health, self._silent_time = SignalHealth(), SilentTime()
+            self._heard_name = self.microphone.name
         self.health.gate.start_stream()
 
     @property
@@ -227,7 +224,7 @@ class Listener:
         self._alive = now.steady
 
     def _end_stream(self, now: Now, why: Reason) -> None:
-        """No episode spans a gap."""
+        """Finish the episode under way, since none may span a gap, and tell the check."""
         self._count(self.pipeline.flush(), now)
         self.checks.interrupt(why)
 

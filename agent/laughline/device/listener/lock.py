@@ -24,8 +24,10 @@ def sole_listener(state_dir: Path) -> Iterator[None]:
         make_state_dir(state_dir)
     folder = os.open(state_dir, os.O_RDONLY)
     try:
-        if not any(_lock(folder, fcntl.LOCK_EX, after_s) for after_s in (0, 0.2)):  # `is_held` may be looking
-            raise AlreadyRunningError(f"{state_dir}: another listener is already using this folder")
+        if not _lock(folder, fcntl.LOCK_EX):
+            time.sleep(0.2)  # `is_held` may be looking
+            if not _lock(folder, fcntl.LOCK_EX):
+                raise AlreadyRunningError(f"{state_dir}: another listener is already using this folder")
         yield
     finally:
         os.close(folder)
@@ -41,8 +43,7 @@ def is_held(state_dir: Path) -> bool:
         os.close(folder)
 
 
-def _lock(folder: int, mode: int, after_s: float = 0) -> bool:
-    time.sleep(after_s)
+def _lock(folder: int, mode: int) -> bool:
     try:
         fcntl.flock(folder, mode | fcntl.LOCK_NB)
     except BlockingIOError:

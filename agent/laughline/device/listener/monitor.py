@@ -23,7 +23,7 @@ READING_S = 0.25
 
 
 def readings(settings: Settings, device: str | None = None) -> Generator[MonitorReading]:
-    """Most microphones allow one reader, so the listener is asked, unless it leaves this one free."""
+    """Yield the listener's readings, since most microphones allow one reader, or else a free microphone's."""
     if device is not None or live(settings).reason in ("not_running", "ambient_off"):
         yield from _own_readings(settings, device or settings.microphone)
     while True:
@@ -32,7 +32,7 @@ def readings(settings: Settings, device: str | None = None) -> Generator[Monitor
 
 
 def why_closed(settings: Settings) -> str:
-    """The household's controls bind the technician's tools too."""
+    """Return why the household's controls keep the microphone closed, to the technician's tools too."""
     now, mute = Clock(always_trusted=settings.trust_clock).now(), read_mute(settings.state_path)
     if mute and mute.at(now):
         return "the household has muted the device"
@@ -61,8 +61,7 @@ def _own_readings(settings: Settings, device: str | None) -> Generator[MonitorRe
                 pipeline.flush()
             if reading.seconds:
                 health.update(reading.raw, reading.seconds, pipeline.detector.floor_db)
-            yield monitor.reading(
-                microphone, health, closed or str(microphone.fault or health.condition.detail)
-            )
+            detail = closed or str(microphone.fault or health.condition.detail)
+            yield monitor.reading(microphone, health, detail)
     finally:
         microphone.close(timeout_s=1)

@@ -38,7 +38,7 @@ def read_mute(state_dir: Path) -> Mute | None:
 
 
 def write_mute(state_dir: Path, mute: Mute | None) -> None:
-    """The file is written in place: cut short by a full disk or a power cut, it still reads as a mute."""
+    """Write the file in place: cut short by a full disk or a power cut, it still reads as a mute."""
     path = state_dir / MUTE_FILE
     make_state_dir(state_dir)
     if mute is None:
@@ -59,10 +59,7 @@ def _write(path: Path, mute: Mute) -> None:
 
 
 class MuteSwitch:
-    """The listener's view of the mute.
-
-    It follows the file, and holds in memory while the disk takes no writes.
-    """
+    """The listener's view of the mute. It follows the file, and holds in memory while writes fail."""
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir = state_dir

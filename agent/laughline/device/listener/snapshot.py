@@ -57,15 +57,12 @@ def read_snapshot(settings: Settings, *, names: bool = False, study: bool = Fals
         rollouts=read_rollouts(settings.state_path).reported(version("laughline")),
         check_every_days=settings.kiosk.check_every_days,
     )
-    today = local_day(now, settings.zone)
-    lists["days"] = [row for row in lists["days"] if row.may_leave(today)]
-    lists["events"] = _without_scant_talk(lists["events"], today, settings.zone)
-    released = set(map(_day_and_setup, lists["days"]))
-    lists["abstentions"] = [row for row in lists["abstentions"] if _day_and_setup(row) in released]
+    _withhold_private_rows(lists, local_day(now, settings.zone), settings.zone)
     lists["models"] = [replace(model.essentials(), name=model.name[:64]) for model in lists["models"]]
     lists["checks"].sort(key=lambda check: (check.at, check.id))
-    for name in () if names else ("checks", "days", "abstentions", "events", "hours"):
-        lists[name] = [replace(row, microphone=microphone_code(row.microphone)) for row in lists[name]]
+    if not names:
+        for name in ("checks", "days", "abstentions", "events", "hours"):
+            lists[name] = [replace(row, microphone=microphone_code(row.microphone)) for row in lists[name]]
     return DeviceSnapshot(heartbeat=heartbeat, **lists)  # type: ignore[arg-type]
 
 
@@ -73,6 +70,14 @@ def read_snapshot(settings: Settings, *, names: bool = False, study: bool = Fals
 def microphone_code(name: str) -> str:
     """Return a hash in place of a name, which may be "Maria's headset". Replays have no microphone."""
     return name if name in ("", FILES_MICROPHONE) else f"mic-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+def _withhold_private_rows(lists: dict[str, list[Any]], today: date, zone: ZoneInfo) -> None:
+    """Take out the rows of a day that is not over, or that had too few events to hide any one of them."""
+    lists["days"] = [row for row in lists["days"] if row.may_leave(today)]
+    lists["events"] = _without_scant_talk(lists["events"], today, zone)
+    released = set(map(_day_and_setup, lists["days"]))
+    lists["abstentions"] = [row for row in lists["abstentions"] if _day_and_setup(row) in released]
 
 
 def _without_scant_talk(events: list[EventCount], today: date, zone: ZoneInfo) -> list[EventCount]:

@@ -102,19 +102,22 @@ def live(settings: Settings, command: str = "state", **arguments: Any) -> Live:
         return Live(mute=mute and mute.at(now), clock_trusted=now.trusted)
 
 
-def read_status(settings: Settings) -> Status:
-    state_dir = settings.state_path
+def _after_writing(settings: Settings) -> Live:
+    """Have the listener store its counts, and return its state, even if it is too busy to answer."""
     try:
         listener = live(settings, "write", timeout_s=5)
     except LaughlineError as error:
         if not isinstance(error.__cause__, TimeoutError):
             raise
-        listener = Live(reason="overrun", detail=str(error))
-    if listener.state == "not_running" and is_held(state_dir):
-        silent = (
-            "a listener is running but does not answer: it is starting, replaying, or on a read-only disk"
-        )
-        listener = msgspec.structs.replace(listener, reason="starting", problems=[silent])
+        return Live(reason="overrun", detail=str(error))
+    if listener.state == "not_running" and is_held(settings.state_path):
+        why = "a listener is running but does not answer: it is starting, replaying, or on a read-only disk"
+        return msgspec.structs.replace(listener, reason="starting", problems=[why])
+    return listener
+
+
+def read_status(settings: Settings) -> Status:
+    state_dir, listener = settings.state_path, _after_writing(settings)
     status = Status(state=listener.state, listener=listener, problems=list(listener.problems))
     status.problems += [f"a damaged database was set aside in {path}" for path in set_aside_copies(state_dir)]
     try:

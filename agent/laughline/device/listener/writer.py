@@ -53,7 +53,7 @@ class Writer:
             self.write(now)
 
     def write(self, now: Now, *, wait_s: float = _LOCK_WAIT_S) -> None:
-        """`wait_s` is how long another program may hold the database before the counts are left in memory."""
+        """Store the tally, or leave it in memory if another program holds the database for `wait_s`."""
         try:
             self._on_sound_database(lambda connection: self._write(connection, now, wait_s))
         except StoreError as error:
@@ -65,6 +65,11 @@ class Writer:
         if self.fault is not None:
             log.info("writing again; nothing was lost")
         self.fault, self._next_write = None, now.steady + _WRITE_EVERY_S
+
+    def write_or_fail(self, now: Now) -> None:
+        self.write(now, wait_s=LAST_CHANCE_WAIT_S)
+        if self.fault:
+            raise StoreError(f"cannot store the results: {self.fault}")
 
     def last_heard(self) -> float | None:
         """Return when the stored ledger ends."""

@@ -47,7 +47,7 @@ def _add(connection: Connection, record: Any) -> None:
 
 
 def _add_coverage(connection: Connection, row: Coverage) -> None:
-    """An hour holds 3,600 s. More means that the clock went back: the rest goes to the latest with room."""
+    """Add a row to its hour. If the clock went back and the hour is full, the rest goes to one with room."""
     step = -HOUR_S
     while True:
         query = "SELECT total(seconds) FROM hours WHERE hour = ?"

@@ -26,6 +26,7 @@ _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, 
 _STATE_FILES = {"mute.json", "ambient.json", "control.sock", "rollouts.json", consent_file.CONSENT_FILE}
 _STATE_FOLDERS = {"models", "outbox", "link", "lost+found"}
 _SET_ASIDE = "damaged-"
+_PRAGMAS = ("synchronous = FULL", "secure_delete = ON", "foreign_keys = ON", "temp_store = MEMORY")
 
 
 class StoreError(LaughlineError):
@@ -54,10 +55,7 @@ def store_errors(state_dir: Path) -> Iterator[None]:
 
 @contextmanager
 def open_store(state_dir: Path, *, create: bool = True, wait_s: float = 10) -> Iterator[Connection]:
-    """Yield a connection.
-
-    With `create` off, a folder with no database reads as empty and is left as it is.
-    """
+    """Yield a connection. With `create` off, a folder with no database reads as empty and stays as it is."""
     with store_errors(state_dir):
         is_stored = create or _exists(state_dir / DATABASE_FILE)
         with closing(connect(state_dir, wait_s=wait_s) if is_stored else _in_memory(state_dir)) as connection:
@@ -102,7 +100,7 @@ def connect(state_dir: Path, *, wait_s: float = 10) -> Connection:
 
 
 def _create(path: Path) -> None:
-    """The file appears with its header already written, so an empty one can only be damage."""
+    """Make the file appear with its header already written, so that an empty one can only be damage."""
     with NamedTemporaryFile(dir=path.parent, prefix=".new-") as new:
         os.fchmod(new.fileno(), FILE_MODE)  # SQLite gives its log files the same mode
         with closing(sqlite3.connect(new.name)) as connection:
@@ -156,7 +154,7 @@ def set_aside(state_dir: Path) -> Path:
 
 
 def _blank_voice_prints(path: Path) -> None:
-    """Nobody could have theirs forgotten from a database that no longer opens."""
+    """Overwrite a file's prints: nobody could have theirs forgotten from a database that no longer opens."""
     with path.open("r+b") as file:
         for found in re.finditer(PACKED_PATTERN, file.read()):
             os.pwrite(file.fileno(), b" " * len(found[0]), found.start())
@@ -174,7 +172,8 @@ def require_state(state_dir: Path) -> None:
         )
     names = {path.name for path in state_dir.iterdir() if not path.name.startswith(".")}
     has_model = any(path.is_symlink() for path in state_dir.glob("models/*"))
-    if names - _STATE_FOLDERS and not (names & _STATE_FILES or has_model or holds_state(state_dir)):
+    is_new = names <= _STATE_FOLDERS
+    if not (is_new or names & _STATE_FILES or has_model or holds_state(state_dir)):
         raise InputError(
             f"{state_dir}: this is not a state folder, since it has no {DATABASE_FILE}; check --state-dir"
         )
@@ -185,7 +184,7 @@ def set_aside_copies(state_dir: Path) -> list[Path]:
 
 
 def _exists(path: Path) -> bool:
-    """Unlike Path.exists in every Python version, this fails on a folder that may not be read."""
+    """Whether a file is there. Unlike Path.exists in some Pythons, it fails on a folder that is closed."""
     try:
         os.lstat(path)
     except FileNotFoundError:
@@ -196,12 +195,7 @@ def _exists(path: Path) -> bool:
 def _prepared(connection: Connection, state_dir: Path) -> Connection:
     try:
         version = _version(connection, state_dir)
-        for pragma in (
-            "synchronous = FULL",
-            "secure_delete = ON",
-            "foreign_keys = ON",
-            "temp_store = MEMORY",
-        ):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         if version < FORMAT_VERSION:
             with transaction(connection):

@@ -31,7 +31,7 @@ def remove_model(kind: Kind, state_dir: Path) -> bool:
 
 
 def restate_evidence(evidence: ModelEvidence, state_dir: Path) -> None:
-    """A model's cut-offs and validations speak for its stored scores too."""
+    """Store a model's latest cut-offs and validations, which hold for its stored scores too."""
     with open_store(state_dir, create=False) as connection, transaction(connection):
         if stored_like(connection, evidence):
             put(connection, current_evidence(evidence, state_dir))

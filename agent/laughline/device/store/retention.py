@@ -3,6 +3,7 @@
 from datetime import date
 from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from laughline.data.period import DAY_S, local_day, midnight
@@ -13,6 +14,14 @@ _FIRST_TRUE_TIME = 1_577_836_800  # 2020: an earlier date comes from a clock tha
 # A gap in the data may be a device that was off, or a clock that leapt. One of over a week counts as a day,
 # until a trusted clock has run for a week after it. Even then it counts for no more than a year.
 _WEEK_DAYS, _YEAR_DAYS = 7, 366
+
+
+class _Limits(NamedTuple):
+    """Unix times between which rows are erased."""
+
+    spared: float  # older rows are from a clock that was never set, and may be young
+    proven: int  # older rows have outlived the period, even if every gap in the data was a leap of the clock
+    dated: int  # older rows have outlived it by their dates, which counts only for a trusted clock's rows
 
 
 def enforce_retention(
@@ -32,38 +41,40 @@ def enforce_retention(
         # What was heard on a clock that was never set is as old as the moment when it was set.
         connection.execute("UPDATE device SET undated_until = ? WHERE undated_until IS NULL", (now,))
         (undated_until,) = connection.execute("SELECT undated_until FROM device").fetchone()
-        spared = _FIRST_TRUE_TIME if undated_until >= proven else float("-inf")
-        limits = {"proven": proven, "dated": dated, "spared": spared}
-        is_old = "{0} >= :spared AND {0} < :dated AND (clock_trusted OR {0} < :proven)"
-        connection.execute(f"DELETE FROM hours WHERE {is_old.format('hour')}", limits)
-        connection.execute(f"DELETE FROM checks WHERE {is_old.format('at')}", limits)
-        connection.execute(
-            "DELETE FROM events WHERE hour < ? AND hour NOT IN (SELECT hour FROM hours)", (dated,)
-        )
-        (oldest,) = connection.execute("SELECT min(hour) FROM hours WHERE hour >= :spared", limits).fetchone()
-        first = min(dated, dated if oldest is None else oldest)
-        connection.execute(
-            "UPDATE device SET first_heard = ?1 WHERE first_heard < ?1 AND first_heard >= ?2", (first, spared)
-        )
-        span = local_day(spared, zone) if spared > 0 else date.min, local_day(first, zone)
-        for table in ("days", "abstentions", "replays"):
-            connection.execute(f"DELETE FROM {table} WHERE day >= ? AND day < ?", [*map(str, span)])
-        connection.execute(
-            """DELETE FROM people
-            WHERE (SELECT max(at) FROM consents WHERE pseudonym = people.pseudonym) BETWEEN :spared AND :dated
-            AND pseudonym NOT IN (SELECT pseudonym FROM checks WHERE pseudonym IS NOT NULL)
-            AND pseudonym NOT IN (SELECT subject FROM events)
-            AND pseudonym NOT IN (SELECT pseudonym FROM voices WHERE refreshed > :dated)""",
-            limits,
-        )
-        connection.execute(
-            "DELETE FROM consents WHERE pseudonym != '' AND pseudonym NOT IN (SELECT pseudonym FROM people)"
-        )
+        limits = _Limits(_FIRST_TRUE_TIME if undated_until >= proven else float("-inf"), proven, dated)
+        _erase_old_rows(connection, limits, zone)
+        _erase_people_with_nothing_left(connection, limits)
     if connection.total_changes != changes:
         clear_log(connection)
     for folder in set_aside_copies(state_dir):
-        if spared <= folder.stat().st_mtime < proven:
+        if limits.spared <= folder.stat().st_mtime < proven:
             shred(folder)
+
+
+def _erase_old_rows(connection: Connection, limits: _Limits, zone: ZoneInfo) -> None:
+    spared, dated = limits.spared, limits.dated
+    for table, time in (("hours", "hour"), ("checks", "at")):
+        is_old = f"{time} >= :spared AND {time} < :dated AND (clock_trusted OR {time} < :proven)"
+        connection.execute(f"DELETE FROM {table} WHERE {is_old}", limits._asdict())
+    connection.execute("DELETE FROM events WHERE hour < ? AND hour NOT IN (SELECT hour FROM hours)", (dated,))
+    (oldest,) = connection.execute("SELECT min(hour) FROM hours WHERE hour >= ?", (spared,)).fetchone()
+    first = dated if oldest is None else min(dated, oldest)
+    query = "UPDATE device SET first_heard = ?1 WHERE first_heard < ?1 AND first_heard >= ?2"
+    connection.execute(query, (first, spared))
+    span = local_day(spared, zone) if spared > 0 else date.min, local_day(first, zone)
+    for table in ("days", "abstentions", "replays"):
+        connection.execute(f"DELETE FROM {table} WHERE day >= ? AND day < ?", [*map(str, span)])
+
+
+def _erase_people_with_nothing_left(connection: Connection, limits: _Limits) -> None:
+    query = """DELETE FROM people
+        WHERE (SELECT max(at) FROM consents WHERE pseudonym = people.pseudonym) BETWEEN :spared AND :dated
+        AND pseudonym NOT IN (SELECT pseudonym FROM checks WHERE pseudonym IS NOT NULL)
+        AND pseudonym NOT IN (SELECT subject FROM events)
+        AND pseudonym NOT IN (SELECT pseudonym FROM voices WHERE refreshed > :dated)"""
+    connection.execute(query, limits._asdict())
+    query = "DELETE FROM consents WHERE pseudonym != '' AND pseudonym NOT IN (SELECT pseudonym FROM people)"
+    connection.execute(query)
 
 
 def _cutoff(stored_days: list[int], now: float, days: int, zone: ZoneInfo, *, believe_gaps: bool) -> int:

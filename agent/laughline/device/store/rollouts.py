@@ -30,7 +30,7 @@ class Rollouts(Struct):
     models: dict[str, SentModel] = {}  # by kind
 
     def reported(self, version: str) -> Progress:
-        """After an upgrade, ask again for a plan of which some part could not be used."""
+        """Return the progress to report. After an upgrade, it asks again for a partly unusable plan."""
         is_due = self.version != version and "unusable" in self.progress.outcomes.values()
         return replace(self.progress, serial=self.progress.serial - 1) if is_due else self.progress
 
@@ -49,7 +49,8 @@ def write_rollouts(state_dir: Path, rollouts: Rollouts) -> None:
 def in_force(settings: Settings) -> Settings:
     """Add what the clinic has sent to a device's own settings. The limits hold whatever the file says."""
     settings = settings if settings.fleet else with_joined_account(settings)  # it may have joined since
-    for key, text in read_rollouts(settings.state_path).settings.items() if settings.fleet else ():
+    sent = read_rollouts(settings.state_path).settings if settings.fleet else {}
+    for key, text in sent.items():
         with suppress(InputError):
             settings = with_setting(settings, key, text)
     return settings

@@ -19,6 +19,5 @@ def check_link(settings: Settings) -> Finding:
     if installation.is_service(settings) and not services.is_running(installation.SYNC):
         advice = "run `sudo laughline service install --sync`"
         return Finding("link", "failed", f"the clinic answers, but nothing sends to it each hour; {advice}")
-    return Finding(
-        "link", "ok", f"the clinic at {account.fleet.broker} stored a heartbeat from {account.name}"
-    )
+    clinic = f"the clinic at {account.fleet.broker}"
+    return Finding("link", "ok", f"{clinic} stored a heartbeat from {account.name}")

@@ -20,7 +20,7 @@ def mark(*parts: bytes) -> bytes:
 
 
 class Outbox:
-    """The first mark is the clinic database's, and each of the others is one state of one row."""
+    """A file of hashes, or marks: first the clinic database's, then one for each state of each row."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, stored = file, file.read()
@@ -69,7 +69,7 @@ def open_outbox(state_dir: Path) -> Iterator[Outbox]:
 
 
 def _make_folder(folder: Path) -> None:
-    """The unit may not ask for the setgid bit. There, the folder inherits it, and the umask does the rest."""
+    """Make the folder. Under systemd, which forbids setting its setgid bit, it inherits that bit."""
     with suppress(FileExistsError):
         folder.mkdir(FOLDER_MODE & 0o777)
         with suppress(PermissionError):

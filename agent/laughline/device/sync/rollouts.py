@@ -30,7 +30,7 @@ Fetch = Callable[[PartRequest], bytes]
 
 
 def carry_out(signed: SignedPlan, settings: Settings, account: Account, fetch: Fetch) -> bool:
-    """Return whether the device has news for the clinic. If it is cut short, doing it again is safe."""
+    """Apply a plan, and return whether there is news for the clinic. It is safe to repeat if cut short."""
     state_dir, plan = settings.state_path, verified(signed, account.fleet.clinic_key)
     state = read_rollouts(state_dir)
     before = state.progress
@@ -132,7 +132,7 @@ def _restore_own(kind: Kind, state: Rollouts, state_dir: Path) -> None:
 
 
 def _restore_evidence(sent: SentModel, state_dir: Path, *, after: int = 0) -> None:
-    """A rollout's cut-offs are taken back with it, even where a model of another id is now in use."""
+    """Take back the cut-offs of later rollouts, even where a model of another id is now in use."""
     from laughline.device.store.models import restate_evidence
 
     for rollout in sorted((each for each in sent.replaced if each > after), reverse=True):

@@ -60,16 +60,14 @@ def examine(settings: Settings, device: str | None = None) -> Iterator[Finding]:
 
 def _service(settings: Settings, listener: Live) -> Finding:
     if listener.state == "not_running":
-        return Finding(
-            "service", "failed", "not running; run `sudo systemctl start laughline`, or `laughline listen`"
-        )
+        advice = "run `sudo systemctl start laughline`, or `laughline listen`"
+        return Finding("service", "failed", f"not running; {advice}")
     if listener.problems:
         return Finding("service", "failed", "; ".join(listener.problems))
     if settings.state_path == SYSTEM_STATE and shutil.which("systemctl"):
         if subprocess.run(["systemctl", "is-enabled", "--quiet", "laughline"]).returncode:
-            return Finding(
-                "service", "failed", "it will not start at boot; run `sudo systemctl enable laughline`"
-            )
+            advice = "run `sudo systemctl enable laughline`"
+            return Finding("service", "failed", f"it will not start at boot; {advice}")
         if _CGROUP_CONTROLLERS.exists() and "memory" not in _CGROUP_CONTROLLERS.read_text().split():
             advice = "add `cgroup_enable=memory` to /boot/firmware/cmdline.txt, and reboot"
             return Finding("service", "failed", f"the kernel cannot cap its memory; {advice}")
@@ -80,17 +78,17 @@ def _sound(settings: Settings, device: str | None) -> list[Finding]:
     if closed := why_closed(settings):
         return [Finding(check, "skipped", closed) for check in ("microphone", "level", "noise floor")]
     with closing(readings(settings, device)) as stream:
-        opening = islice(stream, round(_OPENING_S / READING_S))
-        next((reading for reading in opening if reading.level_db is not None), None)
+        for reading in islice(stream, round(_OPENING_S / READING_S)):  # wait for the first sound
+            if reading.level_db is not None:
+                break
         seen = list(islice(stream, round(_LISTEN_S / READING_S)))
     levels, last = [reading.level_db for reading in seen if reading.level_db is not None], seen[-1]
     if last.detail not in ("", NOISY.detail) or not levels:
         return [Finding("microphone", "failed", last.detail or "it delivers no sound; check its plug")]
     level = Finding("level", "ok", f"peaks at {max(levels):.0f} dBFS")
     if max(levels) < _FAINT_DB and not last.is_gated:
-        level = Finding(
-            "level", "failed", f"{level.text}, which is too faint; raise the gain with `alsamixer`"
-        )
+        advice = "raise the gain with `alsamixer`"
+        level = Finding("level", "failed", f"{level.text}, which is too faint; {advice}")
     floor = Finding("noise floor", "ok", f"{last.floor_db:.0f} dBFS")
     if last.floor_db > NOISY_FLOOR_DB:
         advice = "move the microphone away from fans and speakers, or lower its gain"
@@ -109,9 +107,8 @@ def _models(settings: Settings) -> Finding:
     except LaughlineError as error:
         models, faults = [], [str(error)]
     if faults:
-        return Finding(
-            "models", "failed", f"{'; '.join(faults)}; put it right with `laughline models install`"
-        )
+        advice = "put it right with `laughline models install`"
+        return Finding("models", "failed", "; ".join([*faults, advice]))
     return Finding("models", "ok", ", ".join(models))
 
 
@@ -126,9 +123,8 @@ def _disk(state_dir: Path) -> Finding:
     folder = next(path for path in (state_dir.absolute(), *state_dir.absolute().parents) if path.exists())
     free_mb = shutil.disk_usage(folder).free // 10**6
     if not os.access(folder, os.W_OK):
-        return Finding(
-            "disk", "failed", f"{folder} cannot be written; use sudo, or check for a failing SD card"
-        )
+        advice = "use sudo, or check for a failing SD card"
+        return Finding("disk", "failed", f"{folder} cannot be written; {advice}")
     if free_mb < _MIN_FREE_MB:
         return Finding("disk", "failed", f"only {free_mb} MB are free at {folder}; free some space")
     if state_dir.is_dir() and state_dir.stat().st_mode & 0o007:

@@ -40,15 +40,8 @@ def install(
 ) -> None:
     """Install, or upgrade: settings and state that are already there stay as they are."""
     require_installable(root, prefix)
-    settings_file = under(root, SYSTEM_SETTINGS)
-    if not settings_file.exists():
-        text = (templates() / "laughline.toml").read_text()
-        if microphone is not None:
-            text = text.replace(
-                '# microphone = "USB"',
-                f"microphone = {json.dumps(_full_name(microphone, root), ensure_ascii=False)}",
-            )
-        write_public(settings_file, text)
+    if not (settings_file := under(root, SYSTEM_SETTINGS)).exists():
+        write_public(settings_file, _first_settings(microphone, root))
     settings = load_settings(settings_file)
     if microphone is not None and microphone.casefold() not in (settings.microphone or "").casefold():
         raise LaughlineError(f"{SYSTEM_SETTINGS} is already there; change `microphone` in it")
@@ -102,8 +95,16 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
         shutil.rmtree(under(root, PREFIX), ignore_errors=True)
 
 
+def _first_settings(microphone: str | None, root: Path) -> str:
+    text = (templates() / "laughline.toml").read_text()
+    if microphone is None:
+        return text
+    quoted = json.dumps(_full_name(microphone, root), ensure_ascii=False)
+    return text.replace('# microphone = "USB"', f"microphone = {quoted}")
+
+
 def _full_name(microphone: str, root: Path) -> str:
-    """A part of a name could come to match another microphone, so the settings get all of it."""
+    """Return a microphone's whole name, since a part of it could come to match another microphone."""
     try:
         return choose(list_microphones(), microphone).name if is_live(root) else microphone
     except MicrophoneError:
@@ -111,7 +112,7 @@ def _full_name(microphone: str, root: Path) -> str:
 
 
 def _screen_files(root: Path, prefix: Path) -> list[Path]:
-    """What opens the kiosk's page on the desktop, and lets it write to a USB stick."""
+    """Return the files that open the kiosk's page on the desktop, and let it write to a USB stick."""
     return [under(root, path) for path in (prefix / _BROWSER, _AUTOSTART, _STICK_RULES)]
 
 

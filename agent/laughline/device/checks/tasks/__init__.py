@@ -1,10 +1,8 @@
-"""One module for each guided task. `data.sounds.TASKS` names them, and each calls its class `Task`."""
+"""The guided tasks, by the names that `data.sounds.TASKS` and the settings give them."""
 
-from importlib import import_module
+from laughline.device.checks.task import GuidedTask
+from laughline.device.checks.tasks.laughs import LaughsTask
+from laughline.device.checks.tasks.reading import ReadingTask
+from laughline.device.checks.tasks.vowel import VowelTask
 
-from laughline.device.checks.task import Context, GuidedTask
-
-
-def begin_task(name: str, context: Context) -> GuidedTask:
-    task: GuidedTask = import_module(f"{__name__}.{name}").Task(context)
-    return task
+GUIDED_TASKS: dict[str, type[GuidedTask]] = {"vowel": VowelTask, "reading": ReadingTask, "laughs": LaughsTask}

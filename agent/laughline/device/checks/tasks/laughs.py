@@ -16,8 +16,8 @@ ASK_EVERY_S = 90  # whether the person is still there
 ANSWER_S = 45
 
 
-class Task(GuidedTask):
-    """Nobody touches the screen while they laugh, so they may have left it to someone else.
+class LaughsTask(GuidedTask):
+    """Gathers laughs. Nobody touches the screen while they laugh, so they may have left it to someone else.
 
     Laughs are kept only once the person has said that they are still there. In a home, posing needs no
     such answer, and a tap on Finish is one.

@@ -40,7 +40,7 @@ class _Attempt:
                 self._first_word_s, self._last_word_s = self._first_word_s or self.seconds, self.seconds
 
 
-class Task(GuidedTask):
+class ReadingTask(GuidedTask):
     kind = "reading"
     waiting_stages = ("reading_ready",)
 

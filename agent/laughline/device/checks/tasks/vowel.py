@@ -17,8 +17,8 @@ TAKES = 3
 _MEASURING_LIMIT_S = 60.0
 
 
-class Task(GuidedTask):
-    """Each sound of a take is measured as it ends, and the first that is a vowel ends the take."""
+class VowelTask(GuidedTask):
+    """Measures each sound of a take as it ends. The first that is a vowel ends the take."""
 
     kind = "vowel"
     waiting_stages = ("vowel_ready",)
@@ -82,10 +82,8 @@ class Task(GuidedTask):
         return self.showing(*timing, count=len(self.observations), wanted=TAKES, was_soft=was_soft)
 
     def _begin_take(self) -> None:
-        state_dir, keeps_inputs = (
-            self.context.settings.state_path,
-            "vowel" in self.context.visitor.study_tasks,
-        )
+        state_dir = self.context.settings.state_path
+        keeps_inputs = "vowel" in self.context.visitor.study_tasks
         try:
             self._worker = self._worker or VowelWorker(state_dir, keeps_inputs=keeps_inputs)
         except OSError as error:
