@@ -66,11 +66,11 @@ def test_a_soft_vowel_gets_advice_and_loses_the_measures_that_the_room_would_spo
     assert ("f0_hz" in result.measures, "hnr_db" in result.measures) == (True, False)
 
 
-def test_a_reading_ends_by_itself_and_is_measured_as_a_file_is(tmp_path, shared):
+def test_a_reading_that_nobody_finishes_ends_by_itself_and_is_measured_as_a_file_is(tmp_path, shared):
     visit, reading = begin(tmp_path, "reading"), real_reading(shared)
     visit.act("read")
     assert visit.play(reading).stage == "reading"
-    assert visit.wait(5).saved == ["reading"]
+    assert visit.wait(35).saved == ["reading"]
     [result], alone = visit.rig.stored(TaskResult), observe([reading], find_screener("speech", None))
     for name in ("f0_hz", "f0_sd_semitones", "speech_rate_hz"):
         assert result.measures[name] == pytest.approx(alone.measures[name], rel=0.03)
@@ -81,6 +81,22 @@ def test_a_slow_start_and_a_long_pause_do_not_end_a_reading(tmp_path):
     visit = begin(tmp_path, "reading")
     visit.act("read")
     assert visit.play(np.concatenate([*[SECOND] * 9, speech(6), *[SECOND] * 8, speech(6)])).stage == "reading"
+
+
+def test_a_reader_who_pauses_is_asked_and_may_read_on_without_a_touch(tmp_path):
+    visit = begin(tmp_path, "reading")
+    visit.act("read")
+    visit.play(speech(18))
+    assert (visit.wait(5).stage, visit.wait(15).stage) == ("reading_paused", "reading_paused")
+    assert visit.play(speech(6)).stage == "reading"
+    assert (visit.wait(5).stage, visit.act("end_reading").saved) == ("reading_paused", ["reading"])
+
+
+def test_a_slow_reader_is_asked_and_is_not_cut_off(tmp_path):
+    visit = begin(tmp_path, "reading")
+    visit.act("read")
+    assert visit.play(np.tile(speech(10), 8)).stage == "reading_paused"
+    assert visit.act("end_reading").saved == ["reading"]
 
 
 def test_each_bad_reading_gets_its_own_retry(tmp_path):

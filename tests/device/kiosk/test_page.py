@@ -181,7 +181,7 @@ def test_the_screen_speaks_when_asked_to_but_never_while_the_microphone_measures
     listener.view = View(id="1", stage="countdown", wanted=3)
     page.wait_for_function("() => longest > 0")
     assert page.evaluate("longest") < COUNTDOWN_S - 0.8
-    for stage in ("take", "reading", "laughing"):
+    for stage in ("take", "reading", "reading_paused", "laughing"):
         listener.view = View(id="1", stage=stage, posed=True, wanted=3)
         expect_screen(page, stage)
         assert page.evaluate("playing.size") == 0

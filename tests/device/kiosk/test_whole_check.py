@@ -93,7 +93,10 @@ def attempt(page, microphone, samples, how=tap):
         how(page, page.locator("button.primary").first.inner_text().strip())
         if expect_screen(page, "take", "reading", "no_answer") != "no_answer":
             player = microphone.play(samples)
-            after = expect_screen(page, "vowel_ready", "reading_ready", "laugh_ready", "done", "no_answer")
+            ends = "vowel_ready", "reading_ready", "laugh_ready", "done", "no_answer"
+            if (after := expect_screen(page, "reading_paused", *ends)) == "reading_paused":
+                how(page, page.locator("button.primary").first.inner_text().strip())
+                after = expect_screen(page, *ends)
             text = page.locator("main").inner_text()
             player.wait()
             if after != "no_answer" and "missed part" not in text:

@@ -44,7 +44,15 @@ def views():
     for why in (None, *get_args(SpeechProblem), "gap"):
         yield f"reading_ready_{why}", {"stage": "reading_ready", "retry": why}
     yield "no_laughs", {"stage": "laugh_ready", "retry": "no_laughs"}
-    for stage in ("reading", "laugh_ready", "still_there", "stopping", "saving", "no_answer"):
+    for stage in (
+        "reading",
+        "reading_paused",
+        "laugh_ready",
+        "still_there",
+        "stopping",
+        "saving",
+        "no_answer",
+    ):
         yield stage, {"stage": stage, "level": 0.5}
     yield "posing", {"stage": "laughing", "posed": True, "level": 0.4, "count": 2, "wanted": 5}
     for why in STOPS:
@@ -149,6 +157,7 @@ class Tour:
         yield self._show("long_names_due", "/")
         yield self._view("long_name", person, stage="vowel_ready", wanted=3)
         yield self._view("long_name_reads", person, stage="reading")
+        yield self._view("long_name_pauses", person, stage="reading_paused")
         for path in ("", "study", "join-study", "confirm/leave_study", "confirm/erase", "copy", "export"):
             yield self._show(f"profile_{path.replace('/', '_')}", f"/profile/{path}", name=LONG_NAME)
         self._plug_stick()

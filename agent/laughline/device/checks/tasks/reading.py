@@ -3,13 +3,14 @@
 from laughline.audio import Samples
 from laughline.detect import SLOT_S
 from laughline.device.checks.task import Context, GuidedTask, check_screener, stands_out
-from laughline.device.checks.view import View
 from laughline.features.speech.meter import SpeechMeter
 from laughline.screening.speech import scored
 
+# The screen asks whether the reader has finished after this long, or after a pause. It listens on meanwhile.
 READING_S = 75  # a passage takes about 30 s, and twice that for a slow reader
-# A silence this long ends the reading: the first before the passage can have been read, the second after.
-_PATIENCE_S, _END_S = 12, 5
+_EARLY_PAUSE_S, _PAUSE_S = 12, 5  # before the passage can have been read, and after
+_GONE_S = 35  # a silence this long, with no answer, ends the reading
+_LIMIT_S = 180  # for a room in which the sound never stops
 _SHORTEST_PASSAGE_S = 16
 _WORD_SLOTS = 5  # a shorter sound is a click
 _MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
@@ -24,10 +25,14 @@ class _Attempt:
         self._last_word_s = 0.0
 
     @property
-    def is_finished(self) -> bool:
+    def may_be_finished(self) -> bool:
         read_s = 0 if self._first_word_s is None else self._last_word_s - self._first_word_s
-        limit_s = _END_S if read_s >= _SHORTEST_PASSAGE_S else _PATIENCE_S
-        return self.seconds >= READING_S or self.seconds - self._last_word_s >= limit_s
+        pause_s = _PAUSE_S if read_s >= _SHORTEST_PASSAGE_S else _EARLY_PAUSE_S
+        return self.seconds >= READING_S or self.seconds - self._last_word_s >= pause_s
+
+    @property
+    def is_finished(self) -> bool:
+        return self.seconds >= _LIMIT_S or self.seconds - self._last_word_s >= _GONE_S
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
         self.meter.push(samples)
@@ -56,12 +61,13 @@ class ReadingTask(GuidedTask):
                 self.enter("reading")
             case "reading_ready", "skip_reading":
                 self.is_over = True
-            case "reading", "end_reading" if self._attempt:
+            case "reading" | "reading_paused", "end_reading" if self._attempt:
                 self._measure(self._attempt)
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
         if self._attempt is not None:
             self._attempt.hear(samples, levels_db)
+            self.enter("reading_paused" if self._attempt.may_be_finished else "reading")
             if self._attempt.is_finished:
                 self._measure(self._attempt)
 
@@ -74,9 +80,6 @@ class ReadingTask(GuidedTask):
     def suspend(self) -> None:
         if self._attempt is not None:
             self._end_attempt()
-
-    def view(self) -> View:
-        return self.showing(self._attempt.seconds, READING_S) if self._attempt else self.showing()
 
     def _measure(self, attempt: _Attempt) -> None:
         reading = scored(attempt.meter.result(), check_screener("speech", self.context.settings.state_path))
