@@ -132,3 +132,17 @@ def test_long_videos_ask_now_and_then_and_keep_only_what_was_confirmed(tmp_path,
     assert visit.play(laughs).count > confirmed > 0
     visit.rig.ask("check_cancel", id=visit.id, why="left")
     assert [result.n for result in visit.rig.stored(TaskResult)] == [confirmed]
+
+
+@pytest.mark.parametrize("was_confirmed", [False, True])
+def test_someone_else_drops_every_part_since_the_last_yes(tmp_path, laughs, monkeypatch, was_confirmed):
+    monkeypatch.setattr("laughline.device.checks.tasks.laughs.ASK_EVERY_S", 10)
+    visit = begin(tmp_path, "reading", "laughs", walk_up=True, laughs_wanted=50)
+    visit.read(speech(13))
+    visit.act("pose")
+    if was_confirmed:
+        visit.wait(11)
+        visit.act("present")
+    assert (visit.play(laughs).count > 0, visit.wait(1).stage) == (True, "still_there")
+    visit.rig.ask("check_cancel", id=visit.id, why="someone_else")
+    assert [result.kind for result in visit.rig.stored(TaskResult)] == (["reading"] if was_confirmed else [])

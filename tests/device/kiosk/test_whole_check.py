@@ -271,6 +271,7 @@ def test_a_walk_up_kiosk_tells_the_truth_of_a_microphone_that_is_unplugged_and_p
         start()
         microphone.play(real_laughs(shared))  # the next person's
         tap(page, "No, I’m someone else")
+        expect(page.locator(".status")).to_contain_text("Someone else had taken over.")
         expect(page.locator(".status")).to_contain_text("Nothing from this check was kept.")
     assert stored(state_dir, TaskResult) == []
 

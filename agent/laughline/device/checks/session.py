@@ -89,8 +89,12 @@ class CheckSession:
 
     def stop(self, why: Stop) -> None:
         if self._task is not None:
+            # Nobody knows when a stranger took over, so any part since the last "Yes, it's me" may be theirs.
+            may_be_a_strangers = why == "someone_else" and not self._task.is_vouched_for
             self._end_task(self._task)
             self._stop = why
+            if may_be_a_strangers:
+                self._finished = []
         if why in _KEEPS_NOTHING and not self.is_over:
             self._finished, self._stop = [], why
 

@@ -58,6 +58,7 @@ class GuidedTask:
         self.voice: Voice | None = None  # heard in those observations, for a voice print
         self.is_over = False
         self.is_abandoned = False  # the person has gone, so the check must end
+        self.is_vouched_for = False  # the person has said, during this task, that the check is still theirs
         self.enter(self.waiting_stages[0])
 
     def enter(self, stage: str, retry: str | None = None) -> None:

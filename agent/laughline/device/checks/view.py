@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from laughline.data.visits import Medication
 
-Cancellation = Literal["cancelled", "discarded", "left", "closed"]
+Cancellation = Literal["cancelled", "discarded", "left", "someone_else", "closed"]
 Stop = Cancellation | Literal["muted", "microphone_dead", "erased", "not_running", "not_saved", "lost"]
 PrintNews = Literal["learnt", "waiting", "mismatched", "alike"]
 

@@ -46,6 +46,7 @@ class LaughsTask(GuidedTask):
                 self._flush()
                 self._end(is_present=not self._kiosk.walk_up)
             case "still_there", "present":
+                self.is_vouched_for = True
                 self._confirm()
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
