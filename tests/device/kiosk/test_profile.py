@@ -6,6 +6,7 @@ import pytest
 
 from laughline.data.study import StudyEvent
 from laughline.data.visits import Discard, TaskResult, Visit
+from laughline.device.checks.view import View
 from laughline.device.store import consent_file, receipts, voices
 from laughline.device.store.database import open_store, set_aside
 from laughline.device.store.erasure import erase
@@ -148,6 +149,19 @@ def test_one_check_is_discarded_and_kept_as_a_discard_for_the_clinic(app, state_
     with open_store(state_dir) as connection:
         assert {result.visit for result in select(connection, TaskResult)} == {"Ana-1000"}
         assert (len(select(connection, StudyEvent)), select(connection, Discard)[0].visit) == (1, "Ana-2000")
+
+
+@pytest.mark.parametrize("walk_up", [False, True])
+def test_the_next_visitor_in_a_waiting_room_cannot_discard_a_check(app, state_dir, listener, walk_up):
+    add_person(state_dir, "7", at=1000)
+    client, listener.view = (
+        app(walk_up=walk_up).test_client(),
+        View(id="7-1000", stage="done", saved=["vowel"]),
+    )
+    assert ("Discard this check" in client.get("/check/7-1000").text) != walk_up
+    client.post("/discard/7-1000")
+    with open_store(state_dir) as connection:
+        assert len(select(connection, TaskResult)) == (2 if walk_up else 0)
 
 
 @pytest.mark.parametrize(("deed", "left"), [("leave_study", {"checks"}), ("erase", set())])

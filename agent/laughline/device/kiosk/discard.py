@@ -7,6 +7,7 @@ from laughline.data.visits import TaskResult
 from laughline.device.kiosk import names
 from laughline.device.kiosk.context import local_time, say, say_day, state_dir
 from laughline.device.kiosk.home import go_home
+from laughline.device.kiosk.profile import only_in_a_home
 from laughline.device.kiosk.voice import empty_print
 from laughline.device.store import voices
 from laughline.device.store.database import read_store
@@ -14,6 +15,7 @@ from laughline.device.store.tables import select
 from laughline.device.store.visits import discard_visit
 
 screens = Blueprint("discard", __name__)
+screens.before_request(only_in_a_home)
 
 
 def stored_results(visit_id: str) -> list[TaskResult]:
@@ -29,7 +31,6 @@ def print_making_checks() -> set[str]:
 
 @screens.get("/discard/<id>")
 def confirm(id: str) -> ResponseReturnValue:
-    """The id is random, so at a walk-up kiosk only the page that ran the check has it."""
     if not (results := stored_results(id)):
         return go_home()
     at, name = results[0].at, names.name_of(results[0].pseudonym)
