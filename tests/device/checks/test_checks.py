@@ -292,7 +292,7 @@ def test_stop_asks_what_to_keep_and_can_be_taken_back(tmp_path):
     visit.read(speech(13))
     assert visit.act("stop", "stop", "end_vowels").stage == "stopping"
     assert (visit.wait(30).stage, rig.stored(TaskResult)) == ("stopping", [])
-    assert visit.act("resume").stage == "vowel_ready"
+    assert (visit.view.can_keep, visit.act("resume").stage) == (True, "vowel_ready")
 
 
 def test_stop_offers_to_keep_the_laughs_that_a_resident_has_posed(tmp_path, laughs):
@@ -302,8 +302,11 @@ def test_stop_offers_to_keep_the_laughs_that_a_resident_has_posed(tmp_path, laug
     assert rig.ask("check_cancel", id=visit.id)["saved"] == ["posed_laugh"]
 
 
-def test_stop_asks_nothing_while_there_is_nothing_to_keep(tmp_path):
-    assert Visit(Rig(tmp_path)).act("stop").stop == "cancelled"
+def test_stop_asks_even_while_there_is_nothing_to_keep(tmp_path):
+    visit = Visit(Rig(tmp_path))
+    assert (visit.act("stop").stage, visit.view.can_keep) == ("stopping", False)
+    visit.act("resume")
+    assert visit.wait(3.5).stage == "vowel_ready"
 
 
 def test_a_check_goes_on_after_the_listener_has_frozen(tmp_path):

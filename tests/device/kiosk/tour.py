@@ -54,6 +54,7 @@ def views():
         "no_answer",
     ):
         yield stage, {"stage": stage, "level": 0.5}
+    yield "stopping_with_parts", {"stage": "stopping", "can_keep": True}
     yield "posing", {"stage": "laughing", "posed": True, "level": 0.4, "count": 2, "wanted": 5}
     for why in STOPS:
         saved = [] if why in ("discarded", "erased", "not_saved") else ["vowel"]

@@ -35,7 +35,7 @@ class CheckSession:
         self._to_come = deque(context.settings.kiosk.tasks)
         self._finished: list[Finished] = []
         self._microphone = ""  # that the tasks were heard through
-        self._is_stopping = False  # the person is being asked what to keep
+        self._is_stopping = False  # the person is being asked whether to stop
         self._stop: Stop | None = None
         self._is_saved = False
         self._print_news: PrintNews | None = None
@@ -55,11 +55,9 @@ class CheckSession:
         elif action != "stop":
             self._task.act(action)
             self._advance()
-        elif self._finished or self._task.observations:
+        else:
             self._task.suspend()
             self._is_stopping = True
-        else:
-            self.stop("cancelled")
 
     def hear(self, samples: Samples, microphone: str) -> None:
         if self._task is None or self._is_stopping:
@@ -105,7 +103,9 @@ class CheckSession:
             stage, saved = "stopped" if self._stop else "done", [task.kind for task in self._finished]
             view = View(stage=stage, stop=self._stop, saved=saved, voice_print=self._print_news)
         elif self._is_stopping:
-            view = View(stage="stopping", waits=True)
+            view = View(
+                stage="stopping", waits=True, can_keep=bool(self._finished or self._task.observations)
+            )
         else:
             level = (self._level_db - max(self._context.room_db, _METER_FLOOR_DB)) / _METER_RANGE_DB
             view = replace(self._task.view(), level=round(min(1, max(0, level)), 2))

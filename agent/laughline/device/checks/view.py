@@ -26,6 +26,7 @@ class View(Struct, frozen=True, kw_only=True):
     posed: bool = False
     retry: str | None = None  # why the last attempt must be made again
     was_soft: bool = False  # the last attempt was kept, without the measures that the room would spoil
+    can_keep: bool = False  # some part is finished, for a person who is asked whether to stop
     stop: Stop | None = None
     saved: list[str] = []  # the kinds of result
     voice_print: PrintNews | None = None
