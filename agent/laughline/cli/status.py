@@ -51,7 +51,7 @@ def describe_state(listener: Live, settings: Settings) -> str:
     if listener.mute is not None:
         until = "until `laughline unmute`"
         if listener.mute.seconds is not None and not listener.clock_trusted:
-            until += "; it cannot run out before the clock is synchronised"
+            until = f"for {length(listener.mute.seconds)}; with the clock unset, a restart begins that again"
         elif listener.mute.until is not None:
             until = f"until {datetime.fromtimestamp(listener.mute.until, settings.zone):%Y-%m-%d %H:%M}"
         return f"not running, and muted {until}" if listener.state == "not_running" else f"muted {until}"

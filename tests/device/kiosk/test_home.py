@@ -46,9 +46,9 @@ def test_a_muted_device_does_not_say_that_it_listens_until_it_is_answered(app, s
     assert "Unmute" in app().test_client().get("/").text
 
 
-def test_a_timed_mute_promises_no_end_while_the_clock_is_unset(app, state_dir, listener):
+def test_a_timed_mute_names_no_hour_while_the_clock_is_unset(app, state_dir, listener):
     write_mute(state_dir, Mute(60))
-    assert "clock is set" in app().test_client().get("/").text
+    assert "after the time that you chose" in app().test_client().get("/").text
 
 
 @pytest.mark.parametrize(("can_hear", "words"), [(True, "Who is doing"), (False, "can’t start yet")])

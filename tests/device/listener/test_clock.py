@@ -3,6 +3,7 @@
 import pytest
 
 from laughline.data.records import Coverage, DailyStats
+from laughline.device.listener.mute import Mute, write_mute
 from tests.support.rig import FOUR_LAUGHS, Rig, utc
 
 
@@ -62,16 +63,36 @@ def test_a_boot_with_a_stale_clock_leaves_the_gap_unknown_until_it_is_set(tmp_pa
     assert [hour.clock_trusted for hour in rig.stored(Coverage)] == [False, True]
 
 
-def test_a_timed_mute_does_not_run_out_on_an_untrusted_clock(tmp_path):
+@pytest.mark.parametrize("is_set_meanwhile", [False, True])
+def test_a_timed_mute_runs_out_on_an_unset_clock_whatever_it_says(tmp_path, is_set_meanwhile):
+    rig = Rig(tmp_path, synchronised=False)
+    rig.ask("mute", seconds=60)
+    rig.run(30)
+    rig.wall, rig.synchronised = rig.wall + 86_400, is_set_meanwhile
+    rig.run(29)
+    assert rig.ask("state")["reason"] == "muted"
+    rig.run(5)
+    assert rig.ask("state")["reason"] == "listening"
+
+
+def test_a_timed_mute_lasts_its_whole_length_after_a_restart_with_an_unset_clock(tmp_path):
     rig = Rig(tmp_path)
     rig.ask("mute", seconds=60)
     rig.wall, rig.synchronised = rig.wall + 86_400, False
     rig.boot()
-    rig.run(120)
+    rig.run(59)
     assert rig.ask("state")["reason"] == "muted"
-    rig.synchronised = True
-    rig.run(10)
+    rig.run(5)
     assert rig.ask("state")["reason"] == "listening"
+
+
+def test_a_second_mute_of_the_same_length_is_counted_from_its_own_start(tmp_path):
+    rig = Rig(tmp_path, synchronised=False)
+    rig.ask("mute", seconds=60)
+    rig.run(50)
+    write_mute(tmp_path, Mute(60))
+    rig.run(59)
+    assert rig.ask("state")["reason"] == "muted"
 
 
 @pytest.mark.parametrize(("synchronised", "kept"), [(True, 0), (False, 4)])

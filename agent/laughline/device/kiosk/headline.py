@@ -42,7 +42,8 @@ def headline() -> Headline:
     except LaughlineError:  # nothing is known of the microphone, so nothing is promised
         return Headline("no_answer", say("state_detail.no_answer"), read_mute(state_dir()) is not None, [])
     state = _state(listener, checks)
-    detail = say(f"state_detail.{state}") if listener.mute is None else _mute_detail(listener.mute)
+    mute = listener.mute
+    detail = say(f"state_detail.{state}") if mute is None else _mute_detail(mute, listener.clock_trusted)
     return Headline(state, detail, state == "muted", _notices(listener, checks))
 
 
@@ -56,8 +57,8 @@ def _state(listener: Live, checks: Recollection) -> str:
     return listener.reason
 
 
-def _mute_detail(mute: Mute) -> str:
-    if mute.until is None:
+def _mute_detail(mute: Mute, clock_trusted: bool) -> str:
+    if mute.until is None or not clock_trusted:
         return say("state_detail.muted" if mute.seconds is None else "mute.no_clock")
     end = local_time(mute.until)
     days = (end.date() - local_time(time.time()).date()).days

@@ -19,13 +19,17 @@ class Mute(Struct, frozen=True):
     seconds: float | None = None
     until: float | None = None
 
-    def at(self, now: Now) -> "Mute | None":
-        """Return the mute as it stands now, or None if it has run out. A doubtful clock never ends it."""
-        if self.seconds is None or not now.trusted:
+    def at(self, now: Now, lasted_s: float = 0) -> "Mute | None":
+        """Return the mute as it stands now, or None if it has run out.
+
+        `lasted_s` is how long it is known to have lasted. While the clock is in doubt, only that can end it.
+        """
+        if self.seconds is None:
             return self
-        if self.until is None:
-            return Mute(self.seconds, now.wall + self.seconds)
-        return self if now.wall < self.until else None
+        if not now.trusted:
+            return self if lasted_s < self.seconds else None
+        until = now.wall + self.seconds - lasted_s if self.until is None else self.until
+        return Mute(self.seconds, until) if now.wall < until else None
 
 
 def read_mute(state_dir: Path) -> Mute | None:
@@ -58,26 +62,44 @@ def _write(path: Path, mute: Mute) -> None:
         os.fsync(file.fileno())
 
 
+def _written_at(state_dir: Path) -> int | None:
+    try:
+        return (state_dir / MUTE_FILE).stat().st_mtime_ns
+    except OSError:
+        return None
+
+
 class MuteSwitch:
     """The listener's view of the mute. It follows the file, and holds in memory while writes fail."""
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir = state_dir
         self._mute: Mute | None = None
+        self._written_at: int | None = None  # tells a new mute from an earlier one of the same length
+        self._first_seen: float | None = None  # on the steady clock
         self.is_saved = True
 
     def set(self, mute: Mute | None) -> None:
+        self._first_seen = None
+        self._save(mute)
+
+    def get(self, now: Now) -> Mute | None:
+        if self.is_saved:
+            stored = read_mute(self._state_dir), _written_at(self._state_dir)
+            if stored != (self._mute, self._written_at):
+                self._first_seen = None
+            self._mute, self._written_at = stored
+        if self._first_seen is None:
+            self._first_seen = now.steady
+        current = self._mute and self._mute.at(now, lasted_s=now.steady - self._first_seen)
+        if current != self._mute or not self.is_saved:
+            self._save(current)
+        return current
+
+    def _save(self, mute: Mute | None) -> None:
         self._mute = mute
         try:
             write_mute(self._state_dir, mute)
             self.is_saved = True
         except OSError:
             self.is_saved = False
-
-    def get(self, now: Now) -> Mute | None:
-        if self.is_saved:
-            self._mute = read_mute(self._state_dir)
-        current = self._mute and self._mute.at(now)
-        if current != self._mute or not self.is_saved:
-            self.set(current)
-        return current
