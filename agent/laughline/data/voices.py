@@ -48,6 +48,7 @@ class VoicePrint(Struct, frozen=True, kw_only=True):
     refreshed: int
     model: str = ""  # embeddings from another mean nothing to it. Empty until their voice has been heard
     mismatched: bool = False  # their last guided check did not sound like it
+    made_by: str = ""  # the id of the visit whose reading made it, which takes it along if discarded
     speech: str = ""  # packed
     laugh: str = ""
 

@@ -3,6 +3,7 @@
 import pytest
 
 from laughline.device.store import voices
+from laughline.device.store.visits import discard_visit
 from laughline.host.settings import KioskSettings
 from tests.support.checks import Visit, real_laughs, real_reading
 from tests.support.rig import Rig
@@ -57,3 +58,18 @@ def test_laughs_alone_leave_a_print_waiting_for_a_reading(rig, tmp_path, shared)
     visit.wait(3.5)
     visit.act("skip_reading")
     assert visit.laugh(real_laughs(shared)[:128_000]).voice_print == "waiting"
+
+
+def test_a_print_goes_with_the_check_that_made_it_whoever_discards_that(rig, tmp_path, shared):
+    voices.agree(tmp_path, "Ana", everyday_speech=True, now=0)
+    first, second, third = (
+        after_reading(rig, real_reading(shared, who, 18)).act("end_laughs").id for who in (MAN, MAN, WOMAN)
+    )
+    made = the_print(rig)
+    discard_visit(tmp_path, second)
+    assert (the_print(rig), made.mismatched) == (made, True)
+    discard_visit(tmp_path, third)
+    assert (the_print(rig).speech, the_print(rig).mismatched) == (made.speech, False)
+    discard_visit(tmp_path, first)
+    assert (the_print(rig).speech, the_print(rig).everyday_speech) == ("", True)
+    assert not any(made.speech.encode() in path.read_bytes() for path in tmp_path.glob("laughline.db*"))

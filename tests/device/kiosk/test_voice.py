@@ -57,14 +57,17 @@ def test_no_print_is_offered_where_none_could_be_made(app, state_dir, kiosk):
 def test_discarding_a_check_empties_only_a_print_that_it_made(app, state_dir, listener, news):
     at, client = int(time.time()), app().test_client()
     stored = voices.enrol(state_dir, consent(state_dir).name, HEARD, everyday_speech=True, now=at)
-    if news == "mismatched":
-        voices.refresh(state_dir, stored.pseudonym, replace(HEARD, speech=(0, 1)), now=at)
+    if news == "learnt":
+        voices.agree(state_dir, "Ana", everyday_speech=True, now=at)
     visit = Visit(pseudonym=stored.pseudonym, at=at, clock_trusted=True, microphone="")
     visit.add("reading", [])
     save_visit(state_dir, visit)
+    heard = replace(HEARD, speech=(0, 1)) if news == "mismatched" else HEARD
+    voices.refresh(state_dir, stored.pseudonym, heard, now=at, visit=visit.id)
     listener.view = View(id=visit.id, stage="stopped", stop="cancelled", saved=["reading"], voice_print=news)
     assert ("didn’t sound like" in client.get(f"/check/{visit.id}").text) == (news == "mismatched")
-    client.post(f"/discard/{visit.id}")
+    restarted = app().test_client()
+    assert ("learnt again" in restarted.post(f"/discard/{visit.id}").text) == (news == "learnt")
     assert prints(state_dir) == {"Ana": (news != "learnt", True)}
     assert not voices.enrolled(state_dir)[0][1].mismatched
 

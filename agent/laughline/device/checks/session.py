@@ -138,4 +138,4 @@ class CheckSession:
         self._is_saved = True
         if visitor.agreed_to_print:
             heard = [task.voice for task in self._finished if task.voice]
-            self._print_news = refresh_print(state_dir, visitor.pseudonym, heard, now.wall)
+            self._print_news = refresh_print(state_dir, visitor.pseudonym, heard, now.wall, self.id)

@@ -12,14 +12,16 @@ from laughline.device.store import voices
 from laughline.host.logs import log
 
 
-def refresh_print(state_dir: Path, pseudonym: str, heard: Sequence[Voice], now: float) -> PrintNews | None:
+def refresh_print(
+    state_dir: Path, pseudonym: str, heard: Sequence[Voice], now: float, visit: str = ""
+) -> PrintNews | None:
     """Return what the person should be told. Laughs count only beside a reading that shows whose they are."""
     reading = next((voice for voice in heard if voice.speech), None)
     try:
         before = after = voices.find_print(state_dir, pseudonym)
         if reading is not None:
             laugh = next((voice.laugh for voice in heard if voice.laugh and voice.model == reading.model), ())
-            after = voices.refresh(state_dir, pseudonym, replace(reading, laugh=laugh), now=now)
+            after = voices.refresh(state_dir, pseudonym, replace(reading, laugh=laugh), now=now, visit=visit)
     except LaughlineError as error:  # the check itself is stored already
         log.error("a voice print could not be refreshed: %s", error)
         return None

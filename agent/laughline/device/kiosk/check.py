@@ -13,7 +13,7 @@ from laughline.data.visits import Medication
 from laughline.device.checks.view import Cancellation, Stop, View
 from laughline.device.kiosk import names
 from laughline.device.kiosk.context import ANSWER_S, current_settings, say, state_dir
-from laughline.device.kiosk.discard import print_making_checks, stored_results
+from laughline.device.kiosk.discard import stored_results
 from laughline.device.kiosk.home import go_home
 from laughline.device.kiosk.videos import find_videos, subtitles
 from laughline.device.listener.control import NotRunningError, ask
@@ -85,8 +85,6 @@ def _ask(command: str, **arguments: object) -> View:
     if not view.id:  # the listener knows nothing of this check
         return _without_listener(id, view.stop)
     current_app.extensions["last_check"] = {view.id: view.pseudonym}
-    if view.voice_print == "learnt":
-        print_making_checks().add(view.id)
     return view
 
 

@@ -1,6 +1,6 @@
 """Discards one stored check, such as one that was done under the wrong name."""
 
-from flask import Blueprint, current_app, render_template
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from laughline.data.visits import TaskResult
@@ -8,7 +8,6 @@ from laughline.device.kiosk import names
 from laughline.device.kiosk.context import local_time, say, say_day, state_dir
 from laughline.device.kiosk.home import go_home
 from laughline.device.kiosk.profile import only_in_a_home
-from laughline.device.kiosk.voice import empty_print
 from laughline.device.store import voices
 from laughline.device.store.database import read_store
 from laughline.device.store.tables import select
@@ -23,12 +22,6 @@ def stored_results(visit_id: str) -> list[TaskResult]:
         return select(connection, TaskResult, "visit = ?", visit_id)
 
 
-def print_making_checks() -> set[str]:
-    """The ids of those that made a voice print, since this server started. The store does not say."""
-    ids: set[str] = current_app.extensions.setdefault("print_making_checks", set())
-    return ids
-
-
 @screens.get("/discard/<id>")
 def confirm(id: str) -> ResponseReturnValue:
     if not (results := stored_results(id)):
@@ -41,16 +34,12 @@ def confirm(id: str) -> ResponseReturnValue:
 def discard(id: str) -> ResponseReturnValue:
     if not (results := stored_results(id)):
         return go_home()
+    stored = voices.find_print(state_dir(), results[0].pseudonym)
     exports = discard_visit(state_dir(), id)
     notes = [say("discard.gone")]
     if not all(exports.values()):
         notes.append(say("profile.copies"))
-    stored = voices.find_print(state_dir(), results[0].pseudonym)
-    if stored and stored.refreshed == results[0].at and id in print_making_checks():
-        empty_print(stored)  # it may be of someone else's voice
+    if stored and stored.made_by == id:
         notes.append(say("voice.emptied"))
-    elif stored and stored.mismatched and any(result.kind == "reading" for result in results):
-        voices.clear_mismatch(state_dir(), stored.pseudonym)
-    return render_template(
-        "told.html", heading="discard.done", notes=notes, name=names.name_of(results[0].pseudonym)
-    )
+    name = names.name_of(results[0].pseudonym)
+    return render_template("told.html", heading="discard.done", notes=notes, name=name)

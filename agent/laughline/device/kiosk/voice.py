@@ -62,7 +62,9 @@ def confirm(deed: str) -> str:
 
 @screens.post("/relearn")
 def relearn() -> ResponseReturnValue:
-    empty_print(voices.find_print(state_dir(), chosen_person().pseudonym) or abort(404))
+    """Empty the print, so that the next check makes it afresh. Both consents stand."""
+    stored = voices.find_print(state_dir(), chosen_person().pseudonym) or abort(404)
+    voices.agree(state_dir(), stored.pseudonym, everyday_speech=stored.everyday_speech, now=time.time())
     return show()
 
 
@@ -71,11 +73,6 @@ def forget() -> str:
     person = chosen_person()
     voices.forget(state_dir(), person.pseudonym, now=time.time())
     return render_template("told.html", heading="common.done", notes=[say("forget.done")], name=person.name)
-
-
-def empty_print(stored: VoicePrint) -> None:
-    """Have the next check make it afresh. Both consents stand."""
-    voices.agree(state_dir(), stored.pseudonym, everyday_speech=stored.everyday_speech, now=time.time())
 
 
 def _why_no_print() -> str | None:

@@ -128,6 +128,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "UPDATE voices SET everyday_speech = speech_consented IS NOT NULL",
         "ALTER TABLE voices DROP COLUMN consented",
         "ALTER TABLE voices DROP COLUMN speech_consented",
+        "ALTER TABLE voices ADD COLUMN made_by TEXT NOT NULL DEFAULT ''",
         """CREATE TABLE study_events (
             check_id TEXT REFERENCES checks ON DELETE CASCADE, number INTEGER,
             pseudonym TEXT NOT NULL, at INTEGER NOT NULL, rejoined INTEGER NOT NULL,

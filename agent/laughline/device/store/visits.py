@@ -10,7 +10,7 @@ from laughline.data.errors import InputError
 from laughline.data.records import Withdrawal
 from laughline.data.study import StudyEvent
 from laughline.data.visits import Discard, TaskResult, Visit
-from laughline.device.store import consents
+from laughline.device.store import consents, voices
 from laughline.device.store.combination import add_combined_scores
 from laughline.device.store.database import open_store, transaction
 from laughline.device.store.erasure import scrub
@@ -38,7 +38,7 @@ def save_visit(
 
 
 def discard_visit(state_dir: Path, visit_id: str) -> dict[Path, bool]:
-    """Erase a visit and its study features.
+    """Erase a visit, its study features, and any voice print that it made.
 
     Return the exports that held any, and whether each was reached.
     """
@@ -51,6 +51,7 @@ def discard_visit(state_dir: Path, visit_id: str) -> dict[Path, bool]:
                 connection, StudyEvent, "check_id IN (SELECT id FROM checks WHERE visit = ?)", visit_id
             )
             put(connection, discard := Discard.of(visit_id, results))
+            voices.undo_visit(connection, visit_id)
             connection.execute("DELETE FROM checks WHERE visit = ?", (visit_id,))
         exports = discard_from_exports(state_dir, discard, events) if events else {}
         scrub(connection)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from laughline.data.consent import VOICE_PURPOSES
 from laughline.data.errors import InputError
 from laughline.data.records import Person
+from laughline.data.visits import FILES_MICROPHONE
 from laughline.data.voices import MAX_PRINTS, Vector, Voice, VoicePrint, likeness, pack, unpack
 from laughline.device.store import consents
 from laughline.device.store.database import clear_log, open_store, read_store, transaction
@@ -71,6 +72,7 @@ def enrol(
                 refreshed=int(now),
                 model=voice.model,
                 mismatched=kept.mismatched and not voice.speech,
+                made_by="" if voice.speech else kept.made_by,
                 speech=pack(voice.speech) or kept.speech,
                 laugh=pack(voice.laugh) or kept.laugh,
             )
@@ -81,7 +83,9 @@ def enrol(
     return new
 
 
-def refresh(state_dir: Path, pseudonym: str, voice: Voice, *, now: float) -> VoicePrint | None:
+def refresh(
+    state_dir: Path, pseudonym: str, voice: Voice, *, now: float, visit: str = ""
+) -> VoicePrint | None:
     """Make or move the print of a person who has agreed to one, from the voice in their guided check.
 
     Only speech is sure enough to show that it was them. If it does not match, the print is marked instead,
@@ -97,22 +101,27 @@ def refresh(state_dir: Path, pseudonym: str, voice: Voice, *, now: float) -> Voi
             if not is_theirs:
                 new = replace(old, mismatched=True)
             else:
+                made_by = old.made_by if speech else visit
                 if not laugh or likeness(laugh, voice.laugh) >= voice.laugh_threshold:  # others may laugh too
                     laugh = _blend(laugh, voice.laugh)
                 [length] = _blend((math.hypot(*(speech or voice.speech)),), (math.hypot(*voice.speech),))
                 speech = _blend(speech, voice.speech)
                 scale = length / math.hypot(*speech)  # a mean of two directions is shorter than either
-                new = replace(old, refreshed=int(now), model=voice.model, mismatched=False)
+                new = replace(old, refreshed=int(now), model=voice.model, mismatched=False, made_by=made_by)
                 new = replace(new, speech=pack([value * scale for value in speech]), laugh=pack(laugh))
             put(connection, new)
         clear_log(connection)
     return new
 
 
-def clear_mismatch(state_dir: Path, pseudonym: str) -> None:
-    """For when the check that did not match is discarded."""
-    with open_store(state_dir, create=False) as connection:
-        connection.execute("UPDATE voices SET mismatched = 0 WHERE pseudonym = ?", (pseudonym,))
+def undo_visit(connection: Connection, visit: str) -> None:
+    """Empty a print that a visit made, and clear a mismatch if its reading was the latest. Consents stand."""
+    emptied = "model = '', speech = '', laugh = '', mismatched = 0, made_by = ''"
+    connection.execute(f"UPDATE voices SET {emptied} WHERE made_by = ? AND made_by != ''", (visit,))
+    latest_reading = """SELECT visit FROM checks WHERE pseudonym = voices.pseudonym AND kind = 'reading'
+        AND microphone != ? ORDER BY rowid DESC LIMIT 1"""
+    query = f"UPDATE voices SET mismatched = 0 WHERE ({latest_reading}) = ?"
+    connection.execute(query, (FILES_MICROPHONE, visit))
 
 
 def set_everyday_speech(state_dir: Path, name: str, *, agreed: bool, now: float) -> None:
