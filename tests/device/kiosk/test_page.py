@@ -154,6 +154,16 @@ def test_a_second_resident_is_added_by_touch(page, serve, listener, state_dir):
     expect_screen(page, "consent")
 
 
+def test_a_name_that_is_in_use_stays_in_the_field_for_an_initial(page, serve, listener, state_dir):
+    consent(state_dir, name := 'Ana "<b>')
+    page.goto(f"{serve()}/add")
+    page.get_by_label("Your name").fill(name)
+    tap(page, "Next")
+    expect_heading(page, "That name is in use. Add an initial.")
+    page.keyboard.type(" M")
+    expect(page.get_by_label("Your name")).to_have_value(f"{name} M")
+
+
 def test_a_check_goes_on_after_the_server_restarts_and_the_icon_shows_meanwhile(page, serve, listener):
     page.goto(f"{serve()}/check/1")
     page.route("**/*", lambda route: route.abort())

@@ -53,6 +53,7 @@ def name_chooser(template: str, names: list[str], **context: object) -> str:
     return render_template(template, names=names[first:stop], following=following, **context)
 
 
-def name_keys(*, endpoint: str, back: str, fault: str | None = None) -> str:
+def name_keys(*, endpoint: str, back: str, fault: str | None = None, typed: str = "") -> str:
     """Render the keys on which a name is typed. `fault` names what was wrong with the last one."""
-    return render_template("name.html", endpoint=endpoint, back=back, fault=fault, longest=MAX_NAME_LENGTH)
+    field = {"typed": typed, "longest": MAX_NAME_LENGTH}
+    return render_template("name.html", endpoint=endpoint, back=back, fault=fault, **field)

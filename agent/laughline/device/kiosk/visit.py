@@ -30,10 +30,10 @@ def who() -> str:
 
 
 @screens.get("/add")
-def new_name(fault: str | None = None) -> str:
+def new_name(fault: str | None = None, typed: str = "") -> str:
     if current_settings().kiosk.walk_up:  # it would tell a stranger which codes are in use
         abort(404)
-    return names.name_keys(endpoint="visit.add", back="visit.who", fault=fault)
+    return names.name_keys(endpoint="visit.add", back="visit.who", fault=fault, typed=typed)
 
 
 @screens.post("/add")
@@ -42,7 +42,7 @@ def add() -> str:
     name = names.posted_name()
     if current_settings().kiosk.walk_up or not is_name(name):
         return new_name("empty")
-    return new_name("taken") if name_key(name) in map(name_key, names.profile_names()) else greet()
+    return new_name("taken", name) if name_key(name) in map(name_key, names.profile_names()) else greet()
 
 
 @screens.post("/code")

@@ -23,6 +23,10 @@ export function enableKeypad() {
     if (event.target.closest("[data-more]")) showMoreKeys(event.target.closest(".keypad"));
   });
   document.addEventListener("keydown", (event) => {
-    if (event.target.matches("h1") && event.key.length === 1) document.querySelector("#code")?.focus();
+    const field = document.querySelector("#code");
+    if (field && event.target.matches("h1") && event.key.length === 1) {
+      field.focus();
+      field.setSelectionRange(field.value.length, field.value.length);
+    }
   });
 }
