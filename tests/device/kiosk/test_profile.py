@@ -1,9 +1,12 @@
 import csv
 import time
+from datetime import date
 from io import StringIO
 
 import pytest
+from msgspec.structs import replace
 
+from laughline.data.records import DailyStats, EventCount, SeriesKey
 from laughline.data.study import StudyEvent
 from laughline.data.visits import Discard, TaskResult, Visit
 from laughline.device.checks.view import View
@@ -11,7 +14,7 @@ from laughline.device.store import consent_file, receipts, voices
 from laughline.device.store.database import open_store, set_aside
 from laughline.device.store.erasure import erase
 from laughline.device.store.people import consents_of, people
-from laughline.device.store.tables import select
+from laughline.device.store.tables import put, select
 from laughline.device.store.visits import save_visit
 from laughline.features.settings import BANKS
 from laughline.host.settings import FleetSettings
@@ -55,6 +58,34 @@ def test_the_export_holds_one_profiles_measures_and_no_score(app, state_dir, plu
     ]
     assert {(row["name"], row["time"]) for row in rows} == {("'=Íñigo()", "2026-03-10T13:00:00+01:00")}
     assert not any(leak in text for leak in ("score", "8765", "0432", "a-model"))
+
+
+def test_the_copy_holds_a_readings_language_and_the_persons_own_everyday_speech(app, state_dir, plug_stick):
+    ana, luis = consent(state_dir).pseudonym, consent(state_dir, "Luis").pseudonym
+    visit = Visit(pseudonym=ana, at=1000, clock_trusted=True, microphone="USB")
+    visit.results.append(replace(visit.add("reading", [], language="it"), measures={"f0_hz": 180}, n=1))
+    save_visit(state_dir, visit)
+    with open_store(state_dir) as connection:
+        for who, day, n, measure, model in [
+            (ana, 10, 5, "f0_hz", ""),
+            (ana, 10, 5, "screening_score", "a-model"),
+            (ana, 11, 4, "f0_hz", ""),  # too few stretches to leave the device
+            (luis, 10, 5, "f0_hz", ""),
+        ]:
+            key = SeriesKey(kind="speech", subject=who, source="microphone", microphone="USB", detector="d")
+            stats = DailyStats.of(replace(key, model=model), date(2026, 3, day), measure, 190, ())
+            put(connection, replace(stats, n=n))
+            put(connection, EventCount(1_773_144_000 + (day - 10) * 86_400, "speech", who, "USB", "d", n, 90))
+    stick = plug_stick()
+    app().test_client().post("/profile/export", data={"name": "Ana"})
+    rows = csv.DictReader(StringIO(next(stick.iterdir()).read_text("utf-8-sig")))
+    assert [
+        (row["part"], row["time"][:10], row["measure"], row["value"], row["language"]) for row in rows
+    ] == [
+        ("reading", "1970-01-01", "f0_hz", "180", "it"),
+        ("everyday_speech", "2026-03-10", "f0_hz", "190", ""),
+        ("everyday_speech", "2026-03-10", "spoken_min", "1.5", ""),
+    ]
 
 
 def test_erasing_a_profile_leaves_no_trace_of_it_and_all_of_the_others(app, state_dir):

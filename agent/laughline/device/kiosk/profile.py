@@ -91,10 +91,12 @@ def export() -> str:
     sticks = find_sticks(settings.kiosk.videos)
     if len(sticks) != 1:  # of two, either might be someone else's
         return render_template("copy.html", name=person.name, fault="several" if sticks else "no_stick")
-    # The mark tells Excel that the accents are UTF-8.
-    table = profile_csv(person, checks_of(person), settings.zone).encode("utf-8-sig")
+    today = local_time(time.time()).date()
+    with open_store(state_dir(), create=False) as connection:
+        # The mark tells Excel that the accents are UTF-8.
+        table = profile_csv(connection, person, settings.zone, today).encode("utf-8-sig")
     try:
-        file = write_copy(sticks[0], f"laughline {person.name} {local_time(time.time()):%F}", table)
+        file = write_copy(sticks[0], f"laughline {person.name} {today}", table)
     except OSError:
         return render_template("copy.html", name=person.name, fault="unwritten")
     notes = [say("export.saved", file=file)]
