@@ -14,6 +14,7 @@ from laughline.device.clock import Clock
 from laughline.device.store.database import open_store
 from laughline.device.store.people import record_consent
 from laughline.device.store.tables import select
+from laughline.device.store.withdrawal import stop
 from laughline.sample import SAMPLE_FILE
 from tests.support.commands import laughline
 from tests.support.laugh_models import laugh_model
@@ -140,6 +141,12 @@ def test_a_check_is_not_stored_for_someone_who_has_not_consented(tmp_path):
         run(write_audio(tmp_path / "a.wav", vowel()), "--state-dir", tmp_path / "state", "--person", "Bo")
     with open_store(tmp_path / "state") as connection:
         assert not list(select(connection, TaskResult))
+
+
+def test_someone_who_has_stopped_is_refused_before_any_file_is_read(tmp_path):
+    stop(tmp_path, record_consent(tmp_path, "Ana", "checks", now=0).pseudonym, ["checks"], 1)
+    with pytest.raises(InputError, match="Ana has no consent to checks"):
+        run(tmp_path / "missing.wav", "--state-dir", tmp_path, "--person", "Ana")
 
 
 def test_without_a_combined_model_laughs_are_shown_beside_the_vowel_and_never_averaged(shared):

@@ -77,11 +77,13 @@ class FileVisit:
 
     def _pseudonym(self, name: str) -> str:
         from laughline.device.store.database import open_store
-        from laughline.device.store.people import find_person
+        from laughline.device.store.people import consents_of, find_person
 
         with open_store(self._state_dir, create=False) as connection:
             if (person := find_person(connection, name)) is None:
                 raise InputError(f"nobody called {name} has consented here; see `laughline consent --help`")
+        if "checks" not in consents_of(self._state_dir, person.pseudonym):
+            raise InputError(f"{name} has no consent to checks in force; see `laughline consent --help`")
         return person.pseudonym
 
 
