@@ -254,7 +254,8 @@ def test_a_walk_up_kiosk_does_not_listen_to_the_room_as_a_check_ends(tmp_path):
 
 def test_every_stored_field_is_documented(tmp_path):
     rows = re.findall(r"\| `(\w+)` \|(.*?)\|", (ROOT / "docs/stored-data.md").read_text())
-    documented = {table: set(re.findall(r"`(\w+)`", fields)) for table, fields in rows}
+    # The clinic's tables come later on the page, and some have the names of the device's.
+    documented = {table: set(re.findall(r"`(\w+)`", fields)) for table, fields in reversed(rows)}
     with open_store(tmp_path) as connection:
         for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
             columns = connection.execute(f"SELECT * FROM {table}").description
