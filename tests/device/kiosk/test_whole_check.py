@@ -93,7 +93,10 @@ def attempt(page, microphone, samples, how=tap):
         how(page, page.locator("button.primary").first.inner_text().strip())
         if expect_screen(page, "take", "reading", "no_answer") != "no_answer":
             player = microphone.play(samples)
-            after = expect_screen(page, "vowel_ready", "reading_ready", "laugh_ready", "done", "no_answer")
+            ends = "vowel_ready", "reading_ready", "laugh_ready", "done", "no_answer"
+            if (after := expect_screen(page, "reading_paused", *ends)) == "reading_paused":
+                how(page, page.locator("button.primary").first.inner_text().strip())
+                after = expect_screen(page, *ends)
             text = page.locator("main").inner_text()
             player.wait()
             if after != "no_answer" and "missed part" not in text:
@@ -268,6 +271,7 @@ def test_a_walk_up_kiosk_tells_the_truth_of_a_microphone_that_is_unplugged_and_p
         start()
         microphone.play(real_laughs(shared))  # the next person's
         tap(page, "No, I’m someone else")
+        expect(page.locator(".status")).to_contain_text("Someone else had taken over.")
         expect(page.locator(".status")).to_contain_text("Nothing from this check was kept.")
     assert stored(state_dir, TaskResult) == []
 

@@ -14,7 +14,7 @@ from laughline.detect.levels import levels_db
 from laughline.device.checks.room import RoomTask
 from laughline.device.checks.saving import Finished, save
 from laughline.device.checks.task import Context, GuidedTask
-from laughline.device.checks.tasks import begin_task
+from laughline.device.checks.tasks import GUIDED_TASKS
 from laughline.device.checks.view import PrintNews, Stop, View
 from laughline.device.checks.voice_print import refresh_print
 from laughline.device.clock import Now
@@ -35,7 +35,7 @@ class CheckSession:
         self._to_come = deque(context.settings.kiosk.tasks)
         self._finished: list[Finished] = []
         self._microphone = ""  # that the tasks were heard through
-        self._is_stopping = False  # the person is being asked what to keep
+        self._is_stopping = False  # the person is being asked whether to stop
         self._stop: Stop | None = None
         self._is_saved = False
         self._print_news: PrintNews | None = None
@@ -55,11 +55,9 @@ class CheckSession:
         elif action != "stop":
             self._task.act(action)
             self._advance()
-        elif self._finished or self._task.observations:
+        else:
             self._task.suspend()
             self._is_stopping = True
-        else:
-            self.stop("cancelled")
 
     def hear(self, samples: Samples, microphone: str) -> None:
         if self._task is None or self._is_stopping:
@@ -79,7 +77,7 @@ class CheckSession:
             self._save(now)
 
     def skip_gap(self) -> None:
-        """Some audio was lost. That spoils an attempt, and not the check."""
+        """Tell the task that some audio was lost, which spoils an attempt and not the check."""
         if self._task is not None:
             self._task.skip_gap()
 
@@ -89,18 +87,25 @@ class CheckSession:
 
     def stop(self, why: Stop) -> None:
         if self._task is not None:
+            # Nobody knows when a stranger took over, so any part since the last "Yes, it's me" may be theirs.
+            may_be_a_strangers = why == "someone_else" and not self._task.is_vouched_for
             self._end_task(self._task)
             self._stop = why
+            if may_be_a_strangers:
+                self._finished = []
         if why in _KEEPS_NOTHING and not self.is_over:
             self._finished, self._stop = [], why
 
     def view(self) -> View:
-        if self._task is None:
-            stage = "saving" if not self.is_over else "stopped" if self._stop else "done"
-            saved = [task.kind for task in self._finished] if self._is_saved else []
+        if self._task is None and not self.is_over:
+            view = View(stage="saving", stop=self._stop)
+        elif self._task is None:
+            stage, saved = "stopped" if self._stop else "done", [task.kind for task in self._finished]
             view = View(stage=stage, stop=self._stop, saved=saved, voice_print=self._print_news)
         elif self._is_stopping:
-            view = View(stage="stopping", waits=True)
+            view = View(
+                stage="stopping", waits=True, can_keep=bool(self._finished or self._task.observations)
+            )
         else:
             level = (self._level_db - max(self._context.room_db, _METER_FLOOR_DB)) / _METER_RANGE_DB
             view = replace(self._task.view(), level=round(min(1, max(0, level)), 2))
@@ -112,7 +117,7 @@ class CheckSession:
         elif self._task is not None and self._task.is_over:
             self._end_task(self._task)
             if self._to_come:
-                self._task = begin_task(self._to_come.popleft(), self._context)
+                self._task = GUIDED_TASKS[self._to_come.popleft()](self._context)
 
     def _end_task(self, task: GuidedTask) -> None:
         task.close()
@@ -133,4 +138,4 @@ class CheckSession:
         self._is_saved = True
         if visitor.agreed_to_print:
             heard = [task.voice for task in self._finished if task.voice]
-            self._print_news = refresh_print(state_dir, visitor.pseudonym, heard, now.wall)
+            self._print_news = refresh_print(state_dir, visitor.pseudonym, heard, now.wall, self.id)

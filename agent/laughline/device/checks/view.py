@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from laughline.data.visits import Medication
 
-Cancellation = Literal["cancelled", "discarded", "left", "closed"]
+Cancellation = Literal["cancelled", "discarded", "left", "someone_else", "closed"]
 Stop = Cancellation | Literal["muted", "microphone_dead", "erased", "not_running", "not_saved", "lost"]
 PrintNews = Literal["learnt", "waiting", "mismatched", "alike"]
 
 
 class View(Struct, frozen=True, kw_only=True):
-    """It holds no name, audio, measure or score."""
+    """What the page is to show of a check. It holds no name, audio, measure or score."""
 
     id: str = ""  # also the stored visit's
     pseudonym: str = ""
@@ -26,6 +26,7 @@ class View(Struct, frozen=True, kw_only=True):
     posed: bool = False
     retry: str | None = None  # why the last attempt must be made again
     was_soft: bool = False  # the last attempt was kept, without the measures that the room would spoil
+    can_keep: bool = False  # some part is finished, for a person who is asked whether to stop
     stop: Stop | None = None
     saved: list[str] = []  # the kinds of result
     voice_print: PrintNews | None = None
@@ -47,7 +48,7 @@ class Start(Struct, tag_field="command", tag="check_start"):
 
 
 class Look(Struct, tag_field="command", tag="check_look"):
-    """Also tells the listener that the page is still open."""
+    """Asks for the `View`, which also tells the listener that the page is still open."""
 
     id: str
 
@@ -63,7 +64,7 @@ class Cancel(Struct, tag_field="command", tag="check_cancel"):
 
 
 class Recall(Struct, tag_field="command", tag="check_recall"):
-    """Is answered with a `Recollection`."""
+    """Asks for the `Recollection`."""
 
 
 Request = Start | Look | Act | Cancel | Recall

@@ -35,7 +35,7 @@ def show() -> str:
 
 @screens.post("/agree")
 def agree() -> str:
-    """The next check makes the print. A second tap must not empty one that is there."""
+    """Record consent to a print, which the next check makes. A second tap must not empty a made one."""
     person = chosen_person()
     if voices.find_print(state_dir(), person.pseudonym) or _why_no_print():
         return show()
@@ -50,9 +50,8 @@ def ask_everyday_speech() -> str:
 
 @screens.post("/everyday/<any(yes, no):answer>")
 def answer_everyday_speech(answer: str) -> str:
-    voices.set_everyday_speech(
-        state_dir(), chosen_person().pseudonym, agreed=answer == "yes", now=time.time()
-    )
+    person = chosen_person()
+    voices.set_everyday_speech(state_dir(), person.pseudonym, agreed=answer == "yes", now=time.time())
     return show()
 
 
@@ -63,7 +62,9 @@ def confirm(deed: str) -> str:
 
 @screens.post("/relearn")
 def relearn() -> ResponseReturnValue:
-    empty_print(voices.find_print(state_dir(), chosen_person().pseudonym) or abort(404))
+    """Empty the print, so that the next check makes it afresh. Both consents stand."""
+    stored = voices.find_print(state_dir(), chosen_person().pseudonym) or abort(404)
+    voices.agree(state_dir(), stored.pseudonym, everyday_speech=stored.everyday_speech, now=time.time())
     return show()
 
 
@@ -72,11 +73,6 @@ def forget() -> str:
     person = chosen_person()
     voices.forget(state_dir(), person.pseudonym, now=time.time())
     return render_template("told.html", heading="common.done", notes=[say("forget.done")], name=person.name)
-
-
-def empty_print(stored: VoicePrint) -> None:
-    """Have the next check make it afresh. Both consents stand."""
-    voices.agree(state_dir(), stored.pseudonym, everyday_speech=stored.everyday_speech, now=time.time())
 
 
 def _why_no_print() -> str | None:

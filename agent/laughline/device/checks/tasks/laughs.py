@@ -16,8 +16,8 @@ ASK_EVERY_S = 90  # whether the person is still there
 ANSWER_S = 45
 
 
-class Task(GuidedTask):
-    """Nobody touches the screen while they laugh, so they may have left it to someone else.
+class LaughsTask(GuidedTask):
+    """Gathers laughs. Nobody touches the screen while they laugh, so they may have left it to someone else.
 
     Laughs are kept only once the person has said that they are still there. In a home, posing needs no
     such answer, and a tap on Finish is one.
@@ -46,6 +46,7 @@ class Task(GuidedTask):
                 self._flush()
                 self._end(is_present=not self._kiosk.walk_up)
             case "still_there", "present":
+                self.is_vouched_for = True
                 self._confirm()
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
