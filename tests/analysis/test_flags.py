@@ -101,8 +101,8 @@ def test_a_further_fall_is_a_flag_of_its_own_and_the_first_keeps_its_key():
         flag for flag in overview(found(snapshot, last=TODAY - timedelta(35))).flags if flag.is_clinical
     ]
     same, further = overview(found(snapshot)).flags
-    assert (same.key, same.onset) == (first.key, first.onset)
-    assert further.key != first.key
+    assert (same.series, same.onset) == (first.series, first.onset)
+    assert further.series != first.series
     assert further.onset == TODAY - timedelta(21)
 
 

@@ -15,7 +15,7 @@ _DAMM = (
 
 
 def new_code() -> str:
-    """None starts with a zero, which a spreadsheet would drop."""
+    """Return a random code with no leading zero, which a spreadsheet would drop."""
     first = 10 ** (CODE_LENGTH - 2)
     digits = str(first + secrets.randbelow(9 * first))
     return digits + _check_digit(digits)

@@ -44,8 +44,3 @@ class Flag(Struct, frozen=True, kw_only=True):
     @property
     def is_clinical(self) -> bool:
         return self.kind in CLINICAL_KINDS
-
-    @property
-    def key(self) -> str:
-        """The same for as long as the same thing is flagged."""
-        return f"{self.kind}/{self.subject}/{self.series}"

@@ -76,7 +76,7 @@ def is_device_name(name: str) -> bool:
 
 
 def read_message(sender: str, payload: bytes) -> DeviceSnapshot:
-    """`sender` comes from the topic, which the broker has checked against the password."""
+    """Decode and check a message. `sender` is from its topic, which the broker has checked."""
     if len(payload) > MAX_MESSAGE_BYTES:
         raise RefusedError("oversized", f"{len(payload):,} bytes, and the limit is {MAX_MESSAGE_BYTES:,}")
     try:

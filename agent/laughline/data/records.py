@@ -139,7 +139,7 @@ class DailyStats(SeriesKey, frozen=True, kw_only=True):
         return math.sqrt(self.squares / (self.n - 1)) if self.n > 1 else None
 
     def may_leave(self, today: date) -> bool:
-        """Only a finished day's statistics leave the device, and never those of a few events."""
+        """Whether these may leave the device: only a finished day's do, and never those of a few events."""
         return self.day < today and self.n >= MIN_EVENTS
 
 

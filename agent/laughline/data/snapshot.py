@@ -168,7 +168,7 @@ def from_format_1(row: Any) -> Any:
     if isinstance(row, TaskResult):
         is_combined = (row.model or "").startswith("combined-")
         visit = f"{row.pseudonym}-{row.at}" if row.pseudonym else row.id
-        return replace(row, visit=visit, kind=row.kind + "_and_vowel" * is_combined)
+        return replace(row, visit=visit, kind=f"{row.kind}_and_vowel" if is_combined else row.kind)
     if isinstance(row, ModelEvidence) and row.name == TELEPHONE_MODEL:
         return replace(row, standing="unvalidated", warnings=[UNVALIDATED, *row.warnings])
     return row

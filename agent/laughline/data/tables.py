@@ -72,5 +72,5 @@ def from_rows(record: type[RecordT], rows: Iterable[Sequence[Any]]) -> list[Reco
 
 @cache
 def _unchecked(record: type[Struct]) -> type[Struct]:
-    """Its fields take anything, by position. It is made several times faster than a dictionary."""
+    """Return a record's type with unchecked fields, which is made several times faster than a dictionary."""
     return msgspec.defstruct(record.__name__, record.__struct_fields__, gc=False)

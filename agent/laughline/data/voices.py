@@ -31,7 +31,7 @@ class Voice(Struct, frozen=True, kw_only=True):
         return stored.model == self.model and likeness(self.speech, theirs) > needed
 
     def resembles(self, stored: "VoicePrint") -> bool:
-        """Speech decides where both have some. Laughs say less, so they count only without it."""
+        """Whether two prints are of one voice. Laughs say less than speech, so they count only without it."""
         if self.speech and stored.speech:
             return self.fits(stored)
         return (
@@ -65,7 +65,7 @@ def pack(vector: Sequence[float]) -> str:
 
 
 def unpack(text: str) -> Vector:
-    """A damaged print reads as none."""
+    """Return a stored print, or None if it is damaged."""
     try:
         return tuple(
             value for (value,) in struct.iter_unpack("<e", base64.b64decode(text.removeprefix(_MARK)))

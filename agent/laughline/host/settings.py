@@ -27,11 +27,11 @@ ClockTime = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?$"
 Text = Annotated[str, Meta(min_length=1)]
 
 
-class _Section(Struct, frozen=True, forbid_unknown_fields=True):
+class _SettingsTable(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class QuietHours(_Section, frozen=True):
+class QuietHours(_SettingsTable, frozen=True):
     start: ClockTime
     end: ClockTime
 
@@ -48,7 +48,7 @@ def _clock_time(text: str) -> time:
     return time(*map(int, text.split(":")))  # type: ignore[arg-type]
 
 
-class KioskSettings(_Section, frozen=True):
+class KioskSettings(_SettingsTable, frozen=True):
     walk_up: bool = False  # participant codes instead of profiles, and no ambient listening
     issued_codes: bool = False  # a new code must be one that the clinic issued, and the clinic is told it
     profiles: list[Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\w[^\x00-\x1f]*$", max_length=60)]] = []
@@ -71,7 +71,7 @@ class KioskSettings(_Section, frozen=True):
             raise ValueError("`issued_codes` needs `walk_up = true`")
 
 
-class FleetSettings(_Section, frozen=True):
+class FleetSettings(_SettingsTable, frozen=True):
     broker: str = ""
     port: Annotated[int, Meta(ge=1, le=65535)] = 8883
     username: Annotated[str, Meta(pattern=DEVICE_NAME)] | None = None  # also its name at the clinic
@@ -82,14 +82,14 @@ class FleetSettings(_Section, frozen=True):
     clinic_key: str | None = None  # that checks the clinic's rollouts. Without it, none is taken
 
 
-class ClinicSettings(_Section, frozen=True):
+class ClinicSettings(_SettingsTable, frozen=True):
     database: Text | None = None
     host: Text | None = None  # the name by which devices reach the broker
     setup_dir: Text | None = None  # the broker's files, and the key that signs rollouts
     url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None  # by which users reach the web app
 
 
-class MailSettings(_Section, frozen=True):
+class MailSettings(_SettingsTable, frozen=True):
     to: Annotated[list[Address], Meta(min_length=1)]
     sender: Address
     host: Text = "localhost"
@@ -98,7 +98,7 @@ class MailSettings(_Section, frozen=True):
     password_file: Text | None = None
 
 
-class Settings(_Section, frozen=True):
+class Settings(_SettingsTable, frozen=True):
     state_dir: Text | None = None
     microphone: Text | None = None
     channel: Annotated[int, Meta(ge=1, le=16)] | None = None  # without it, the one that hears the room

@@ -29,7 +29,7 @@ def new_password() -> str:
 
 
 def hashed(password: str) -> str:
-    """Mosquitto hashes it in a private file, since any user can read a command line."""
+    """Return Mosquitto's hash of a password, made in a private file: anyone can read a command line."""
     with NamedTemporaryFile("w") as file:
         file.write(f"name:{password}\n")
         file.flush()

@@ -33,7 +33,7 @@ class Archive:
     def __init__(
         self, source: Engine | Connection, *devices: str, records: Collection[type[Struct]] = REPORTED_TABLES
     ) -> None:
-        """Given `devices`, it knows of no other. Only the rows of the `records` are ever read."""
+        """Read the register, of all devices or of these. Only the rows of the `records` are ever read."""
         self._source, self.engine, self._records = source, source.engine, records
 
         def only(table: Any) -> list[Any]:

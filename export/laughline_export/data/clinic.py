@@ -54,7 +54,7 @@ class ClinicStudy:
                 replace(person, fingerprint=fingerprint(event.features or event.measures)),
                 replace(
                     reader.stored(event.measures, event.features),
-                    nuisances={"microphone": 1.0 * (microphones == check.result.microphone)},
+                    nuisances={"microphone": (microphones == check.result.microphone).astype(float)},
                 ),
             )
             for person, check in found

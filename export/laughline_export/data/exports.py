@@ -23,7 +23,7 @@ from laughline_export.data.manifest import (
 )
 
 
-class _Laugh(NamedTuple):
+class _ExportedLaugh(NamedTuple):
     device: str
     elicitation: str
     event: StudyEvent
@@ -61,7 +61,7 @@ def read_exports(
     return Cohort(reader.inputs, rows, source, weakest_origin(table, origin), notes, elicitation)
 
 
-def _distinct_laughs(paths: Sequence[Path], wanted: CepstralSettings) -> list[_Laugh]:
+def _distinct_laughs(paths: Sequence[Path], wanted: CepstralSettings) -> list[_ExportedLaugh]:
     """Return each laugh once, since a later export repeats an earlier one.
 
     What any file takes back is left out.
@@ -69,7 +69,7 @@ def _distinct_laughs(paths: Sequence[Path], wanted: CepstralSettings) -> list[_L
     exports = [(path, snapshot) for path in paths for snapshot in read_study_file(path)]
     withdrawals = [each for _, snapshot in exports for each in snapshot.withdrawals if not each.is_namesake]
     discarded = {check for _, snapshot in exports for each in snapshot.discards for check in each.measures}
-    found: dict[tuple[float, ...], _Laugh] = {}
+    found: dict[tuple[float, ...], _ExportedLaugh] = {}
     for path, snapshot in exports:
         if wanted != CepstralSettings(wanted.bank):
             raise InputError(
@@ -82,7 +82,9 @@ def _distinct_laughs(paths: Sequence[Path], wanted: CepstralSettings) -> list[_L
                 continue
             if len(values := event.features.get(wanted.bank, [])) != len(wanted.names):
                 raise InputError(f"{path}: a laugh of {event.pseudonym} lacks some of its features")
-            laugh = _Laugh(snapshot.heartbeat.store, tasks[event.check_id].removesuffix("_laugh"), event)
+            laugh = _ExportedLaugh(
+                snapshot.heartbeat.store, tasks[event.check_id].removesuffix("_laugh"), event
+            )
             first = found.setdefault(tuple(values), laugh).event
             if first.pseudonym != event.pseudonym:
                 raise InputError(f"{path}: one laugh is under both {first.pseudonym} and {event.pseudonym}")

@@ -92,7 +92,7 @@ def _metrics_at(
 
 
 def auc_gain(labels: Labels, scores: Floats, baseline: Floats) -> dict[str, Any]:
-    """Given one row per person, return how much higher the AUC of `scores` is."""
+    """Return how much higher the AUC of `scores` is, given one row per person."""
     weights = resampled_weights(labels, np.arange(len(labels)))
     gain = auc(labels, scores) - auc(labels, baseline)
     low, high = interval(weighted_auc(labels, scores, weights) - weighted_auc(labels, baseline, weights))

@@ -32,7 +32,7 @@ _MAX_BYTES = 2**30  # five years take under 20 MB
 
 
 def write_backup(state_dir: Path, out: Path) -> None:
-    """It may run beside the listener. Only the file's owner can read it, since it holds names."""
+    """Write a backup, even while the listener runs. It holds names, so only its owner can read it."""
     with read_store(state_dir) as connection, closing(sqlite3.connect(":memory:")) as copy:
         connection.backup(copy)
         copy.executescript("DELETE FROM voices; VACUUM")  # a voice print never leaves the device
@@ -92,7 +92,7 @@ def _restore_consents(
 
 
 def _copy_over(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
-    """SQLite needs their pages to be of one size, which it cannot change while there is a write-ahead log."""
+    """Copy one database over another. SQLite cannot match their page sizes with a write-ahead log on."""
     (page_bytes,) = target.execute("PRAGMA page_size").fetchone()
     source.executescript(f"PRAGMA journal_mode = DELETE; PRAGMA page_size = {page_bytes}; VACUUM")
     source.backup(target)

@@ -27,7 +27,7 @@ class _Assignment(NamedTuple):
 
 
 @dataclass
-class _Store:
+class _OldStore:
     id: int
     heartbeat: Heartbeat
     began_at: float
@@ -92,9 +92,9 @@ def _drop_copied_checks(connection: Connection) -> None:
         )
 
 
-def _read_stores(connection: Connection, device: str) -> list[_Store]:
+def _read_stores(connection: Connection, device: str) -> list[_OldStore]:
     """Read a device's stores, fill in their new columns, and mark those that waited as another home's."""
-    stores: list[_Store] = []
+    stores: list[_OldStore] = []
     for row in _run(
         connection, "SELECT * FROM stores WHERE device = :device ORDER BY id", device=device
     ).all():
@@ -116,7 +116,9 @@ def _read_stores(connection: Connection, device: str) -> list[_Store]:
             beat.first_heard is not None and beat.first_heard < began_at + HOUR_S
         ):  # it is more exact than an hour
             began_at = beat.first_heard
-        store = _Store(row.id, beat, began_at, max([beat.at, *times]), False, times, list(map(tuple, people)))
+        store = _OldStore(
+            row.id, beat, began_at, max([beat.at, *times]), False, times, list(map(tuple, people))
+        )
         accepted = [each.heartbeat for each in stores if not each.is_held]
         if accepted and not row.confirmed:
             store.is_held = beat.is_elsewhere(accepted[-1]) or any(
@@ -148,13 +150,13 @@ def _periods(rows: Sequence[Any]) -> list[_Assignment]:
     return periods
 
 
-def _spans(store: _Store, periods: list[_Assignment]) -> list[tuple[int, int]]:
+def _spans(store: _OldStore, periods: list[_Assignment]) -> list[tuple[int, int]]:
     starts = [store.start_of(each) for each in periods]
     return list(zip(starts, [*starts[1:], _ENDLESS], strict=True))
 
 
 def _guesses(
-    stores: list[_Store], periods: list[_Assignment], links: dict[str, str], gone: Sequence[Any]
+    stores: list[_OldStore], periods: list[_Assignment], links: dict[str, str], gone: Sequence[Any]
 ) -> dict[tuple[int, str], str]:
     """Return, by store and patient, the person who was taken to be them because nobody else could be."""
     guesses, first_home = {}, dict[str, str]()
@@ -180,7 +182,7 @@ def _guesses(
 
 
 def _divide(
-    store: _Store,
+    store: _OldStore,
     periods: list[_Assignment],
     guesses: dict[tuple[int, str], str],
     withdrawn_at: dict[str, int],
@@ -212,7 +214,7 @@ def _divide(
 
 
 def _write_stays(
-    connection: Connection, store: _Store, links: dict[str, str], guesses: dict[tuple[int, str], str]
+    connection: Connection, store: _OldStore, links: dict[str, str], guesses: dict[tuple[int, str], str]
 ) -> None:
     starts = sorted(store.stays)
     for since, until in zip(starts, [*starts[1:], _ENDLESS], strict=True):
@@ -243,7 +245,7 @@ def _link(connection: Connection, **values: Any) -> None:
 def _write_device(
     connection: Connection,
     device: str,
-    stores: list[_Store],
+    stores: list[_OldStore],
     rows: Sequence[Any],
     links: dict[str, str],
     withdrawn_at: dict[str, int],

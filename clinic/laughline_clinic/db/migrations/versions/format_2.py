@@ -100,7 +100,7 @@ def _add_rollouts() -> None:
 
 
 def _create_keyed(types: Mapping[str, Any], *tables: tuple[str, str, str]) -> None:
-    """Each is a name, its key's columns and its others. A column is text unless `types` has it."""
+    """Create tables from a name, key columns and other columns. Those not in `types` are text."""
     for table, key, values in tables:
         columns = [sa.Column(name, types.get(name, sa.Text)) for name in f"{key} {values}".split()]
         op.create_table(table, *columns, sa.PrimaryKeyConstraint(*key.split()), sqlite_with_rowid=False)
