@@ -1,7 +1,6 @@
 """Chunks in, scored observations out: the one path for `listen`, `scan`, guided checks and training."""
 
 import weakref
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -83,12 +82,12 @@ class Pipeline:
         """Return what is stored as the `detector` of a person's series, or the room's.
 
         The room's laughs are those that no print took, so its series ends when the prints are other people's.
+        Both end when laughs are compared with the prints in another way.
         """
         if self.residents is None or not (subject or self.residents.laughing):
             return self.detector.model.id
         name = f"{self.detector.model.id}+{self.residents.encoder.model.id}"
-        people = " ".join(sorted(self.residents.laughing))
-        return name if subject else f"{name}+{zlib.crc32(people.encode()):08x}"
+        return "+".join([name, *self.residents.series_codes(subject)])
 
     def checked(self) -> "Pipeline":
         """Return itself, unless an installed model was refused. Only a listener carries on without it."""

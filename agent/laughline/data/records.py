@@ -91,7 +91,7 @@ class DetectorName(NamedTuple):
 
     model: str
     voice_model: str = ""
-    prints: str = ""  # on the room's rows, a code for the people whose laughs were taken out
+    prints: str = ""  # codes for how laughs were attributed and, on the room's rows, to which people
 
 
 @lru_cache(256)

@@ -83,6 +83,7 @@ class Card(Struct, frozen=True, kw_only=True):
     evaluation: dict[str, Any]
     caveats: list[str] = []  # shown beside every score
     domain: Domain | None = None
+    backend: dict[str, Any] | None = None  # how a voice model's embeddings are compared; not part of the id
     graphs: dict[GraphName, Graph] = {}
 
     @property

@@ -1,5 +1,6 @@
 """Gives the enrolled residents their own laughs and talk. Only a home with a voice print loads this."""
 
+import zlib
 from collections.abc import Sequence
 
 from laughline.audio import SAMPLE_RATE
@@ -39,6 +40,11 @@ class Residents:
 
     def whose_laugh(self, span: Span) -> str:
         return self._laughs.whose(self.encoder.embed(self._segmenter.mel(span))) if self.laughing else ""
+
+    def series_codes(self, subject: str) -> list[str]:
+        """Return what decides which laughs are a person's, or the room's, besides the models."""
+        codes = [] if subject else [f"{zlib.crc32(' '.join(sorted(self.laughing)).encode()):08x}"]
+        return [*codes, backend.id] if (backend := self.encoder.laugh_backend) else codes
 
     def take_stretches(self) -> list[Observation]:
         stretches, self._stretches = self._stretches, []

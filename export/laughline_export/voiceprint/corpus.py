@@ -25,6 +25,8 @@ CREDITS = (
     "EmoGator: Fred W. Buhl 2023 (Apache-2.0)",
     "Conner's Impulse Response Library, Copyright (c) 2022 Conner (MIT)",
     "For thresholds and tests, Italian Parkinson's Voice and Speech: Dimauro and Girardi (CC BY 4.0)",
+    "For thresholds, the laughs of ESC-50, Freesound, Wikimedia Commons, Berklee, OpenClonk and Stendhal: "
+    "the laugh detector's card credits each",
 )
 
 
@@ -35,10 +37,13 @@ class Speaker:
     other_sounds: list[Samples] = field(default_factory=list)  # wordless, and not laughs
 
 
-def read_speakers(data: Path, split: Split) -> list[Speaker]:
+def read_speakers(data: Path, split: Split, *, only_laughs: bool = False) -> list[Speaker]:
     """Return the people of one split. Nobody is in two."""
     paths = defaultdict(list)
     for corpus, person, path, is_wanted in sorted(_recordings(data)[split]):
+        is_laugh = is_wanted and corpus == BURSTS
+        if only_laughs and not is_laugh:
+            continue
         if is_wanted or split == "train":
             paths[corpus, person].append((path, is_wanted))
     speakers = []
@@ -65,6 +70,12 @@ def read_programmes(data: Path) -> list[Samples]:
         np.concatenate([read_file(folder / path) for path, its in rows if its == name])
         for name in _TELEVISION
     ]
+
+
+def read_other_laughs(data: Path, split: Literal["train", "test"]) -> list[Samples]:
+    """Return single people's laughs from collections that neither the network nor its backend learns from."""
+    rows = _rows(data / "laughs", "split", "label")
+    return [read_file(data / "laughs" / path) for path, *its in rows if its == [split, "laugh"]]
 
 
 def elder_split(person: str) -> Split:

@@ -2,32 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from laughline.detect.detector import load_detector
-from laughline.detect.speaker import INPUT_NAMES, VoiceSettings
+from laughline.detect.speaker import INPUT_NAMES, VoiceEncoder, VoiceSettings
 from laughline.models.card import MODEL_FILE, Card, Training
 from laughline.models.model import Model
 from laughline_export.bundle import describe, write_model
+from laughline_export.voiceprint.backend import fit_backend
 from laughline_export.voiceprint.corpus import (
     BURSTS,
     CREDITS,
     ELDERS,
     Split,
+    read_other_laughs,
     read_programmes,
     read_rooms,
     read_speakers,
 )
 from laughline_export.voiceprint.trials import (
+    AS_RECORDED,
     ELSEWHERE,
-    SETTINGS,
+    OTHER_LAUGHS,
     STRETCH_S,
     TELEVISION,
+    Heard,
     TrialScores,
+    hear_laughs,
     hear_television,
     hearing,
     run_trials,
@@ -37,6 +42,7 @@ from laughline_export.voiceprint.trials import (
 # Of other people's sounds in the worst setting. The limits are 2% and 5%, but few people
 # stand behind these figures, and a rarer error is the less sure.
 _MISTAKEN = {"speech": 0.01, "laugh": 0.04}
+_MISTAKEN_WITH_BACKEND = 0.045  # of laughs; more settings and collections stand behind this one
 _WRONG_READERS = 0.05  # of like voices, whose guided check under the wrong name would still move a print
 _TURN_THRESHOLD = 0.17  # among the held-out people, it parts most changes of speaker and few other windows
 _TEACHER = "Resemblyzer's voice encoder: Corentin Jemine and Resemble AI (Apache-2.0), after Wan et al. 2018"
@@ -83,30 +89,55 @@ def write_voice_model(data: Path, network: bytes, out: Path, *, seed: int) -> Mo
     strangers = [each for scores in _of_kind(calibration, "speech").values() for each in scores.prints]
     check_threshold = round(float(np.quantile(strangers, 1 - _WRONG_READERS)), 3)
     settings = replace(settings, laugh_threshold=thresholds["laugh"], check_threshold=check_threshold)
-    card = replace(
-        card,
-        features=msgspec.to_builtins(settings),
-        threshold=thresholds["speech"],
-        evaluation=figures(measure(data, model, "test", seed=seed), thresholds),
-    )
-    return write_model(out, card, {})
+    card = replace(card, features=msgspec.to_builtins(settings), threshold=thresholds["speech"])
+    return evaluate(data, add_backend(data, write_model(out, card, {}), seed=seed), seed=seed)
 
 
-def measure(data: Path, model: Model, split: Split, *, seed: int) -> Results:
-    detector, rooms = load_detector(), read_rooms(data, "test" if split == "test" else "train")
-    hear, rng = hearing(detector, model), np.random.default_rng([seed, 1])
-    by_setting = run_trials(read_speakers(data, split), rooms, hear, rng)
-    results = {
-        (corpus, setting): score([each for each in trials if each.corpus == corpus])
-        for setting, trials in by_setting.items()
-        for corpus in sorted({each.corpus for each in trials})
-    }
+def add_backend(data: Path, model: Model, *, seed: int) -> Model:
+    """Fit how laughs are compared, and set its threshold on held-out people. The model keeps its id."""
+    hear, rng = hearing(load_detector(), model), np.random.default_rng([seed, 3])
+    sounds = [sound for each in read_speakers(data, "train", only_laughs=True) for sound in each.sounds]
+    rooms = read_rooms(data, "train")
+    heard = [hear_laughs(sounds, each, rooms, hear, rng) for each in (AS_RECORDED, ELSEWHERE, ELSEWHERE)]
+    backend = fit_backend([laugh for setting in heard for sound in setting for _, laugh in sound])
+    model = write_model(model.directory, replace(model.card, backend=msgspec.to_builtins(backend)), {})
+    calibration = measure(data, model, "calibration", seed=seed, only_laughs=True)
+    backend = replace(backend, threshold=_threshold(calibration, _MISTAKEN_WITH_BACKEND))
+    return write_model(model.directory, replace(model.card, backend=msgspec.to_builtins(backend)), {})
+
+
+def evaluate(data: Path, model: Model, *, seed: int) -> Model:
+    """Measure a finished model on the test people, and write the figures into its card."""
+    encoder = VoiceEncoder(model)
+    backend = encoder.laugh_backend
+    laugh_threshold = backend.threshold if backend else encoder.settings.laugh_threshold
+    thresholds = {"speech": model.card.threshold, "laugh": laugh_threshold}
+    evaluation = figures(measure(data, model, "test", seed=seed), thresholds)
+    return write_model(model.directory, replace(model.card, evaluation=evaluation), {})
+
+
+def measure(data: Path, model: Model, split: Split, *, seed: int, only_laughs: bool = False) -> Results:
+    published: Literal["train", "test"] = "test" if split == "test" else "train"
+    rooms, backend = read_rooms(data, published), VoiceEncoder(model).laugh_backend
+    hear, rng = hearing(load_detector(), model), np.random.default_rng([seed, 1])
+    by_setting = run_trials(read_speakers(data, split, only_laughs=only_laughs), rooms, hear, rng)
+
+    def scored(corpus: str, setting: str, strangers: Sequence[Heard] | None = None) -> TrialScores:
+        trials = [each for each in by_setting[setting] if each.corpus == corpus]
+        if backend and corpus == BURSTS:
+            return score(trials, strangers=strangers, normalise=backend.normalise)
+        return score(trials, strangers=strangers)
+
+    corpora = sorted({each.corpus for each in by_setting[ELSEWHERE]})
+    results = {(corpus, setting): scored(corpus, setting) for setting in by_setting for corpus in corpora}
     if split == "test":
         television = hear_television(read_programmes(data), rooms, hear, rng)
         for corpus in (ELDERS, BURSTS):
-            trials = [each for each in by_setting[ELSEWHERE] if each.corpus == corpus]
-            is_laugh = corpus == BURSTS
-            results[corpus, TELEVISION] = score(trials, strangers=television[is_laugh])
+            results[corpus, TELEVISION] = scored(corpus, ELSEWHERE, television[corpus == BURSTS])
+    other_laughs = read_other_laughs(data, published)
+    for setting in (AS_RECORDED, ELSEWHERE):
+        strangers = hear_laughs(other_laughs, setting, rooms, hear, rng)
+        results[BURSTS, f"{OTHER_LAUGHS}, {setting}"] = scored(BURSTS, setting, strangers)
     return {key: scores for key, scores in results.items() if len(scores.own) and len(scores.others)}
 
 
@@ -146,7 +177,8 @@ def _by_people(corpora: Sequence[TrialScores], rate: Callable[[TrialScores], flo
 
 def _threshold(results: Results, limit: float) -> float:
     steps: Sequence[float] = np.linspace(0, 1, 201).round(3).tolist()
-    by_setting = [[each for key, each in results.items() if key[1] == setting] for setting in SETTINGS]
+    settings = {setting for _, setting in results}
+    by_setting = [[each for key, each in results.items() if key[1] == setting] for setting in settings]
 
     def holds(step: float) -> bool:
         return all(_by_people(corpora, lambda each: each.mistaken(step)) <= limit for corpora in by_setting)

@@ -19,6 +19,7 @@ from laughline_export.voiceprint.corpus import BURSTS, Speaker
 # another room and microphone. In the third, everyone shares a microphone, and enrols from afar too.
 AS_RECORDED, ELSEWHERE, ONE_MICROPHONE = SETTINGS = ("as recorded", "across a room", "one microphone")
 TELEVISION = "against a television"
+OTHER_LAUGHS = "against other collections"
 STRETCH_S = 8
 _SCENE_SAMPLES = 60 * SAMPLE_RATE
 _STRETCHES, _ENROLMENT_S = 4, 40  # at most, of each person
@@ -96,7 +97,19 @@ def hear_television(
     return {kind: [[row] for each in scenes for row in hear(each, kind, False)] for kind in (False, True)}
 
 
-def score(trials: Sequence[VoiceTrial], *, strangers: Sequence[Heard] | None = None) -> TrialScores:
+def hear_laughs(
+    laughs: Sequence[Samples], setting: str, rooms: Sequence[Samples], hear: Hear, rng: Generator
+) -> list[Heard]:
+    _, far = _channels(setting, 0, rooms, rng)
+    return [hear(far(np.pad(sound, SAMPLE_RATE)), True, False) for sound in laughs]
+
+
+def score(
+    trials: Sequence[VoiceTrial],
+    *,
+    strangers: Sequence[Heard] | None = None,
+    normalise: Callable[[Embedding], Embedding] = np.asarray,
+) -> TrialScores:
     """Score the people of one corpus against each other, or else against `strangers`.
 
     A laugh that the detector missed is no event. Speech in which no talk was found is lost.
@@ -106,15 +119,16 @@ def score(trials: Sequence[VoiceTrial], *, strangers: Sequence[Heard] | None = N
         is_laugh = trial.corpus == BURSTS
         rivals = [each for each in trials if each.is_high == trial.is_high and each is not trial]
         sounds = [sound for each in rivals for sound in each.tests] if strangers is None else strangers
-        foreign = [row for sound in sounds for row in _shares(sound)]
+        foreign = [(share, normalise(embedding)) for sound in sounds for share, embedding in _shares(sound)]
         foreign_prints = [_print(its, is_laugh) for each in rivals for its in each.enrolments[:1] if its]
         for j, enrolment in enumerate(trial.enrolments):
             if not enrolment:
                 continue
             vector = _print(enrolment, is_laugh)
             prints += [direction([vector]) @ direction([its]) for its in foreign_prints]
+            vector = normalise(vector)
             for sound in trial.tests[j : j + 1] if is_laugh else trial.tests:
-                own += [(vector @ embedding, share) for share, embedding in _shares(sound)]
+                own += [(vector @ normalise(embedding), share) for share, embedding in _shares(sound)]
                 if not sound and not is_laugh:
                     own.append((_NOTHING_FOUND, 1))
             others += [(vector @ embedding, share) for share, embedding in foreign]

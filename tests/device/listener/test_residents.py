@@ -1,5 +1,6 @@
 """The real listener, with someone enrolled, on real voices."""
 
+import json
 import logging
 import subprocess
 import sys
@@ -11,7 +12,9 @@ from msgspec.structs import replace
 from laughline.data.records import MIN_EVENTS, Coverage, DailyStats, EventCount
 from laughline.device.listener.snapshot import read_snapshot
 from laughline.device.store import voices
-from tests.support.rig import ONE_LAUGH, Rig
+from tests.support.in_process import run
+from tests.support.rig import FOUR_LAUGHS, ONE_LAUGH, Rig
+from tests.support.sounds import write_audio
 from tests.support.voices import elders, enrol, made_up, sound, voice_of
 
 
@@ -45,6 +48,18 @@ def test_their_laugh_is_theirs_and_after_forgetting_it_is_the_rooms(tmp_path, re
     rig.run(3)
     assert (events(rig, "laugh")[0].n, rig.laughs()) == (1, 1)
     assert len({row.detector for row in rig.stored(Coverage) if row.reason == "listening"}) == 2
+
+
+def test_scan_and_the_listener_agree_on_whose_laughs_they_are(tmp_path, resident):
+    enrol(tmp_path, "Ana", resident)
+    rig = Rig(tmp_path)
+    rig.play(FOUR_LAUGHS)
+    rig.run(3)
+    recording = write_audio(tmp_path / "laughs.wav", FOUR_LAUGHS)
+    scanned = json.loads(run("scan", recording, "--json", "--state-dir", tmp_path))
+    people = [each["person"] for each in scanned["episodes"]]
+    assert set(people) == {"Ana", None}
+    assert (events(rig, "laugh")[0].n, rig.laughs()) == (people.count("Ana"), people.count(None))
 
 
 def test_talk_is_neither_measured_nor_timed_without_its_own_consent(tmp_path, resident):

@@ -5,6 +5,7 @@ from laughline.detect.speaker import direction
 from laughline.models.card import MODEL_FILE
 from laughline.models.registry import find_model
 from laughline_export.voiceprint import corpus
+from laughline_export.voiceprint.backend import fit_backend
 from laughline_export.voiceprint.discriminant import SIZE, fit_discriminant
 from laughline_export.voiceprint.trials import VoiceTrial, score
 
@@ -45,6 +46,28 @@ def test_the_discriminant_keeps_the_voice_and_drops_the_microphone():
 
     assert embedded(0, 0) @ embedded(0, 1) > 0.9
     assert embedded(0, 0) @ embedded(1, 0) < 0.3
+
+
+def test_the_backend_keeps_the_voice_and_drops_what_all_laughs_share_and_what_varies_most():
+    rng = np.random.default_rng(0)
+    shared, room = np.eye(SIZE)[:2]
+    voices = 0.03 * rng.standard_normal((2000, SIZE))
+    backend = fit_backend(voices + shared + 0.5 * rng.standard_normal((2000, 1)) * room)
+
+    def likeness(one, other):
+        return backend.normalise(one + shared) @ backend.normalise(other + shared)
+
+    assert likeness(voices[0] + 0.5 * room, voices[0] - 0.5 * room) > 0.9
+    assert abs(likeness(voices[0] + 0.5 * room, voices[1] + 0.5 * room)) < 0.25
+
+
+def test_prints_and_laughs_are_both_normalised_before_they_are_scored():
+    a, b, shared = np.eye(3, dtype=np.float32)
+    trials = [
+        VoiceTrial(corpus.BURSTS, True, [[(1, each + shared)]], [[(1, each + shared)]]) for each in (a, b)
+    ]
+    scores = score(trials, normalise=lambda embedding: embedding + shared)
+    assert (scores.own[:, 0].tolist(), scores.others[:, 0].tolist()) == ([5, 5], [4, 4])
 
 
 def test_the_shipped_model_is_small_and_credits_its_teacher():
