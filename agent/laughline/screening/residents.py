@@ -32,6 +32,8 @@ class Residents:
         self._laughs, self._speech = Matcher(encoder, prints, "laugh"), Matcher(encoder, prints, "speech")
         agreed = {each.pseudonym for each in prints if each.everyday_speech}
         self.laughing = self._laughs.people  # who is listened for
+        self._people_code = f"{zlib.crc32(' '.join(sorted(self.laughing)).encode()):08x}"
+        self._backend_codes = [encoder.laugh_backend.id] if encoder.laugh_backend else []
         self.talking = [each for each in self._speech.people if times_everyone or each in agreed]
         self._samplers = {each: TalkSampler() for each in self.talking if not times_everyone}
         self._finder = TalkFinder(segmenter, encoder, self._observe)
@@ -43,8 +45,7 @@ class Residents:
 
     def series_codes(self, subject: str) -> list[str]:
         """Return what decides which laughs are a person's, or the room's, besides the models."""
-        codes = [] if subject else [f"{zlib.crc32(' '.join(sorted(self.laughing)).encode()):08x}"]
-        return [*codes, backend.id] if (backend := self.encoder.laugh_backend) else codes
+        return self._backend_codes if subject else [self._people_code, *self._backend_codes]
 
     def take_stretches(self) -> list[Observation]:
         stretches, self._stretches = self._stretches, []
