@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+import soxr
 from threadpoolctl import threadpool_limits
 
 import laughline
@@ -37,6 +38,19 @@ def test_measures_do_not_depend_on_the_number_of_blas_threads(measure):
         expected = measure()
     with threadpool_limits(2):
         assert measure() == pytest.approx(expected, abs=1e-12)  # the last digit of a double
+
+
+@pytest.mark.parametrize("rate", [8000, 44_100])
+def test_samples_of_another_rate_are_measured_as_their_file_is(tmp_path, rate):
+    samples = soxr.resample(vowel(), 16_000, rate)
+    path = write_audio(tmp_path / "a.wav", samples, rate, "pcm_f32le")
+    given = laughline.measure_vowel(samples, sample_rate=rate).measures
+    assert given["f0_hz"] == pytest.approx(laughline.measure_vowel(vowel()).measures["f0_hz"], rel=0.001)
+    assert laughline.cepstral_features(samples, sample_rate=rate) == pytest.approx(
+        laughline.cepstral_features(path), abs=1e-3
+    )
+    with pytest.raises(laughline.LaughlineError, match="rate"):
+        laughline.measure_speech(samples, sample_rate=0)
 
 
 def test_speech_is_measured_alike_from_a_path_and_from_samples(tmp_path):

@@ -77,6 +77,7 @@ def test_a_replayed_file_is_not_listening_time_and_a_truncated_one_stores_nothin
     assert (
         "truncated" in laughline("listen", "--input", cut, SAMPLE_FILE, SAMPLE_FILE, *state, status=1).stderr
     )
+    assert "counts once" in laughline("listen", "--input", SAMPLE_FILE, *state).stderr
     status = json.loads(laughline("status", "--json", *state).stdout)
     assert (status["laughs"], status["heard_laughs"], status["listening_seconds"]) == (4, 0, 0)
     assert status["replayed"] == {"files": 1, "laughs": 4, "seconds": len(SAMPLE) / 16_000}

@@ -15,7 +15,14 @@ from laughline.data.wording import source_label
 RowT = TypeVar("RowT", bound=SeriesKey | TaskResult)
 # Levodopa works for about three hours, and changes the voice while it does.
 BEFORE, AFTER = "before", "after"
-_DOSES = {"under_1h": AFTER, "1_to_3h": AFTER, "3_to_6h": BEFORE, "over_6h": BEFORE}
+_DOSES = {
+    "under_1h": AFTER,
+    "1_to_3h": AFTER,
+    "3_to_6h": BEFORE,
+    "over_6h": BEFORE,
+    "on": AFTER,
+    "off": BEFORE,
+}
 _series_key = attrgetter(*SeriesKey.__struct_fields__)
 
 

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import click
 
+from laughline.data.records import ReplayedFile
 from laughline.device.clock import Clock
 from laughline.device.listener.lock import sole_listener
 from laughline.device.listener.writer import Writer
@@ -65,18 +66,19 @@ def _listen(device: str | None, pipeline: Pipeline, settings: Settings) -> None:
 
 
 def _replay(paths: tuple[Path, ...], pipeline: Pipeline, settings: Settings) -> None:
-    from laughline.cli.progress import each_file, without_repeats
-    from laughline.device.listener.replay import replayed
+    from laughline.cli.progress import each_file
+    from laughline.device.listener.replay import replay_file
 
     writer, clock = Writer(settings), Clock(always_trusted=settings.trust_clock)
-    day = datetime.now(settings.zone).date()
     writer.write_or_fail(clock.now())  # before the work, not after it
     pipeline.recognise(writer.voice_prints())
-    for path, heard in each_file(without_repeats(paths), pipeline.hear_file):
-        writer.tally = replayed(heard, pipeline, day)
-        writer.write_or_fail(clock.now())
-        laughs = len(heard.observations)
-        click.echo(f"{click.format_filename(path)}: {laughs} laughs in {heard.seconds:.1f} s, replayed")
+    replay = partial(replay_file, pipeline=pipeline, writer=writer, clock=clock, zone=settings.zone)
+    for path, heard in each_file(paths, replay):
+        name = click.format_filename(path)
+        if isinstance(heard, ReplayedFile):
+            click.echo(f"laughline: {name} was replayed on {heard.day} already, so it counts once", err=True)
+        else:
+            click.echo(f"{name}: {len(heard.observations)} laughs in {heard.seconds:.1f} s, replayed")
     writer.close()
     for note in pipeline.notes:
         click.echo(note)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Never, TypeVar
 
 import click
 
-from laughline.audio.folders import content_key
 from laughline.data.errors import InputError
 from laughline.host.workers import OnProgress, jobs_for
 
@@ -42,17 +41,6 @@ def each_file(
                 yield path, result
     if failed:
         sys.exit(1)
-
-
-def without_repeats(paths: Sequence[Path]) -> list[Path]:
-    """Leave out, and name, each file that was given before: by any name, or as a copy."""
-    first: dict[bytes | Path, Path] = {}
-    for path in paths:
-        content = content_key(path) if len(paths) > 1 else path
-        if content in first:
-            click.echo(f"laughline: {path} is the same as {first[content]}, so it counts once", err=True)
-        first.setdefault(content, path)
-    return list(first.values())
 
 
 @contextmanager

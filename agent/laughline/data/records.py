@@ -86,6 +86,13 @@ class Replay(Struct, frozen=True):
         return replace(self, files=files, seconds=self.seconds + other.seconds, laughs=laughs)
 
 
+class ReplayedFile(Struct, frozen=True):
+    """A file that has been counted, and is not to be counted again. It never leaves the device."""
+
+    sha256: Name
+    day: date
+
+
 class DetectorName(NamedTuple):
     """The parts of a row's `detector`. Those after the first are empty where no voice print took part."""
 

@@ -32,6 +32,7 @@ TABLES: dict[type[Struct], TableLayout] = {
     records.DailyStats: TableLayout("days", (*_SERIES, "measure")),
     records.Abstention: TableLayout("abstentions", (*_SERIES, "reason")),
     records.Replay: TableLayout("replays", ("day", "detector")),
+    records.ReplayedFile: TableLayout("replayed_files", ("sha256",)),
     ModelEvidence: TableLayout("models", ("id",)),
     records.Person: TableLayout("people", ("pseudonym",)),
     VoicePrint: TableLayout("voices", ("pseudonym",)),

@@ -12,7 +12,8 @@ from laughline.data.fields import Count, Name, Share, Text, Value, WholeMoment
 from laughline.data.scores import ModelEvidence, Observation
 from laughline.data.sounds import SoundKind, task_named
 
-Medication = Literal["under_1h", "1_to_3h", "3_to_6h", "over_6h", "takes_none", "not_sure"]
+SinceDose = Literal["under_1h", "1_to_3h", "3_to_6h", "over_6h", "takes_none", "not_sure"]  # as a check asks
+Medication = Literal[SinceDose, "on", "off"]  # a study may record only whether the medication was working
 FILES_MICROPHONE = "files"  # of takes from files, which are never pooled with a device's own microphone
 
 
@@ -27,7 +28,7 @@ class Occasion(Struct, frozen=True, kw_only=True):
     at: WholeMoment
     clock_trusted: bool
     microphone: Name
-    medication: Medication | None = None  # time since the last dose
+    medication: Medication | None = None
     code: Name = ""  # only one that the clinic issued: a name, or a site's own code, never leaves the device
 
 

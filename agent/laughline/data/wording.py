@@ -48,6 +48,8 @@ MEDICATION = {
     "1_to_3h": "1 to 3 h",
     "3_to_6h": "3 to 6 h",
     "over_6h": "over 6 h",
+    "on": "ON",
+    "off": "OFF",
     "takes_none": "takes none",
     "not_sure": "not sure",
     None: "not asked",

@@ -89,6 +89,17 @@ class Table:
         self.refuse(column, values, [not value for value in values], "is empty")
         return values
 
+    def as_written(self) -> dict[int, dict[str, str]]:
+        """Return each row's cells by their titles. A title that is repeated, or empty, gets a number."""
+        titles = [
+            title if title and self.titles.count(title) == 1 else f"{title or 'column'} {number}"
+            for number, title in enumerate(self.titles, 1)
+        ]
+        return {
+            row: {title: _cell(self.sheet.rows[row], index) for index, title in enumerate(titles)}
+            for row in self.rows
+        }
+
     def numbers(self, column: str, *, optional: bool = False) -> NDArray[np.float64]:
         """Return a column of numbers, with NaN for the gaps in an optional one."""
         values = self.text(column, optional=optional)

@@ -59,13 +59,13 @@ def store(
                     )
         filed = filing.save()
         batch = [(filed[key], snapshot) for key, snapshot in arrivals.values()]
-        declined = _take_in(connection, batch, filing.new, by_file=by_file, now=now)
+        declined = take_in(connection, batch, filing.new, by_file=by_file, now=now)
     for i, (kept_in, _), n in zip(arrivals, batch, declined, strict=True):
         outcomes.setdefault(i, Stored(kept_in, n))
     return [outcomes[i] for i in range(len(snapshots))]
 
 
-def _take_in(
+def take_in(
     connection: Connection,
     batch: list[tuple[Store, DeviceSnapshot]],
     new: set[int],

@@ -42,7 +42,9 @@ def of_device(archive: Archive, name: str, now: float) -> Iterator[Flag]:
 def unassigned(part: Part, before: Part | None, *, is_current: bool) -> Iterator[Flag]:
     """Yield the flag of a stay that is nobody's, if it has data or has just begun."""
     stay, days = part.stay, part.snapshot.days_with_data()
-    if not stay.patient and (days or (is_current and not stay.ended_for)):
+    if stay.patient or _has_only_patients_checks(part):
+        return
+    if days or (is_current and not stay.ended_for):
         name, onset = part.store.name_of(stay), min(days, default=part.store.days_of(stay).first)
         reason = (
             f"The stay {name} has no patient. It has data of {count(len(days), 'day')}, from "
@@ -191,3 +193,10 @@ def _stops(part: Part, code: str) -> Iterator[Flag]:
             onset = local_day(max(ends), part.snapshot.zone)
             reason = f"They stopped {PURPOSES['checks']} on {day_name(onset)}, and left what they had given."
             yield Flag(kind="withdrawal", series=f"{max(ends)}/stop", onset=onset, reason=reason)
+
+
+def _has_only_patients_checks(part: Part) -> bool:
+    """Whether a stay is a study's past checks, of which nothing waits."""
+    snapshot = part.snapshot
+    is_all_linked = all(each.pseudonym in part.stay.links for each in snapshot.checks)
+    return bool(snapshot.checks) and is_all_linked and not (snapshot.hours or snapshot.days)

@@ -30,6 +30,8 @@ ALIASES = {
     "sex": ["gender"],
     "age": ["age years"],
     "site": ["centre", "center", "clinic"],
+    "date": ["visit date", "recording date", "date of recording"],
+    "medication": ["state", "medication state", "on off"],
     "language": ["lang", "language code"],
     "updrs": [f"{scale} {end}" for scale in _UPDRS for end in ("", "score", "total", "total score")]
     + [f"total {scale}" for scale in _UPDRS],

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from laughline.data.cells import key
 from laughline.data.errors import InputError
+from laughline.data.scores import Observation
 from laughline.screening.screener import Screener
+from laughline.spreadsheets.reading import Table
 from laughline_export.data.cohort import LABEL_NAMES, Example
 from laughline_export.data.extraction import SoundReader, attempt
 from laughline_export.data.manifest import MISSING_FILE, ListedRecording, Manifest
@@ -21,19 +24,49 @@ _NEXT_READER = {
     ("vowel", "laughter"): "laugh",
 }
 _GUESSING_ORDER = ("speech", "vowel", "laugh")
+_RESTATED = ("path", "subject", "label", "task", "language")  # the manifest's columns that a row has already
 
 Outcome = list[Example] | InputError
 
 
+class Measured(NamedTuple):
+    """One recording of a manifest, with each sound that was found in it."""
+
+    recording: ListedRecording
+    kind: str
+    observations: list[Observation]
+    row: dict[str, Any]
+
+
 def measure_recordings(
     manifest: Manifest, readers: Mapping[str, SoundReader], screeners: Mapping[str, Screener]
-) -> list[dict[str, Any]]:
-    """Return the rows in the manifest's order. A file that cannot be read gets one too, with its `error`."""
+) -> list[Measured]:
+    """Measure the recordings, in the manifest's order. One that cannot be read has an `error` in its row."""
     found = _read_all(manifest, readers)
     paths = dict(zip(manifest.table.rows, manifest.table.text("path"), strict=True))
+    measured = []
+    for each, (kind, outcome) in sorted(found.items(), key=lambda item: item[0].row):
+        observations = _observations(kind, outcome, screeners[kind])
+        error = str(outcome) if isinstance(outcome, InputError) else None
+        row = {"path": paths[each.row], **_row(each, kind, observations, screeners[kind], error)}
+        measured.append(Measured(each, kind, observations, row))
+    return measured
+
+
+def with_manifest_columns(measured: Sequence[Measured], table: Table) -> list[dict[str, Any]]:
+    """Return the rows, with the manifest's other columns after the path. A title in use gets `manifest_`."""
+    written = table.as_written()
+    taken = {key(name) for each in measured for name in each.row}
+    titles = {
+        title: f"manifest_{title}" if key(title) in taken else title
+        for title, name in zip(written[table.rows[0]], table.header, strict=True)
+        if name not in _RESTATED and any(cells[title] for cells in written.values())
+    }
     return [
-        {"path": paths[each.row], **_row(each, kind, outcome, screeners[kind])}
-        for each, (kind, outcome) in sorted(found.items(), key=lambda item: item[0].row)
+        {"path": each.row["path"]}
+        | {new: written[each.recording.row][title] for title, new in titles.items()}
+        | each.row
+        for each in measured
     ]
 
 
@@ -64,20 +97,30 @@ def _read_all(
     return found
 
 
-def _row(recording: ListedRecording, kind: str, outcome: Outcome, screener: Screener) -> dict[str, Any]:
-    """Return a recording's row. One with several laughs has their mean measures and score."""
+def _observations(kind: str, outcome: Outcome, screener: Screener) -> list[Observation]:
     examples = [Example(np.empty(0), "unreadable")] if isinstance(outcome, InputError) else outcome
     scores = [screener.score(partial(np.asarray, each.inputs), each.problem) for each in examples]
+    return [
+        Observation(kind=kind, measures=dict(each.measures), problem=each.problem, score=score)
+        for each, score in zip(examples, scores, strict=True)
+    ]
+
+
+def _row(
+    recording: ListedRecording, kind: str, heard: list[Observation], screener: Screener, error: str | None
+) -> dict[str, Any]:
+    """Return a recording's row. One with several laughs has their mean measures and score."""
+    scores = [each.score for each in heard]
     score = _mean([each.value for each in scores])
     model = screener.model.evidence if screener.model else None
-    problems = [each.problem for each in examples]
-    names = dict.fromkeys(name for each in examples for name in each.measures)
+    problems = [each.problem for each in heard]
+    names = dict.fromkeys(name for each in heard for name in each.measures)
     return {
         "subject": recording.subject,
         "label": LABEL_NAMES.get(recording.label),
         "task": recording.task or kind,
         "language": recording.language,
-        "sounds": sum(bool(each.measures) for each in examples),
+        "sounds": sum(bool(each.measures) for each in heard),
         "problem": None if None in problems else _commonest(problems),
         "screening_score": score,
         "abstained": None if score is not None else _commonest([each.abstained for each in scores]),
@@ -85,8 +128,8 @@ def _row(recording: ListedRecording, kind: str, outcome: Outcome, screener: Scre
         "threshold": model and model.cutoff(recording.task or "reading", recording.language or ""),
         "standing": model and model.standing,
         "model_labels": model and model.labels,
-        "error": str(outcome) if isinstance(outcome, InputError) else None,
-        **{name: _mean([each.measures.get(name) for each in examples]) for name in names},
+        "error": error,
+        **{name: _mean([each.measures.get(name) for each in heard]) for name in names},
     }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from laughline_export.data.cohort import LABEL_NAMES, Cohort
 from laughline_export.evaluation.assessment import HeldOut
 
 PREDICTIONS_FILE = "predictions.csv"
+
+_NEGATIVE = re.compile(r"-\d+([.,]\d+)?")  # a number in a column of text, and no formula
 
 
 def predictions(cohort: Cohort, repeats: Sequence[HeldOut]) -> list[dict[str, Any]]:
@@ -51,4 +54,4 @@ def _private(path: str, flags: int) -> int:
 def _cell(value: Any) -> Any:
     if isinstance(value, float | np.floating):
         return f"{value:.6g}"
-    return as_text(value) if isinstance(value, str) else value
+    return as_text(value) if isinstance(value, str) and not _NEGATIVE.fullmatch(value) else value

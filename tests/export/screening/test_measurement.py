@@ -1,8 +1,16 @@
+import time
+
+import numpy as np
 import pytest
+from scipy.stats import mannwhitneyu, ttest_ind
+from sklearn.metrics import roc_auc_score
 
 from laughline.data.errors import InputError
+from laughline.data.period import local_day
+from laughline_clinic.db.connection import open_clinic
 from tests.export.cohorts import person_vowel, read_rows, run
 from tests.support import in_process
+from tests.support.clinics import flags, record_of
 from tests.support.cohorts import write_table
 from tests.support.rig import SAMPLE
 from tests.support.sounds import write_audio
@@ -73,3 +81,59 @@ def test_the_manifest_is_never_overwritten(folder):
     manifest = write_table(folder / "m.csv", [["path"], ["speech.wav"]])
     with pytest.raises(InputError, match="one of the inputs"):
         in_process.run("measure", manifest, "--out", manifest, "--jobs", 1)
+
+
+def test_every_column_of_the_manifest_is_kept_as_text(folder):
+    titles = ["File", "Visit no.", "model", "change", "note"]
+    (row,) = measure(folder, [titles, ["vowel.wav", "007", "H4n", "-3", "=1+1"]])
+    assert list(row.items())[:5] == [
+        ("path", "vowel.wav"),
+        ("Visit no.", "007"),
+        ("manifest_model", "H4n"),
+        ("change", "-3"),
+        ("note", "'=1+1"),
+    ]
+
+
+def test_the_summary_counts_each_person_once(tmp_path):
+    rows = [["path", "subject", "label", "task"]]
+    for n, person in enumerate("aaabcdef"):
+        write_audio(tmp_path / f"{n}.wav", person_vowel(n))
+        rows.append([f"{n}.wav", person, "pd" if person in "abc" else "control", "vowel"])
+    pitches = [float(row["f0_hz"]) for row in measure(tmp_path, rows, "--summary", tmp_path / "groups.csv")]
+    patients, controls = [np.mean(pitches[:3]), *pitches[3:5]], pitches[5:]
+    (row,) = [row for row in read_rows(tmp_path / "groups.csv") if row["measure"] == "f0_hz"]
+    cohens_d = ttest_ind(patients, controls).statistic * np.sqrt(2 / 3)
+    right = {
+        "pd_n": 3,
+        "pd_mean": np.mean(patients),
+        "control_sd": np.std(controls, ddof=1),
+        "hedges_g": 0.8 * cohens_d,
+        "auc": roc_auc_score([1, 1, 1, 0, 0, 0], [*patients, *controls]),
+        "p": mannwhitneyu(patients, controls).pvalue,
+    }
+    assert {name: float(row[name]) for name in right} == pytest.approx(right, rel=1e-3)
+
+
+def test_dated_recordings_become_past_checks_once_and_a_date_can_be_corrected(tmp_path):
+    def stored(*rows):
+        manifest = write_table(tmp_path / "m.csv", [["path", "subject", "label", "date", "state"], *rows])
+        options = "--store-as", "pilot", "--database", tmp_path / "clinic.db", "--task", "vowel", "--jobs", 1
+        in_process.run("measure", manifest, *options)
+        with open_clinic(str(tmp_path / "clinic.db")) as clinic:
+            assert flags(clinic, time.time()) == []
+            record = record_of(clinic, "P-1")
+        return sorted(
+            (str(local_day(each.at, record.zone)), each.medication, each.n) for each in record.checks
+        )
+
+    for n in range(4):
+        write_audio(tmp_path / f"{n}.wav", person_vowel(n))
+    first = [["0.wav", "P-1", "pd", "2021-03-02", "OFF"], ["1.wav", "p-1", "pd", "2 March 2021", "off"]]
+    right = [("2021-03-02", "off", 2), ("2021-03-02", "on", 1)]
+    assert stored(*first, ["2.wav", "P-1", "pd", "2021-03-02", "ON"]) == right
+    assert stored(*first, ["2.wav", "P-1", "pd", "2021-04-02", "ON"]) == [right[0], ("2021-04-02", "on", 1)]
+    with pytest.raises(InputError, match="control in the manifest, and pd in the register"):
+        stored(["3.wav", "P-1", "control", "2021-05-02", ""])
+    with pytest.raises(InputError, match="row 2: `date` must be the day"):
+        stored(["3.wav", "P-1", "pd", "", ""])

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, current_app, g, render_template, request, se
 from flask.typing import ResponseReturnValue
 
 from laughline.data.errors import LaughlineError
-from laughline.data.visits import Medication
+from laughline.data.visits import SinceDose
 from laughline.device.checks.view import Cancellation, Stop, View
 from laughline.device.kiosk import names
 from laughline.device.kiosk.context import ANSWER_S, current_settings, say, state_dir
@@ -24,7 +24,7 @@ screens = Blueprint("check", __name__)
 @screens.post("/check")
 def start() -> ResponseReturnValue:
     person, medication = names.known_person(names.chosen_name()), request.form["medication"]
-    if medication not in get_args(Medication):
+    if medication not in get_args(SinceDose):
         abort(400)
     if person is None:
         return go_home()

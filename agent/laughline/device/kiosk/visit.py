@@ -7,7 +7,7 @@ from flask import Blueprint, abort, render_template
 from flask.typing import ResponseReturnValue
 
 from laughline.data.codes import is_issued
-from laughline.data.visits import Medication
+from laughline.data.visits import SinceDose
 from laughline.device.kiosk import names
 from laughline.device.kiosk.context import current_settings, state_dir
 from laughline.device.kiosk.headline import headline
@@ -95,4 +95,4 @@ def _keypad(fault: str | None = None) -> str:
 
 
 def _medication(name: str) -> str:
-    return render_template("medication.html", name=name, choices=get_args(Medication))
+    return render_template("medication.html", name=name, choices=get_args(SinceDose))

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
 
+from laughline.data.records import ReplayedFile
 from laughline.data.voices import VoicePrint
 from laughline.device.clock import Now
 from laughline.device.store import aggregates, erasure
@@ -84,6 +85,12 @@ class Writer:
             with suppress(StoreError), store_errors(self._state_dir):
                 self._prints = select(self._open(), VoicePrint)
         return self._prints
+
+    def replayed_file(self, sha256: str) -> ReplayedFile | None:
+        found = self._on_sound_database(
+            lambda connection: select(connection, ReplayedFile, "sha256 = ?", sha256)
+        )
+        return next(iter(found), None)
 
     def erase(self) -> None:
         self.close()

@@ -27,8 +27,8 @@ def save(connection: Connection, tally: Tally) -> None:
                 _add_coverage(connection, record)
             elif getattr(record, "subject", "") in subjects:  # or they have withdrawn since it was heard
                 _add(connection, record)
-        for evidence in tally.models.values():
-            put(connection, evidence)
+        for record in (*tally.models.values(), *tally.files):
+            put(connection, record)
         if tally.last_heard is not None:
             connection.execute(
                 "UPDATE device SET first_heard = min(coalesce(first_heard, ?1), ?1), last_heard = ?2",

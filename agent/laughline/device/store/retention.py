@@ -62,7 +62,7 @@ def _erase_old_rows(connection: Connection, limits: _Limits, zone: ZoneInfo) -> 
     query = "UPDATE device SET first_heard = ?1 WHERE first_heard < ?1 AND first_heard >= ?2"
     connection.execute(query, (first, spared))
     span = local_day(spared, zone) if spared > 0 else date.min, local_day(first, zone)
-    for table in ("days", "abstentions", "replays"):
+    for table in ("days", "abstentions", "replays", "replayed_files"):
         connection.execute(f"DELETE FROM {table} WHERE day >= ? AND day < ?", [*map(str, span)])
 
 

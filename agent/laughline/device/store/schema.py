@@ -107,6 +107,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE device ADD COLUMN machine TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE device ADD COLUMN adopted_at INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE withdrawals ADD COLUMN is_namesake INTEGER NOT NULL DEFAULT 0",
+        "CREATE TABLE replayed_files (sha256 TEXT PRIMARY KEY, day TEXT NOT NULL)",
         "CREATE TABLE discards (visit TEXT PRIMARY KEY, measures TEXT NOT NULL)",
         """CREATE TABLE consents (
             pseudonym TEXT, purpose TEXT, at INTEGER, wording INTEGER NOT NULL, ended_at INTEGER,

@@ -15,6 +15,7 @@ from laughline.data.records import (
     EventCount,
     Reason,
     Replay,
+    ReplayedFile,
     SeriesKey,
     key_fields,
 )
@@ -32,6 +33,7 @@ Aggregate = Coverage | EventCount | DailyStats | Abstention | Replay
 class Tally:
     records: dict[tuple[object, ...], Any] = field(default_factory=dict)
     models: dict[str, ModelEvidence] = field(default_factory=dict)
+    files: list[ReplayedFile] = field(default_factory=list)
     first_heard: float | None = None
     last_heard: float | None = None
 
