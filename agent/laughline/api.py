@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laughline.audio import SAMPLE_RATE, Samples, is_sound
+from laughline.audio.offset import OffsetRemover
 from laughline.audio.resample import Resampler
 from laughline.data.errors import InputError
 from laughline.data.scores import Observation
@@ -92,7 +93,7 @@ def _chunks(source: Source, sample_rate: float) -> Iterable[Samples]:
     chunks = np.split(
         source.astype(np.float32, copy=False), range(_CHUNK_SAMPLES, len(source), _CHUNK_SAMPLES)
     )
-    return chunks if sample_rate == SAMPLE_RATE else _resampled(chunks, Resampler(sample_rate))
+    return map(OffsetRemover().remove, _resampled(chunks, Resampler(sample_rate)))  # as a file's are
 
 
 def _resampled(chunks: Iterable[Samples], resampler: Resampler) -> Iterator[Samples]:
