@@ -100,7 +100,7 @@ def test_a_persons_vowels_and_laughs_are_one_visit_in_the_settings_folder(tmp_pa
     assert run(take, "--laughs", SAMPLE_FILE, "--person", "Ana", "--settings", settings).endswith("Stored.\n")
     with open_store(tmp_path / "state") as connection:
         [visit] = visits_of(select(connection, TaskResult))
-    assert {result.kind for result in visit.results if result.n} == {"vowel", "posed_laugh"}
+    assert {result.kind for result in visit.results} == {"vowel", "posed_laugh"}
     assert visit.clock_trusted == trust_clock
 
 

@@ -162,12 +162,15 @@ class Pilot(RuleBasedStateMachine):
         if (self.today - before.first).days <= 1:
             self.sync(choice)
 
-    @rule(choice=CHOICE)
-    def move_without_erasing(self, choice):
+    @rule(choice=CHOICE, is_told=st.booleans())
+    def move_without_erasing(self, choice, is_told):
         device = pick(self.devices, choice)
+        self.settle_in(choice)
         if device.placement.is_linked:
             self.pass_days(1)
             self.begin(device, is_erased=False)
+            if is_told:
+                self.settle_in(choice)
 
     @rule(choice=CHOICE)
     def replace(self, choice):
@@ -257,6 +260,14 @@ class Pilot(RuleBasedStateMachine):
                 self.clinic, link, placement.device.name, placement.pseudonym("patient"), placement.patient
             )
             placement.is_linked = True
+
+    @rule(choice=CHOICE)
+    def settle_in(self, choice):
+        """Take the usual first steps in one, so that short sequences reach the rarer states."""
+        for role in ("room", "patient", "spouse"):
+            self.hear(choice, role, syncs=role == "spouse")
+        self.assign(choice, gives_first_whole_day=False)
+        self.link(self.placements.index(pick(self.devices, choice).placement))
 
     @rule(choice=CHOICE)
     def withdraw(self, choice):
@@ -362,4 +373,4 @@ class Pilot(RuleBasedStateMachine):
 
 
 TestPilot = Pilot.TestCase
-TestPilot.settings = settings(max_examples=20, stateful_step_count=40)
+TestPilot.settings = settings(max_examples=20, stateful_step_count=25)

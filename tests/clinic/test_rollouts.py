@@ -66,7 +66,7 @@ def change_database(pilot, statement):
 
 def offer(state, signed):
     settings = load_settings(state_dir=state)
-    return on_device.carry_out(
+    return on_device.apply_plan(
         signed, settings, Account(settings), lambda wanted: pytest.fail("it downloaded")
     )
 

@@ -10,11 +10,9 @@ from zoneinfo import ZoneInfo
 
 from laughline.analysis.totals import laugh_rate
 from laughline.data.period import DAY_S, MAX_DAYS, Period, local_day, local_days
-from laughline.data.records import HOUR_S, Coverage
+from laughline.data.records import HOUR_ROUNDING_S, HOUR_S, Coverage
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import NO_WORD
-
-_ROUNDING_S = 0.5  # two clocks, read one after the other, never quite agree on an hour's length
 
 
 @dataclass
@@ -58,7 +56,7 @@ def with_gaps(hours: list[Coverage], start: float, end: float) -> list[Coverage]
         if booked[hour] >= HOUR_S:
             continue
         missing = float(min(end, hour + HOUR_S) - max(start, hour) - booked[hour])
-        if missing > _ROUNDING_S:
+        if missing > HOUR_ROUNDING_S:
             gaps.append(Coverage(hour, "not_running", "", "", missing, clock_trusted=hour not in untrusted))
     return sorted(hours + gaps, key=attrgetter("hour"))
 

@@ -64,8 +64,10 @@ def _change_series(trend: Trend, shift: Shift) -> str:
     parts = [trend.measure, "up" if shift.is_rise else "down"]
     if trend.restarted:
         parts.append(trend.restarted.isoformat())
-    if earlier := [each for each in trend.track.shifts if each.is_rise == shift.is_rise].index(shift):
-        parts.append(str(earlier + 1))
+    same_direction = [each for each in trend.track.shifts if each.is_rise == shift.is_rise]
+    number = same_direction.index(shift) + 1
+    if number > 1:
+        parts.append(str(number))
     return _series(trend.pool, *parts)
 
 

@@ -46,7 +46,7 @@ class Receipt(Struct, frozen=True):
 
 
 class Withdrawals(Struct, frozen=True, kw_only=True):
-    """A message with nothing else in it. Every release of the clinic reads it, and any message as one."""
+    """A message of withdrawals alone. Any message decodes as one, so its withdrawals survive a refusal."""
 
     format: int = 1
     heartbeat: Heartbeat

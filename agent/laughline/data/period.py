@@ -33,10 +33,6 @@ class Period(NamedTuple):
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
 
-    def overlap(self, other: "Period") -> "Period":
-        """Return the days that both hold. Where there are none, the length is zero or less."""
-        return Period(max(self.first, other.first), min(self.last, other.last))
-
     def span(self, zone: ZoneInfo) -> tuple[int, int]:
         """Return its start and end in Unix seconds."""
         return midnight(self.first, zone), midnight(self.last + timedelta(1), zone)

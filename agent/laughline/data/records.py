@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from laughline.data.fields import Count, HourStart, Name, Seconds, Value, WholeMoment
 
 HOUR_S = 3600
+HOUR_ROUNDING_S = 0.5  # two clocks, read one after the other, never quite agree on an hour's length
 MIN_EVENTS = 5  # fewer say too little about a day, and too much about each event
 
 Reason = Literal[

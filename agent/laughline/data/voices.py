@@ -65,7 +65,7 @@ def pack(vector: Sequence[float]) -> str:
 
 
 def unpack(text: str) -> Vector:
-    """Return a stored print, or None if it is damaged."""
+    """Return a stored print, which is empty if it is damaged."""
     try:
         return tuple(
             value for (value,) in struct.iter_unpack("<e", base64.b64decode(text.removeprefix(_MARK)))

@@ -13,7 +13,7 @@ from laughline.features.moments import RunningMoments
 from laughline.features.settings import TRACKS, CepstralSettings
 from laughline.features.spectra import Framer, Spectra, band_energies
 
-Track = NDArray[np.float64]
+Cepstra = NDArray[np.float64]
 Features = NDArray[np.float64]
 
 # Keeps the logarithm of digital silence finite; under the rounding noise of 16-bit audio in every filter.
@@ -32,14 +32,14 @@ def dct(filters: int, coefficients: int) -> NDArray[np.float64]:
     return np.asarray(np.cos(angles), np.float64)
 
 
-def cepstra(spectra: Spectra, settings: CepstralSettings) -> Track:
+def cepstra(spectra: Spectra, settings: CepstralSettings) -> Cepstra:
     """Return the (frames, coefficients) DCT-II of the log10 filter energies: Equation 6."""
     energies = band_energies(spectra, filter_bank(settings.bank, settings.filters))
-    track: Track = np.log10(energies + _ENERGY_FLOOR) @ dct(settings.filters, settings.coefficients)
+    track: Cepstra = np.log10(energies + _ENERGY_FLOOR) @ dct(settings.filters, settings.coefficients)
     return track
 
 
-def deltas(track: Track) -> Track:
+def deltas(track: Cepstra) -> Cepstra:
     """Return half the change between each frame's neighbours, two frames shorter: Equations 7 and 8."""
     return (track[2:] - track[:-2]) / 2
 
@@ -51,7 +51,7 @@ class CepstralMoments:
         self._settings = settings
         self._moments = [RunningMoments(settings.coefficients) for _ in TRACKS]
         self._tails = [np.empty((0, settings.coefficients)) for _ in TRACKS]
-        self._waiting: list[Track] = []
+        self._waiting: list[Cepstra] = []
 
     def add(self, spectra: Spectra) -> None:
         self._waiting.append(cepstra(spectra, self._settings))

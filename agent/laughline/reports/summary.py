@@ -145,8 +145,8 @@ def _changed(found: Findings) -> Iterator[str]:
             subjects.setdefault(found.whose(trend.pool), []).append(trend)
     verdicts = {whose: _verdict(found, trends) for whose, trends in subjects.items()}
     if len(in_state(found, subjects[room], "unjudged")) == len(subjects[room]):
-        earlier = (verdicts[room] or "").removeprefix(_NOT_NOW)
-        verdicts[room] = f"{NOT_ENOUGH} to judge change, since {why_unjudged(found)}{earlier}"
+        unjudged_since = f"{NOT_ENOUGH} to judge change, since {why_unjudged(found)}"
+        verdicts[room] = "; ".join([unjudged_since, *_flagged_earlier(found, subjects[room])])
     yield from (f"{whose}: {verdict}." for whose, verdict in verdicts.items() if verdict)
     if unjudged := [whose for whose, verdict in verdicts.items() if verdict is None]:
         who = "; ".join(unjudged) if len(unjudged) <= _MAX_NAMED else f"{len(unjudged):,} series"
@@ -178,10 +178,16 @@ def _verdict(found: Findings, trends: list[Trend]) -> str | None:
         )
     if not parts and (steady := in_state(found, trends, "steady")):
         parts.append(_no_change(steady))
-    since = found.period.first.toordinal()
-    if ended := [trend for trend, shift in changes(trends) if not shift.is_open and shift.until >= since]:
-        parts = [*(parts or [_NOT_NOW]), f"flagged earlier, but not now: {_named(ended)}"]
+    if earlier := _flagged_earlier(found, trends):
+        parts = [*(parts or [_NOT_NOW]), *earlier]
     return "; ".join(parts) or None
+
+
+def _flagged_earlier(found: Findings, trends: list[Trend]) -> list[str]:
+    """Return a clause that names the changes which ended in the period, or no clause."""
+    since = found.period.first.toordinal()
+    ended = [trend for trend, shift in changes(trends) if not shift.is_open and shift.until >= since]
+    return [f"flagged earlier, but not now: {_named(ended)}"] if ended else []
 
 
 def _no_change(steady: list[Trend]) -> str:

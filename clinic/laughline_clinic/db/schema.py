@@ -3,7 +3,7 @@
 A change here needs a revision in migrations/versions, and a test holds the two together.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, inspect
 from sqlalchemy import (
@@ -74,8 +74,12 @@ ANY_STORE = 0  # of a discard from format 2, which did not say
 hours.append_column(Column("stated_at", Double))  # when the device gave these seconds
 checks.append_column(Column("received_at", Double))  # which dates one whose clock was not trusted
 Index("checks_by_person", checks.c.pseudonym)
-# `device` is the sender that it binds, and `store` the one that held the person. Its `effect` is
-# "everywhere"; or "clinic", if the device keeps the person; or "none", if a namesake's may not be theirs.
+Effect = Literal[
+    "everywhere",  # the person is erased at the clinic and on the device
+    "clinic",  # the device keeps the person
+    "none",  # someone withdrew under the same name, and may be another person
+]
+# `device` is the sender that a withdrawal binds, and `store` the one that held the person.
 withdrawals = _table(
     "withdrawals", ("pseudonym", "scope", "device", "by_file"),
     pseudonym=Text, scope=Text, device=Text, by_file=Boolean, at=BigInteger, store=Integer, effect=Text,

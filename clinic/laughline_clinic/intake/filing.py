@@ -66,17 +66,12 @@ class Filing:
         if beat.is_moved:
             raise RefusedError("copied_card", MOVED_CARD)
         here = [store for store in known if not beat.is_elsewhere(store.heartbeat)]
-        for store in here:
-            if beat.name in (None, store.sender, store.device):
-                return store
-        for store in here:
-            if store.is_unnamed:
-                return self._follow(store, snapshot.device)
+        if same_name := [store for store in here if beat.name in (None, store.sender, store.device)]:
+            return same_name[0]
+        if unnamed := [store for store in here if store.is_unnamed]:
+            return self._follow(unnamed[0], snapshot.device)
         if adopted := [store for store in known if beat.adopted_at > store.heartbeat.adopted_at]:
-            adopted[0].heartbeat = replace(
-                adopted[0].heartbeat, machine=beat.machine, adopted_at=beat.adopted_at
-            )
-            return self._follow(adopted[0], beat.name or adopted[0].sender)
+            return self._adopt(adopted[0], beat)
         if here and self._by_file:
             raise InputError(
                 f"this device's data is already filed under {here[0].device}, not {beat.name}; "
@@ -84,10 +79,16 @@ class Filing:
             )
         if here and beat.machine:  # format 2 gave the same card another name with no adoption
             return self._follow(here[0], snapshot.device)
-        if known and beat.machine:
+        is_copy = bool(known and beat.machine)
+        if is_copy:
             raise RefusedError("copied_card", MOVED_CARD)
         known.append(self._begin(snapshot))
         return known[-1]
+
+    def _adopt(self, store: Store, beat: Heartbeat) -> Store:
+        """Go on with a store on the computer where its card has been adopted."""
+        store.heartbeat = replace(store.heartbeat, machine=beat.machine, adopted_at=beat.adopted_at)
+        return self._follow(store, beat.name or store.sender)
 
     def original_of(self, snapshot: DeviceSnapshot) -> Store | None:
         """Return the store that a refused card is a copy of, if it may speak for that one's people."""
@@ -116,16 +117,16 @@ class Filing:
         beat, name = snapshot.heartbeat, snapshot.device
         first_contact = min(beat.at, self._now) if beat.clock_trusted else self._now
         store = Store(
-            0,
-            name,
-            beat.store,
-            self._by_file,
-            replace(beat, at=0),
-            False,
-            name,
-            name,
-            first_contact,
-            first_contact,
+            id=0,  # until the database gives one
+            device=name,
+            store_id=beat.store,
+            by_file=self._by_file,
+            heartbeat=replace(beat, at=0),
+            confirmed=False,
+            sender=name,
+            first_name=name,
+            first_contact=first_contact,
+            began_at=first_contact,
         )
         values = {key: value for key, value in _row(store).items() if key != "id"}
         store.id = self._connection.execute(insert(stores).values(values).returning(stores.c.id)).scalar_one()

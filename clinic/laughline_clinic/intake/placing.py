@@ -17,15 +17,15 @@ from laughline_clinic.register.stays import Expected, PersonLink, Store, stores_
 from laughline_clinic.register.withdrawal import record_withdrawal
 
 
-def give_expected(connection: Connection, store: Store, waiting: Expected, *, is_first_word: bool) -> None:
+def give_expected(connection: Connection, store: Store, waiting: Expected, *, is_just_begun: bool) -> None:
     """Give a stay that is nobody's to the patient who waits for one, once it is known to be theirs.
 
-    It is if it is the first under the device's name, or is first heard from when they get the device, or has
-    run on through their first day. An earlier one may yet be erased on that day.
+    A stay is theirs in three cases: it is the device's first; it first reports when they get the device; or
+    it has run through their first day. Until that day is over, an older stay may yet be erased.
     """
     heard_on = local_day(store.heartbeat.at, store.zone)
-    is_first_of_device = is_first_word and not store.by_file and len(stores_of(connection, store.device)) == 1
-    is_next = is_first_word and heard_on >= waiting.first_day - timedelta(1)
+    is_first_of_device = is_just_begun and not store.by_file and len(stores_of(connection, store.device)) == 1
+    is_next = is_just_begun and heard_on >= waiting.first_day - timedelta(1)
     if store.is_new and (is_first_of_device or is_next or heard_on > waiting.first_day):
         register = Register(connection, "a device")
         stay = replace(given(store.stays[0], waiting.patient), first_day=waiting.first_day)

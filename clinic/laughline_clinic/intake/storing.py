@@ -16,7 +16,7 @@ from laughline_clinic.db.staleness import mark_changed
 from laughline_clinic.intake.admission import Admission
 from laughline_clinic.intake.filing import Filing, sent_at
 from laughline_clinic.intake.placing import give_expected, link_issued_codes, settle_expected
-from laughline_clinic.intake.withdrawals import carry_out
+from laughline_clinic.intake.withdrawals import take_withdrawal
 from laughline_clinic.register.erasure import erase_visit
 from laughline_clinic.register.patients import departures
 from laughline_clinic.register.stays import Store, read_expected
@@ -24,7 +24,7 @@ from laughline_clinic.register.study import erase_withdrawn_features
 
 # The columns that grow. A row with any of them larger is the later of two states.
 _GROWING = {
-    "hours": ("seconds", "laughs", "overruns"),
+    "hours": ("laughs", "overruns"),
     "events": ("seconds", "n"),
     "days": ("n",),
     "abstentions": ("n",),
@@ -77,10 +77,10 @@ def take_in(
     waiting, left = read_expected(connection), departures(connection)
     for filed, snapshot in batch:
         if filed.device in waiting:
-            give_expected(connection, filed, waiting[filed.device], is_first_word=filed.id in new)
+            give_expected(connection, filed, waiting[filed.device], is_just_begun=filed.id in new)
         link_issued_codes(connection, filed, snapshot, left, now)
         for withdrawal in snapshot.withdrawals:
-            carry_out(connection, filed, withdrawal, by_file=by_file, now=now)
+            take_withdrawal(connection, filed, withdrawal, by_file=by_file, now=now)
         for discard in snapshot.discards:
             erase_visit(connection, filed, discard.visit)
             upsert_many(
@@ -133,26 +133,34 @@ def count_refusal(engine: Engine, sender: str, fault: Fault, *, now: float) -> N
 
 
 def merging(connection: Connection, table: Table) -> Any:
-    """Return the statement that keeps the later of two states of a row."""
+    """Return the statement that inserts a row, or keeps the later of its two states."""
     statement = upsert(connection, table)
-    old, new = table.c, statement.excluded
     if table in (checks, schema.study_events, schema.discards):  # these never change
         return statement.on_conflict_do_nothing()
+    old, new = table.c, statement.excluded
     if table is schema.consents:  # and this only ends
-        ending = {"ended_at": new.ended_at}
-        return statement.on_conflict_do_update(
-            index_elements=table.primary_key, set_=ending, where=old.ended_at.is_(None)
-        )
-    values: dict[str, Any] = {column.name: new[column.name] for column in old if not column.primary_key}
-    grown: dict[str, Any] = {name: new[name] > old[name] for name in _GROWING.get(table.name, ())}
-    if len(grown) > 1:
-        values = {name: case((has_grown, new[name]), else_=old[name]) for name, has_grown in grown.items()}
-    if table is schema.hours:  # silence behind a noise gate may be booked again, so seconds can also shrink
-        grown["seconds"] = tuple_(new.stated_at, new.seconds) > tuple_(old.stated_at, old.seconds)
-        values |= {
-            name: case((grown["seconds"], new[name]), else_=old[name]) for name in ("seconds", "stated_at")
-        }
-        values["clock_trusted"] = old.clock_trusted & new.clock_trusted
-        grown["doubt"] = old.clock_trusted & ~new.clock_trusted
-    is_later = or_(*grown.values()) if grown else None
+        values, is_later = {"ended_at": new.ended_at}, old.ended_at.is_(None)
+    elif table is schema.hours:
+        values, is_later = _later_hour(old, new)
+    else:
+        values, is_later = _grown_row(table, new)
     return statement.on_conflict_do_update(index_elements=table.primary_key, set_=values, where=is_later)
+
+
+def _grown_row(table: Table, new: Any) -> tuple[dict[str, Any], Any]:
+    """Return a row's new values, and the condition for taking them: that one of its counts has grown."""
+    old = table.c
+    values = {column.name: new[column.name] for column in old if not column.primary_key}
+    grown = {name: new[name] > old[name] for name in _GROWING.get(table.name, ())}
+    if len(grown) > 1:  # each keeps its own larger value
+        values = {name: case((has_grown, new[name]), else_=old[name]) for name, has_grown in grown.items()}
+    return values, or_(*grown.values()) if grown else None
+
+
+def _later_hour(old: Any, new: Any) -> tuple[dict[str, Any], Any]:
+    """Return the same for an hour. Silence behind a noise gate may be booked again, so seconds can shrink."""
+    values, has_grown = _grown_row(schema.hours, new)
+    is_restated = tuple_(new.stated_at, new.seconds) > tuple_(old.stated_at, old.seconds)
+    values |= {name: case((is_restated, new[name]), else_=old[name]) for name in ("seconds", "stated_at")}
+    values["clock_trusted"] = old.clock_trusted & new.clock_trusted
+    return values, or_(has_grown, is_restated, old.clock_trusted & ~new.clock_trusted)

@@ -15,7 +15,7 @@ from laughline_clinic.register.stays import Store, is_sent_by
 from laughline_clinic.register.withdrawal import withdraw_patient
 
 
-def carry_out(
+def take_withdrawal(
     connection: Connection, sender: Store, withdrawal: Withdrawal, *, by_file: bool, now: float
 ) -> None:
     """Carry out a withdrawal, unless it is known.

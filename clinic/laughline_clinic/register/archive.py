@@ -178,7 +178,7 @@ class Archive:
 
 
 def is_simulated(connection: Connection) -> bool:
-    """Whether every device is, and there is one."""
+    """Whether there are devices, and all of them are simulated."""
     query = select(stores.c.heartbeat.contains('"simulated":true')).distinct()
     return set(connection.scalars(query)) == {True}
 

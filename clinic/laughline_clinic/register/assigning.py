@@ -14,7 +14,7 @@ from laughline_clinic.db.schema import expected, retirements
 from laughline_clinic.register.changes import LogEntry, Register
 from laughline_clinic.register.contents import traces
 from laughline_clinic.register.moving import Moves, ended, given, moving, save_stays
-from laughline_clinic.register.patients import departures, require_patient
+from laughline_clinic.register.patients import Departure, departures, require_patient
 from laughline_clinic.register.stays import Stay, Store, devices_of, ran_together, read_expected, stores_of
 from laughline_clinic.register.timeline import (
     Dated,
@@ -182,31 +182,48 @@ def _take(register: Register, stays: list[Dated], chosen: Dated, code: str, firs
     """Give a patient a stay, or the part of another patient's from a day on. Return where theirs begins."""
     store, stay = chosen.store, chosen.stay
     cut = midnight(first, store.zone)
-    if chosen.is_contested and any(
-        ran_together(store, each.store) for each in stays if each.store is not store
-    ):
+    others = [each.store for each in stays if each.store is not store]
+    if chosen.is_contested and any(ran_together(store, other) for other in others):
         register.confirm(
             f"Two computers send as {store.device}. This gives {code} the stay {chosen.name}, of the second."
         )
-    if stay.patient == code and stay.since and cut > stay.since:  # the date of an earlier split was wrong
-        before = store.stay_at(stay.since - 1)
-        given_back = replace(given(stay, before.patient), ended_for=before.ended_for)
-        _put(register, chosen.store, given_back, replace(stay, since=cut, first_day=first))
-        return cut
+    if stay.patient == code and stay.since and cut > stay.since:
+        return _move_split_later(register, chosen, first)
     if departure := departures(register.connection).get(stay.patient):
-        cut = max(cut, departure.at + 1) if first >= local_day(departure.at, store.zone) else cut
-        if cut <= store.heartbeat.at:
-            register.confirm(
-                f"On {day_name(first)}, {store.device} was with a patient who has left, and no erasure is "
-                f"known. This gives {code} all that it heard from then on, which it will send again."
-            )
-        else:
-            return cut
-    elif _is_taken_whole(chosen, code, first):
-        _put(register, chosen.store, replace(given(stay, code), first_day=first))
+        return _split_after_departure(register, chosen, code, first, departure)
+    if _is_taken_whole(chosen, code, first):
+        _put(register, store, replace(given(stay, code), first_day=first))
         return stay.since
-    _put(register, chosen.store, replace(given(stay, code), since=max(cut, stay.since), first_day=first))
+    return _split(register, chosen, code, first, cut)
+
+
+def _split(register: Register, chosen: Dated, code: str, first: date, cut: int) -> int:
+    later = replace(given(chosen.stay, code), since=max(cut, chosen.stay.since), first_day=first)
+    _put(register, chosen.store, later)
     return cut
+
+
+def _move_split_later(register: Register, chosen: Dated, first: date) -> int:
+    """Correct the date of a split, by giving the days before it back to whoever had the device."""
+    store, stay, cut = chosen.store, chosen.stay, midnight(first, chosen.store.zone)
+    before = store.stay_at(stay.since - 1)
+    given_back = replace(given(stay, before.patient), ended_for=before.ended_for)
+    _put(register, store, given_back, replace(stay, since=cut, first_day=first))
+    return cut
+
+
+def _split_after_departure(register: Register, chosen: Dated, code: str, first: date, left: Departure) -> int:
+    """Split the stay of a patient who has left, if the device has gone on without an erasure."""
+    store, cut = chosen.store, midnight(first, chosen.store.zone)
+    if first >= local_day(left.at, store.zone):
+        cut = max(cut, left.at + 1)
+    if cut > store.heartbeat.at:
+        return cut
+    register.confirm(
+        f"On {day_name(first)}, {store.device} was with a patient who has left, and no erasure is known. "
+        f"This gives {code} all that it heard from then on, which it will send again."
+    )
+    return _split(register, chosen, code, first, cut)
 
 
 def _is_taken_whole(chosen: Dated, code: str, first: date) -> bool:
@@ -242,7 +259,8 @@ def _end(register: Register, device: str, code: str, first: date) -> None:
     new: dict[int, list[Stay]] = defaultdict(list)
     for i, each in enumerate(stays):
         stay, cut = each.stay, midnight(first, each.store.zone)
-        if stay.patient != code and not (stay.ended_for == code and i > last):  # an earlier end is taken back
+        was_ended_earlier = stay.ended_for == code and i > last  # and that end is now being corrected
+        if stay.patient != code and not was_ended_earlier:
             continue
         if each.days.first >= first:
             new[each.store.id].append(ended(stay, first))

@@ -190,7 +190,7 @@ def read_undo(connection: Connection, number: int) -> Undo:
 def forget_changes(connection: Connection, code: str) -> None:
     """Erase a patient from what would undo past changes, since it holds their earlier details.
 
-    Others in the same import can still be taken back. Half of a change to a device cannot.
+    An import can still be undone for its other patients. An assignment that names this patient cannot.
     """
     for number, undo in _undos_with(connection, code):
         kept = [edit for edit in undo.edits if not edit.names(code)]

@@ -124,7 +124,7 @@ def import_patients(
     }
     patient_rows, rating_rows, entries = [], [], []
     for given in listed:
-        before = _unless_withdrawn(known.get(folded_code(given.code)))
+        before = _refusing_withdrawn(known.get(folded_code(given.code)))
         stated = {
             name: value for name, value in asdict(given).items() if value is not None and name != "code"
         }
@@ -149,10 +149,10 @@ def _stored(connection: Connection, code: str) -> Row | None:
     if not " ".join(code.split()).isprintable():
         return None
     row = connection.execute(select(patients).filter_by(folded=folded_code(code))).mappings().first()
-    return _unless_withdrawn(dict(row) if row else None)
+    return _refusing_withdrawn(dict(row) if row else None)
 
 
-def _unless_withdrawn(row: Row | None) -> Row | None:
+def _refusing_withdrawn(row: Row | None) -> Row | None:
     if row and row["withdrawn_at"]:
         raise InputError(
             f"{row['code']} withdrew, and the code is closed; to take them back, enrol a new code"

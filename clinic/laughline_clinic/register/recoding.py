@@ -38,9 +38,10 @@ def _move_flags(register: Register, old: str, new: str) -> None:
     """Keep each flag's review and notes. Its id is made from its patient's code."""
     connection = register.connection
     for row in connection.execute(select(flags).filter_by(owner=PATIENT + old)).all():
-        subject = new if row.subject == old else row.subject
-        series = f"/{row.series or ''}/".replace(f"/{old}/", f"/{new}/")[1:-1]
-        key = flag_id(PATIENT + new, row.kind, subject, series) if row.series is not None else row.id
+        subject, series, key = new if row.subject == old else row.subject, None, row.id
+        if row.series is not None:  # format 2 did not keep it
+            series = f"/{row.series}/".replace(f"/{old}/", f"/{new}/")[1:-1]
+            key = flag_id(PATIENT + new, row.kind, subject, series)
         values = {"id": key, "owner": PATIENT + new, "subject": subject, "series": series}
         connection.execute(update(flags).filter_by(id=row.id).values(values))
         connection.execute(update(audit).filter_by(flag=row.id).values(flag=key))

@@ -27,7 +27,7 @@ class Dated(NamedTuple):
 def timeline(device_stores: list[Store]) -> list[Dated]:
     """Return a device's stays, the earliest first.
 
-    None begins before the one that its computer had before.
+    A stale clock may date a stay too early, so each starts no earlier than its computer's previous heartbeat.
     """
     doubts, found = contested(device_stores), []
     last_contact: dict[str, float] = {}  # by computer
@@ -49,18 +49,21 @@ def running_on(stays: list[Dated], day: date) -> Dated | None:
     That is the latest stay of the day, or else the first after it. Staff may give a stay's first whole day.
     """
     accepted = [each for each in stays if not each.is_contested]
-    running = [each for each in accepted if each.days.holds(day)]
-    later = [each for each in accepted if each.days.first > day]
-    just_begun = [
-        each for each in accepted[-1:] if each.store.is_new and each.days.first == day - timedelta(1)
-    ]
-    chosen = next(iter(running[-1:] or later or just_begun), None)
+    chosen = _of_day(accepted, day)
     if chosen is not None and not chosen.stay.patient:
         return chosen
-    # A second computer's stay is what waits for a patient, where the first one's has a patient already.
-    return next(
-        (each for each in stays if each.is_contested and each.days.last >= day - timedelta(1)), chosen
-    )
+    # Where the first computer's stay has a patient already, a second computer's is the one that waits.
+    waiting = [each for each in stays if each.is_contested and each.days.last >= day - timedelta(1)]
+    return waiting[0] if waiting else chosen
+
+
+def _of_day(stays: list[Dated], day: date) -> Dated | None:
+    if running := [each for each in stays if each.days.holds(day)]:
+        return running[-1]
+    if later := [each for each in stays if each.days.first > day]:
+        return later[0]
+    is_first_whole_day = stays and stays[-1].store.is_new and stays[-1].days.first == day - timedelta(1)
+    return stays[-1] if is_first_whole_day else None
 
 
 def current_on(stays: list[Dated], day: date) -> Dated:

@@ -110,7 +110,8 @@ def _drop_later_links(register: Register, edits: list[Edit]) -> None:
         for row in (
             register.connection.execute(select(links).filter_by(**key_of(stays, edit.after))).mappings().all()
         ):
-            is_mistaken = stay is None or (lost_by and row["patient"] == lost_by != stay["patient"])
+            is_to_former_patient = stay and lost_by not in ("", stay["patient"]) and row["patient"] == lost_by
+            is_mistaken = stay is None or is_to_former_patient
             if is_mistaken and key_of(links, dict(row)) not in restored:
                 register.delete(links, **row)
 

@@ -12,6 +12,7 @@ from laughline.data.wording import day_name, listed
 from laughline_clinic.db import audit as log
 from laughline_clinic.db.connection import put
 from laughline_clinic.db.schema import (
+    Effect,
     audit,
     checks,
     expected,
@@ -198,11 +199,13 @@ def delete_stay(connection: Connection, deletion: Deletion, now: float) -> None:
     if deletion.has_room:
         erase_room(connection, store, stay)
     for pseudonym in deletion.people:
-        effect = "everywhere" if pseudonym in deletion.on_device else "clinic"
+        effect: Effect = "everywhere" if pseudonym in deletion.on_device else "clinic"
         record_withdrawal(connection, store, pseudonym, now, effect)
 
 
-def record_withdrawal(connection: Connection, store: Store, pseudonym: str, now: float, effect: str) -> None:
+def record_withdrawal(
+    connection: Connection, store: Store, pseudonym: str, now: float, effect: Effect
+) -> None:
     key = {"pseudonym": pseudonym, "scope": "all", "device": store.sender, "by_file": False}
     put(connection, withdrawals, **key, at=int(now), store=store.id, effect=effect)
 
@@ -214,30 +217,34 @@ def withdrawn_people(connection: Connection, store: Store) -> set[str]:
 
 def _deletions(connection: Connection, store: Store, code: str) -> list[Deletion]:
     contents, gone = contents_of(connection, store), withdrawn_people(connection, store)
-    left = departures(connection)
-    # A profile that another home has used is that home's too, and stays on the device.
-    shared = {
-        pseudonym
-        for stay in store.stays
-        for pseudonym in contents[stay.since].people
-        if (stay.owner(pseudonym) or stay.patient) not in ("", code, *left)
-    }
+    present = {since: set(each.people) for since, each in contents.items()}
+    shared = _in_other_homes(store, present, {"", code, *departures(connection)})
     linked = {pseudonym for stay in store.stays for pseudonym in stay.people_of(code)} - gone
     found = []
     for stay in store.stays:
-        present, has_room = set(contents[stay.since].people), stay.patient == code
-        own = set(stay.people_of(code)) - gone
+        here, has_room = present[stay.since], stay.patient == code
+        patient = set(stay.people_of(code)) - gone
         if not stay.patient:  # their checks from after the end of their assignment
-            own |= (linked & present) - shared - stay.links.keys()
-        people = set(own)
+            patient |= (linked & here) - shared - stay.links.keys()
+        at_clinic, on_device = set(patient), set(patient)
         if has_room:
-            people |= {who for who in present if not stay.owner(who) and store.patients_of(who) <= {code}}
-        if has_room and (only := proposed_person(store, stay, present, gone)):
-            own.add(only)
-        if has_room or people:
-            amount = _amount(connection, store, stay, people | {""} if has_room else people)
-            found.append(Deletion(store, stay, has_room, people, own - shared, amount))
+            at_clinic |= {who for who in here if not stay.owner(who) and store.patients_of(who) <= {code}}
+        if has_room and (only := proposed_person(store, stay, here, gone)):
+            on_device.add(only)
+        if has_room or at_clinic:
+            amount = _amount(connection, store, stay, at_clinic | {""} if has_room else at_clinic)
+            found.append(Deletion(store, stay, has_room, at_clinic, on_device - shared, amount))
     return found
+
+
+def _in_other_homes(store: Store, present: dict[int, set[str]], not_others: set[str]) -> set[str]:
+    """Return the profiles that another patient or their home has used too. The device keeps those."""
+    return {
+        pseudonym
+        for stay in store.stays
+        for pseudonym in present[stay.since]
+        if (stay.owner(pseudonym) or stay.patient) not in not_others
+    }
 
 
 def _amount(connection: Connection, store: Store, stay: Stay, pseudonyms: set[str]) -> Amount:
@@ -252,10 +259,7 @@ def _amount(connection: Connection, store: Store, stay: Stay, pseudonyms: set[st
 def _plan_for_device(
     connection: Connection, plan: WithdrawalPlan, store: Store, deletions: list[Deletion]
 ) -> None:
-    """Note whether a device that still holds the stay can be told.
-
-    If not, staff erase the person, and no more.
-    """
+    """Note that a device will erase the person, or else add a to-do for staff to withdraw them there."""
     device, told = store.device, sorted({who for each in deletions for who in each.on_device})
     has_moved_on = store.stays[-1].patient not in ("", plan.code, *departures(connection))
     is_retired = connection.scalar(select(retirements.c.device).filter_by(device=device)) is not None

@@ -169,7 +169,7 @@ def read_manifest(
     notes = table.unused([*PERSON_COLUMNS, "path", "task", "language", "elicitation", *more])
     manifest = Manifest(table, recordings, weakest_origin(table, origin), notes)
     if "subject" in required:
-        manifest.refuse_shared_audio((each, each.identity[0]) for each in recordings)
+        manifest.refuse_shared_audio((each, each.identity[0]) for each in recordings if each.identity)
     return manifest
 
 

@@ -21,7 +21,7 @@ from laughline.device.store.database import DATABASE_FILE, StoreError, connect, 
 from laughline.device.store.erasure import erase, scrub
 from laughline.device.store.salvage import erase_from_set_aside
 from laughline.device.store.tables import select
-from laughline.device.store.visits import save_visit
+from laughline.device.store.visits import discard_visit, save_visit
 from laughline.device.store.withdrawal import withdraw
 from tests.support.commands import laughline
 from tests.support.homes import day, events_of, hour, save
@@ -234,3 +234,14 @@ def test_a_backup_is_restored_whatever_the_page_size_of_either(tmp_path, monkeyp
     with open_store(tmp_path / "Benito") as connection:
         assert [person.name for person in people.people(connection)] == ["Ana"]
         assert len(select(connection, TaskResult)) == 1
+
+
+def test_a_check_that_was_discarded_since_a_backup_does_not_return_with_it(tmp_path):
+    add_person(state := tmp_path / "state", "Ana", study=True)
+    run("backup", "--out", backup := tmp_path / "backup.zip", "--state-dir", state)
+    with open_store(state) as connection:
+        (result,) = select(connection, TaskResult)
+    discard_visit(state, result.visit)
+    run("restore", backup, "--yes", "--state-dir", state)
+    with open_store(state) as connection:
+        assert select(connection, TaskResult) == select(connection, StudyEvent) == []

@@ -135,5 +135,7 @@ def test_dated_recordings_become_past_checks_once_and_a_date_can_be_corrected(tm
     assert stored(*first, ["2.wav", "P-1", "pd", "2021-04-02", "ON"]) == [right[0], ("2021-04-02", "on", 1)]
     with pytest.raises(InputError, match="control in the manifest, and pd in the register"):
         stored(["3.wav", "P-1", "control", "2021-05-02", ""])
+    with pytest.raises(InputError, match="1 could not be read"):
+        stored(first[0], ["gone.wav", "P-2", "pd", "2021-05-02", ""])
     with pytest.raises(InputError, match="row 2: `date` must be the day"):
         stored(["3.wav", "P-1", "pd", "", ""])

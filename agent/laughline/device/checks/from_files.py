@@ -67,13 +67,13 @@ class FileVisit:
 
     def store(self) -> list[str]:
         """Store the visit if that was asked for, and return the tasks that were stored."""
-        usable = [result.kind for result in self._visit.results if result.n]
+        usable = [result for result in self._visit.results if result.n]
         if not (self.is_to_be_stored and usable):
             return []
         from laughline.device.store.visits import save_visit
 
-        save_visit(self._state_dir, self._visit)
-        return usable
+        save_visit(self._state_dir, replace(self._visit, results=usable))
+        return [result.kind for result in usable]
 
     def _pseudonym(self, name: str) -> str:
         from laughline.device.store.database import open_store

@@ -10,7 +10,17 @@ from laughline.data.records import Reason
 from laughline.device.checks.saving import find_visitor
 from laughline.device.checks.session import CheckSession
 from laughline.device.checks.task import Context
-from laughline.device.checks.view import Act, Cancel, Look, Recall, Recollection, Request, Start, Stop, View
+from laughline.device.checks.view import (
+    Act,
+    Cancel,
+    CheckRequest,
+    Look,
+    Recall,
+    Recollection,
+    Start,
+    Stop,
+    View,
+)
 from laughline.device.clock import Clock, Now
 from laughline.device.store.rollouts import in_force
 from laughline.host.settings import Settings
@@ -37,7 +47,7 @@ class GuidedChecks:
 
     def handle(self, message: dict[str, Any], reason: Reason) -> dict[str, Any]:
         """Answer a control request whose command starts with `check`."""
-        request = msgspec.convert(message, Request)
+        request = msgspec.convert(message, CheckRequest)
         answer = self._recall(reason) if isinstance(request, Recall) else self._answer(request, reason)
         return msgspec.structs.asdict(answer)
 

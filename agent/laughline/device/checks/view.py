@@ -67,4 +67,4 @@ class Recall(Struct, tag_field="command", tag="check_recall"):
     """Asks for the `Recollection`."""
 
 
-Request = Start | Look | Act | Cancel | Recall
+CheckRequest = Start | Look | Act | Cancel | Recall

@@ -22,7 +22,7 @@ class Ledger:
         self, now: Now, seconds: float, reason: Reason, microphone: str, *, ago_s: float = 0
     ) -> None:
         """Book the `seconds` that ended `ago_s` before now."""
-        tally, row = self._writer.tally, self._row(now, seconds, reason, microphone, ago_s)
+        tally, row = self._writer.tally, self._book_time(now, seconds, reason, microphone, ago_s)
         if reason == "overrun":
             tally.add(replace(row, overruns=1))
         earlier_s, self._broadcast_s = self._broadcast_s, self._pipeline.detector.broadcast_seconds
@@ -40,7 +40,7 @@ class Ledger:
                 self._add_listened_for(row, row.seconds)
 
     def add_events(self, now: Now, observations: list[Observation], microphone: str) -> None:
-        tally, row = self._writer.tally, self._row(now, 0, "listening", microphone)
+        tally, row = self._writer.tally, self._book_time(now, 0, "listening", microphone)
         for each in observations:
             if each.subject:
                 spoken_s = each.end - each.start if each.kind == "speech" else 0
@@ -52,7 +52,10 @@ class Ledger:
             tally.add_events([each], local_day(now.wall, self._zone), setup)
 
     def _add_listened_for(self, row: Coverage, seconds: float) -> None:
-        """Book the time for each resident, heard or not: it is the base of a rate, and shows no talk."""
+        """Book listening time for each resident: their laugh rate's denominator.
+
+        A speech row of zero says that talk was listened for, and none was heard.
+        """
         if (residents := self._pipeline.residents) is None:
             return
         model = residents.encoder.model
@@ -71,7 +74,9 @@ class Ledger:
         detector = self._pipeline.series_name(subject)
         self._writer.tally.add(EventCount(row.hour, kind, subject, row.microphone, detector, n, seconds))
 
-    def _row(self, now: Now, seconds: float, reason: Reason, microphone: str, ago_s: float = 0) -> Coverage:
+    def _book_time(
+        self, now: Now, seconds: float, reason: Reason, microphone: str, ago_s: float = 0
+    ) -> Coverage:
         names = microphone, self._pipeline.series_name()
         tally = self._writer.tally
         return tally.add_time(now.wall - ago_s, seconds, reason, *names, clock_trusted=now.trusted)

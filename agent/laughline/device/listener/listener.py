@@ -53,7 +53,10 @@ class Listener:
         self._ledger = Ledger(settings, self.writer, pipeline)
         self.health, self._silent_time, self._heard_name = SignalHealth(), SilentTime(), microphone.name
         self._last_heard = self.writer.last_heard()
-        self._started = self._recorded = self._ticked = self._alive = self._next_follow = clock.now().steady
+        self._started_at = clock.now().steady  # the four below are times of the steady clock too
+        self._booked_until = self._started_at  # in the coverage ledger
+        self._last_sound_at = self._started_at  # or when the microphone was last opened
+        self._last_tick_at = self._next_follow = self._started_at
 
     @property
     def reason_for_checks(self) -> Reason:
@@ -68,7 +71,7 @@ class Listener:
             self._hear(reading, now)
         else:
             self._record_coverage(now, self.condition.reason)
-        self._ticked = now.steady
+        self._last_tick_at = now.steady
         is_awaited = self.checks.is_active or self.monitor.is_watched
         self.microphone.set_block(QUICK_BLOCK_S if is_awaited else LONG_BLOCK_S)
         self._apply_pause(self._pause(now), now)
@@ -103,7 +106,7 @@ class Listener:
         """Return how long the listener was off before this run, or None until the clock is trusted."""
         if self._last_heard is None or not now.trusted:
             return None
-        return max(0.0, now.wall - (now.steady - self._started) - self._last_heard)
+        return max(0.0, now.wall - (now.steady - self._started_at) - self._last_heard)
 
     def _pause(self, now: Now) -> Condition | None:
         """Return why the microphone must be closed. A person may still ask for a check in quiet hours."""
@@ -131,13 +134,13 @@ class Listener:
             fault = self.microphone.fault if self._is_checks_only and not self.checks.is_active else None
             self.microphone.want(True)
             self.health.resume()
-            self.condition, self._alive = STARTING, now.steady
+            self.condition, self._last_sound_at = STARTING, now.steady
             if fault is not None:
                 self._set_state(Condition("microphone_dead", str(fault)))
 
     def _hear(self, reading: Reading, now: Now) -> None:
         # If this process did not run, the device is not at fault.
-        was_held_up = now.steady - self._ticked > _STALL_S
+        was_held_up = now.steady - self._last_tick_at > _STALL_S
         if not (reading.seconds or reading.gap_follows or was_held_up):
             self._wait_for_sound(now)
             return
@@ -146,10 +149,10 @@ class Listener:
         sound_begins = reading.is_first or not self._is_receiving
         if sound_begins and not (was_held_up or reading.gap_follows):
             before = STARTING if self._is_receiving else self.condition
-            heard_s = min(reading.seconds, now.steady - self._recorded)
+            heard_s = min(reading.seconds, now.steady - self._booked_until)
             self._record_coverage(now, before.reason, keep_s=heard_s)
         # Time with no audio stays out of the ledger until it proves to be lateness or loss.
-        unheard_s = max(0.0, now.steady - self._recorded - reading.seconds * (1 + _DRIFT))
+        unheard_s = max(0.0, now.steady - self._booked_until - reading.seconds * (1 + _DRIFT))
         if reading.seconds and (unheard_s <= _JITTER_S or reading.gap_follows):
             self._use(reading, now, unheard_s)
         else:  # audio is missing from some unknown place, so none of this reading is used
@@ -174,7 +177,7 @@ class Listener:
         heard = self.pipeline.flush() if for_check else self.pipeline.push(reading.samples)
         count = max(1, round(reading.seconds / _JUDGED_S))
         for index, raw in enumerate(np.array_split(reading.raw, count), 1):
-            later_s = min(unheard_s + reading.seconds * (1 - index / count), now.steady - self._recorded)
+            later_s = min(unheard_s + reading.seconds * (1 - index / count), now.steady - self._booked_until)
             self._judge(raw, reading.seconds / count, now, later_s, for_check=for_check)
         self._count(heard, now._replace(wall=now.wall - unheard_s - reading.seconds / 2))
         if for_check:
@@ -185,8 +188,8 @@ class Listener:
             self._end_stream(now, "overrun")
             self._record_coverage(now, "overrun")
         if self.condition.reason != "microphone_dead" or self.checks.is_active:
-            self._alive = now.steady
-        elif now.steady - self._alive > _REOPEN_DEAD_S:
+            self._last_sound_at = now.steady
+        elif now.steady - self._last_sound_at > _REOPEN_DEAD_S:
             self._reopen(now)
 
     def _judge(self, raw: Samples, seconds: float, now: Now, later_s: float, *, for_check: bool) -> None:
@@ -196,7 +199,7 @@ class Listener:
             self._ledger.correct(self._silent_time.settle(self.health.silence_was))
         if self.health.is_undecided and not for_check:
             names = self.condition.reason, self.microphone.name, self.pipeline.series_name()
-            self._silent_time.add(now, now.steady - later_s - self._recorded, *names, ago_s=later_s)
+            self._silent_time.add(now, now.steady - later_s - self._booked_until, *names, ago_s=later_s)
         is_lost = self.condition.reason == "microphone_dead" and not self.checks.is_active
         reason = "guided_check" if for_check and not is_lost else self.condition.reason
         self._record_coverage(now, reason, keep_s=later_s)
@@ -205,15 +208,15 @@ class Listener:
         if self.microphone.fault is not None:
             self._set_state(Condition("microphone_dead", str(self.microphone.fault)))
         elif self._is_receiving or self.condition == STARTING:
-            if now.steady - self._recorded < (_STALL_S if self.microphone.is_flowing else _OPENING_S):
+            if now.steady - self._booked_until < (_STALL_S if self.microphone.is_flowing else _OPENING_S):
                 return  # the audio may only be late
-            if now.steady - self._ticked > _LATE_TICK_S:
+            if now.steady - self._last_tick_at > _LATE_TICK_S:
                 return  # the audio's thread was held up too, and may not have run yet
             self._reopen(now)
             self._set_state(_STALLED)
         elif not self.microphone.is_open:
-            self._alive = now.steady
-        elif now.steady - self._alive > _STALL_S:
+            self._last_sound_at = now.steady
+        elif now.steady - self._last_sound_at > _STALL_S:
             self._reopen(now)
         self.checks.interrupt("microphone_dead")
         self._record_coverage(now, "microphone_dead")
@@ -221,7 +224,7 @@ class Listener:
     def _reopen(self, now: Now) -> None:
         self._end_stream(now, "microphone_dead")
         self.microphone.reopen()
-        self._alive = now.steady
+        self._last_sound_at = now.steady
 
     def _end_stream(self, now: Now, why: Reason) -> None:
         """Finish the episode under way, since none may span a gap, and tell the check."""
@@ -230,7 +233,7 @@ class Listener:
 
     def _record_coverage(self, now: Now, reason: Reason, *, keep_s: float = 0.0) -> None:
         """Put all time that is not yet in the ledger under one reason, but for the last `keep_s`."""
-        seconds, self._recorded = now.steady - keep_s - self._recorded, now.steady - keep_s
+        seconds, self._booked_until = now.steady - keep_s - self._booked_until, now.steady - keep_s
         if reason != "not_running":
             self._ledger.add_time(now, seconds, reason, self.microphone.name, ago_s=keep_s)
 

@@ -6,12 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from laughline.data.records import HOUR_S, Coverage, Device, EventCount, Person
+from laughline.data.records import HOUR_ROUNDING_S, HOUR_S, Coverage, Device, EventCount, Person
 from laughline.device.store.database import transaction
 from laughline.device.store.tables import put, select, stored_like
 from laughline.device.store.tally import Tally
-
-_ROUNDING_S = 0.5  # two clocks, read one after the other, never quite agree on an hour's length
 
 
 def save(connection: Connection, tally: Tally) -> None:
@@ -52,13 +50,15 @@ def _add_coverage(connection: Connection, row: Coverage) -> None:
     while True:
         query = "SELECT total(seconds) FROM hours WHERE hour = ?"
         room = max(0, HOUR_S - connection.execute(query, (row.hour,)).fetchone()[0])
-        if row.seconds <= room + _ROUNDING_S:
+        if row.seconds <= room + HOUR_ROUNDING_S:
             _add(connection, replace(row, seconds=max(0, min(row.seconds, room))))
             break
         if row.clock_trusted:  # this hour was heard twice, so it was wrong at least once
             connection.execute("UPDATE hours SET clock_trusted = 0 WHERE hour = ?", (row.hour,))
             row = replace(row, clock_trusted=False)
-        if room > _ROUNDING_S or row.laughs:  # laughs stay where they were heard, like their day's statistics
+        if (
+            room > HOUR_ROUNDING_S or row.laughs
+        ):  # laughs stay where they were heard, like their day's statistics
             _add(connection, replace(row, seconds=room))
             row = replace(row, seconds=row.seconds - room, laughs=0, overruns=0)
         step = step if row.hour else HOUR_S  # a clock that boots at 1970 has no earlier hour

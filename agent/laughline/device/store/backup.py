@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from laughline.data.consent import VOICE_PURPOSES, Consent
 from laughline.data.errors import InputError
 from laughline.data.records import Person
+from laughline.data.visits import Discard
 from laughline.data.voices import VoicePrint
 from laughline.device.store import consent_file
 from laughline.device.store.database import (
@@ -50,7 +51,7 @@ def write_backup(state_dir: Path, out: Path) -> None:
 def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], object], now: float) -> None:
     """Replace what is stored, and go on with the backup's stay. `install` takes a model's folder.
 
-    Withdrawals and ends of consent that were made since the backup stand.
+    Withdrawals, discards and ends of consent that were made since the backup stand.
     """
     with TemporaryDirectory() as scratch:
         folder = _unpacked(backup, Path(scratch))
@@ -64,6 +65,7 @@ def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], obje
                 known = {person.pseudonym for person in select(restored, Person)}
                 prints = [each for each in select(connection, VoicePrint) if each.pseudonym in known]
                 agreed = select(connection, Consent, f"purpose IN {VOICE_PURPOSES}")
+                discards = select(connection, Discard)
                 _copy_over(restored, connection)
                 with transaction(connection):
                     adopt(connection, state_dir, now)
@@ -72,6 +74,9 @@ def restore_backup(backup: Path, state_dir: Path, install: Callable[[Path], obje
                     )
                     for each in prints:  # only now, so that none is ever in the scratch folder
                         put(connection, each)
+                    for discard in discards:
+                        put(connection, discard)
+                        connection.execute("DELETE FROM checks WHERE visit = ?", (discard.visit,))
     with open_store(state_dir) as connection:  # which carries out the later withdrawals
         scrub(connection)
 

@@ -104,7 +104,8 @@ def refresh(
                 made_by = old.made_by if speech else visit
                 if not laugh or likeness(laugh, voice.laugh) >= voice.laugh_threshold:  # others may laugh too
                     laugh = _blend(laugh, voice.laugh)
-                [length] = _blend((math.hypot(*(speech or voice.speech)),), (math.hypot(*voice.speech),))
+                old_length, new_length = math.hypot(*(speech or voice.speech)), math.hypot(*voice.speech)
+                length = old_length + _NEW_SHARE * (new_length - old_length)
                 speech = _blend(speech, voice.speech)
                 scale = length / math.hypot(*speech)  # a mean of two directions is shorter than either
                 new = replace(old, refreshed=int(now), model=voice.model, mismatched=False, made_by=made_by)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from laughline.data.errors import InputError, ModelError
 from laughline.data.rollouts import MODEL_KINDS, Change, Outcome, PartRequest, Plan, Progress, SignedPlan
+from laughline.data.scores import ModelEvidence
 from laughline.device.store.rollouts import Rollouts, SentModel, read_rollouts, write_rollouts
 from laughline.host.files import FILE_MODE, replacing
 from laughline.host.logs import log
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 Fetch = Callable[[PartRequest], bytes]
 
 
-def carry_out(signed: SignedPlan, settings: Settings, account: Account, fetch: Fetch) -> bool:
+def apply_plan(signed: SignedPlan, settings: Settings, account: Account, fetch: Fetch) -> bool:
     """Apply a plan, and return whether there is news for the clinic. It is safe to repeat if cut short."""
     state_dir, plan = settings.state_path, verified(signed, account.fleet.clinic_key)
     state = read_rollouts(state_dir)
@@ -79,8 +80,6 @@ def _apply_plan(plan: Plan, state: Rollouts, settings: Settings, fetch: Fetch) -
 
 
 def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> None:
-    from laughline.device.store.models import known_evidence
-
     kind, sent = change.name, state.models.get(change.name, SentModel())
     if sent.change == change:
         return
@@ -92,16 +91,24 @@ def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> 
             _keep_own(kind, state_dir)
         # Noted first, so that after a power cut the clinic's model is not taken for the device's own.
         state.models[kind] = sent = SentModel(sorted({*sent.ids, model.id}), replaced=sent.replaced)
-        # On the way back from a later rollout of this id, what is stored is still that rollout's.
-        undone = (sent.replaced[each] for each in sorted(sent.replaced) if each > change.rollout)
-        known = next((each for each in undone if each.id == model.id), None)
-        if known := known or known_evidence(model, state_dir):
+        if known := _evidence_before(change.rollout, sent, model, state_dir):
             sent.replaced.setdefault(change.rollout, known)
         write_rollouts(state_dir, state)
         _switch(model, state_dir)
     _restore_evidence(sent, state_dir, after=change.rollout)
     sent.change = change
     write_rollouts(state_dir, state)
+
+
+def _evidence_before(rollout: int, sent: SentModel, model: Model, state_dir: Path) -> ModelEvidence | None:
+    """Return what the device knew of a model before a rollout, so that a rollback can put it back."""
+    from laughline.device.store.models import known_evidence
+
+    # On the way back from a later rollout of this id, the database still holds that rollout's evidence.
+    for later in sorted(sent.replaced):
+        if later > rollout and sent.replaced[later].id == model.id:
+            return sent.replaced[later]
+    return known_evidence(model, state_dir)
 
 
 def _own_bundle(kind: Kind, state_dir: Path) -> Path:

@@ -38,7 +38,7 @@ from laughline.device.store.study_events import outlines
 from laughline.device.store.tables import select, stored_like
 from laughline.device.sync.instructions import follow_receipt
 from laughline.device.sync.outbox import Outbox, mark, open_outbox
-from laughline.device.sync.rollouts import carry_out
+from laughline.device.sync.rollouts import apply_plan
 from laughline.host.logs import log
 from laughline.host.settings import Settings
 from laughline.link.transport import Account, Link, LinkError, require_device
@@ -175,7 +175,7 @@ def _send(
             if follow_receipt(receipt, snapshot, settings.state_path):
                 break
             fetch = partial(_download, snapshot.heartbeat, link, account)
-            if not pending and receipt.plan and carry_out(receipt.plan, settings, account, fetch):
+            if not pending and receipt.plan and apply_plan(receipt.plan, settings, account, fetch):
                 break
         if not pending:
             if refusals:
