@@ -183,3 +183,20 @@ def test_people_and_kinds_have_their_own_baselines_and_unnamed_takes_have_none()
     found = Findings(DeviceSnapshot(heartbeat=home(1).heartbeat, checks=checks), Request(now=NOW))
     trends = [t for t in found.trends if t.measure == "pitch_hz"]
     assert [(t.pool.subject, t.pool.source, round(t.track.baseline.mean, -1)) for t in trends] == groups
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_large_fall_is_not_put_down_to_one_switch_of_the_dose(seed):
+    (shift,) = weekly(np.r_[noise(22, seed), noise(3, seed + 9) - 12], [0.5] * 22 + [-0.5] * 3).shifts
+    assert (shift.onset, shift.may_be_dose) == (7 * 22, True)
+    assert shift.after == pytest.approx(-2, abs=2)
+
+
+def test_a_large_fall_within_the_first_checks_is_flagged():
+    found = [weekly(np.r_[noise(5, seed), noise(6, seed + 99) - 12]).shifts for seed in range(20)]
+    assert sum([shift.onset for shift in shifts] == [35] for shifts in found) >= 17
+
+
+def test_a_shift_that_two_checks_show_does_not_begin_at_the_usual_one_before_them():
+    tracks = [track(np.r_[noise(20, s), noise(2, s + 50) - 12], 30 * np.arange(22)) for s in range(1, 5)]
+    assert [shift.onset for each in tracks for shift in each.shifts] == [30 * 20] * 4

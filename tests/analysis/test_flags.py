@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 from msgspec.structs import replace
 
+from laughline.analysis.consultation import consultation
 from laughline.analysis.findings import Findings, Request
 from laughline.analysis.overview import overview
 from laughline.data.consent import Consent
@@ -150,6 +151,18 @@ def test_no_check_is_expected_of_someone_who_has_stopped_them():
     assert "checks_overdue" in flags(replace(snapshot, consents=[agreed]))
     stopped = replace(agreed, ended_at=NOW - 29 * DAY_S)
     assert "checks_overdue" not in flags(replace(snapshot, consents=[stopped]))
+
+
+@pytest.mark.parametrize("effect", [0, 2])
+def test_a_step_neither_makes_nor_hides_the_effect_of_a_dose(effect):
+    doses = ["over_6h", "over_6h", "1_to_3h"] * 8 + ["1_to_3h", "1_to_3h", "over_6h"] * 4
+    values = [
+        20 - (10 if i >= 24 else 0) + (effect if dose == "1_to_3h" else 0) for i, dose in enumerate(doses)
+    ]
+    checks = [replace(each, medication=dose) for each, dose in zip(vowels(values), doses[::-1], strict=True)]
+    lines = [line for sound in consultation(found(checked(*checks))) for line in sound.lines]
+    (line,) = [line for line in lines if line.trend.measure == "hnr_db"]
+    assert (line.state, line.dose_effect) == ("changed", pytest.approx(effect, abs=0.4))
 
 
 def test_monthly_checks_can_be_judged():

@@ -2,20 +2,18 @@
 
 The model knows in which home each row was heard, and from whom. Staff tell the clinic the truth, though late,
 and also make random mistakes, which they undo. Each row carries its own number in `laughs` or in its id.
+Set LAUGHLINE_SEQUENCES to try more seeds.
 """
 
-import shutil
-import tempfile
-from contextlib import ExitStack, suppress
+import os
+import random
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from itertools import count
-from pathlib import Path
 
 import msgspec
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+import pytest
 
 from laughline.data.errors import InputError
 from laughline.data.records import Coverage, Withdrawal
@@ -34,7 +32,6 @@ from tests.support.clinics import change
 from tests.support.homes import check
 
 START = date(2026, 1, 1)
-CHOICE = st.integers(0, 99)
 
 
 def moment(day, hour):
@@ -77,22 +74,15 @@ class Device:
     clock_lag_days: int = 0
 
 
-class Pilot(RuleBasedStateMachine):
-    @initialize()
-    def open(self):
-        self.stack, folder = ExitStack(), Path(tempfile.mkdtemp())
-        self.stack.callback(shutil.rmtree, folder)
-        self.clinic = self.stack.enter_context(open_clinic(str(folder / "clinic.db")))
+class Pilot:
+    def __init__(self, clinic):
+        self.clinic = clinic
         self.numbers, self.today, self.hour = count(1), START, 0
         self.devices, self.placements, self.withdrawn = [], [], set()
         self.truth = {}  # the placement and the role of each row, by its number
         self.lost = set()  # with an erasure, before the clinic could have them
+        self.held = set()  # by the clinic, after the last step
         self.install()
-
-    def teardown(self):
-        if hasattr(self, "clinic"):
-            with self.stack:
-                self.settle()
 
     @property
     def now(self):
@@ -115,19 +105,16 @@ class Pilot(RuleBasedStateMachine):
 
     # What happens in the homes.
 
-    @rule()
     def install(self):
         if len(self.devices) < 3:
             self.devices.append(device := Device(f"home-{next(self.numbers)}"))
             self.begin(device)
 
-    @rule(days=st.integers(1, 3))
     def pass_days(self, days):
         self.today, self.hour = self.today + timedelta(days), 0
         for device in self.devices:
             device.clock_lag_days = 0
 
-    @rule(choice=CHOICE, role=st.sampled_from(["room", "patient", "patient", "spouse"]), syncs=st.booleans())
     def hear(self, choice, role, syncs):
         device, number = pick(self.devices, choice), next(self.numbers)
         self.next_hour()
@@ -145,7 +132,6 @@ class Pilot(RuleBasedStateMachine):
         if syncs:
             self.sync(choice)
 
-    @rule(choice=CHOICE, is_same_home=st.booleans(), days=st.integers(0, 1), lag=st.sampled_from([0, 0, 5]))
     def erase(self, choice, is_same_home, days, lag):
         device = pick(self.devices, choice)
         before = device.placement
@@ -162,7 +148,6 @@ class Pilot(RuleBasedStateMachine):
         if (self.today - before.first).days <= 1:
             self.sync(choice)
 
-    @rule(choice=CHOICE, is_told=st.booleans())
     def move_without_erasing(self, choice, is_told):
         device = pick(self.devices, choice)
         self.settle_in(choice)
@@ -172,7 +157,6 @@ class Pilot(RuleBasedStateMachine):
             if is_told:
                 self.settle_in(choice)
 
-    @rule(choice=CHOICE)
     def replace(self, choice):
         old = pick(self.devices, choice)
         if (
@@ -188,7 +172,6 @@ class Pilot(RuleBasedStateMachine):
             change(self.clinic, replace_device, old.name, new.name, self.today)
             new.placement.is_assigned = True
 
-    @rule(choice=CHOICE)
     def sync(self, choice):
         device = pick(self.devices, choice)
         for _ in ("what is new", "what the clinic asks for again"):
@@ -219,7 +202,6 @@ class Pilot(RuleBasedStateMachine):
                 assert self.may_go(number_of(row)), "the device erased someone who has not withdrawn"
                 device.rows.remove(row)
 
-    @rule(choice=CHOICE)
     def spouse_withdraws(self, choice):
         device = pick(self.devices, choice)
         who = device.placement.pseudonym("spouse")
@@ -229,7 +211,6 @@ class Pilot(RuleBasedStateMachine):
 
     # What staff do.
 
-    @rule(choice=CHOICE, gives_first_whole_day=st.booleans())
     def assign(self, choice, gives_first_whole_day):
         placement = pick(self.devices, choice).placement
         if placement.is_assigned or placement.patient in self.withdrawn:
@@ -249,7 +230,6 @@ class Pilot(RuleBasedStateMachine):
             change(self.clinic, *work, yes=True)
         placement.is_assigned = True
 
-    @rule(choice=CHOICE)
     def link(self, choice):
         placement, kept = pick(self.placements, choice), self.at_clinic()
         has_checks = any(
@@ -261,7 +241,6 @@ class Pilot(RuleBasedStateMachine):
             )
             placement.is_linked = True
 
-    @rule(choice=CHOICE)
     def settle_in(self, choice):
         """Take the usual first steps in one, so that short sequences reach the rarer states."""
         for role in ("room", "patient", "spouse"):
@@ -269,17 +248,12 @@ class Pilot(RuleBasedStateMachine):
         self.assign(choice, gives_first_whole_day=False)
         self.link(self.placements.index(pick(self.devices, choice).placement))
 
-    @rule(choice=CHOICE)
     def withdraw(self, choice):
         patient = pick(self.placements, choice).patient
         if patient not in self.withdrawn:
             change(self.clinic, withdraw_patient, patient, self.now)
             self.withdrawn.add(patient)
 
-    @rule(
-        kind=st.sampled_from(["assign", "unassign", "link", "refile"]),
-        choices=st.tuples(CHOICE, CHOICE, CHOICE),
-    )
     def make_a_mistake_and_undo_it(self, kind, choices):
         placement, other = pick(self.placements, choices[0]), pick(self.placements, choices[1])
         day, device = self.today - timedelta(choices[2] % 8 - 1), placement.device.name
@@ -308,9 +282,12 @@ class Pilot(RuleBasedStateMachine):
 
     # What must hold.
 
-    @invariant()
-    def no_row_is_with_the_wrong_patient(self):
-        for number, whose in self.at_clinic().items():
+    def check(self):
+        """No row is with the wrong patient, and none has gone but by a withdrawal that covers it."""
+        kept = self.at_clinic()
+        assert all(self.may_go(number) or number in self.lost for number in self.held - kept.keys())
+        self.held = set(kept)
+        for number, whose in kept.items():
             placement, role = self.truth[number]
             is_move_unknown = role == "room" and placement.follows_unerased and not placement.is_assigned
             assert whose in ("", "" if role == "spouse" else placement.patient) or is_move_unknown
@@ -372,5 +349,31 @@ class Pilot(RuleBasedStateMachine):
             return latest_change(connection)
 
 
-TestPilot = Pilot.TestCase
-TestPilot.settings = settings(max_examples=20, stateful_step_count=25)
+def random_step(pilot, rng):
+    """Return a step and its arguments. The commoner ones are listed twice."""
+    choice, other, coin = rng.randrange(100), rng.randrange(100), rng.random() < 0.5
+    hear = pilot.hear, choice, rng.choice(["room", "patient", "patient", "spouse"]), coin
+    erase = pilot.erase, choice, rng.random() < 0.3, rng.randint(0, 1), rng.choice([0, 0, 5])
+    mistake = rng.choice(["assign", "unassign", "link", "refile"]), (choice, other, rng.randrange(8))
+    common = [hear, erase, (pilot.assign, choice, coin), (pilot.make_a_mistake_and_undo_it, *mistake)]
+    others = [
+        (pilot.install,),
+        (pilot.pass_days, rng.randint(1, 3)),
+        (pilot.move_without_erasing, choice, coin),
+        *((step, choice) for step in (pilot.replace, pilot.sync, pilot.link, pilot.settle_in)),
+        *((step, choice) for step in (pilot.withdraw, pilot.spouse_withdraws)),
+    ]
+    return rng.choice([*common, *common, *others])
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LAUGHLINE_SEQUENCES", "10"))))
+def test_no_sequence_misplaces_or_loses_a_row(tmp_path, seed):
+    rng = random.Random(seed)
+    with open_clinic(str(tmp_path / "clinic.db")) as clinic:
+        pilot = Pilot(clinic)
+        for _ in range(40):
+            step, *arguments = random_step(pilot, rng)
+            print(step.__name__, *arguments)  # pytest shows these if it fails
+            step(*arguments)
+            pilot.check()
+        pilot.settle()

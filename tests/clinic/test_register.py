@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from laughline.data.errors import InputError
 from laughline.data.patients import Patient, Rating
+from laughline.data.treatments import Treatment
 from laughline_clinic.db import audit
 from laughline_clinic.db.connection import writing
 from laughline_clinic.register import assigning
@@ -19,6 +20,7 @@ from laughline_clinic.register.patients import (
     remove_rating,
 )
 from laughline_clinic.register.recoding import recode
+from laughline_clinic.register.treatments import read_treatments, record_treatment
 from laughline_clinic.register.undoing import undo
 from laughline_clinic.register.withdrawal import withdraw_patient
 from laughline_clinic.review.queue import review
@@ -175,3 +177,16 @@ def test_a_replacement_is_one_change(clinic):
     assert "add-device home-1" in change(clinic, undo, last_change(clinic))
     archive = Archive(clinic)
     assert (len(days_of(clinic, "A")), archive.retired, archive.expected) == (6, {}, {})
+
+
+def test_a_second_event_of_one_day_and_kind_is_added_to_the_first(clinic):
+    change(clinic, enrol, "A")
+    change(
+        clinic, record_treatment, "A", Treatment(ago(3), "medication", "Levodopa up", starts_baseline=True)
+    )
+    change(clinic, record_treatment, "A", second := Treatment(ago(3), "medication", "Rasagiline"))
+    with clinic.connect() as connection:
+        assert read_treatments(connection, "A") == [(ago(3), "medication", "Levodopa up; Rasagiline", True)]
+    change(clinic, record_treatment, "A", second, corrects=True)
+    with clinic.connect() as connection:
+        assert read_treatments(connection, "A") == [second]

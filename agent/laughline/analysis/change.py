@@ -13,11 +13,19 @@ from typing import NamedTuple
 import numpy as np
 
 from laughline.analysis.points import Floats, Ordinals
-from laughline.analysis.steps import MAIN_WINDOW_DAYS, Scatter, Segment, Step
-from laughline.analysis.variation import autocorrelation, dose_effect, true_variance, without_outliers
+from laughline.analysis.steps import MAIN_WINDOW_DAYS, MIN_VALUES, Scatter, Segment, Step
+from laughline.analysis.variation import (
+    MIN_SWITCHES,
+    autocorrelation,
+    dose_effect,
+    short_term_sd,
+    true_variance,
+    without_outliers,
+)
 
 BASELINE_DAYS, MIN_BASELINE_VALUES = 28, 8  # whichever takes longer: weekly checks need eight weeks
 MIN_JUDGED_DAYS = 14  # after the baseline, before it is said that nothing changed
+_EARLY_STEP_SDS = 6  # within the baseline, which it would otherwise widen until nothing could show
 _OVERSHOOT_SES = 3  # past the first level, for a step that leads back to be a shift of its own
 # A shift stands until the mean of four weeks, and of six values at least, is back within half an SD of where
 # it started, and within a third of its own size.
@@ -52,6 +60,9 @@ class Shift(NamedTuple):
     after: float
     n_before: int  # the values behind each of those means
     n_after: int
+    may_be_dose: bool = (
+        False  # whether the checks' timing changed with it, and the dose's effect is not known
+    )
 
     @property
     def is_rise(self) -> bool:
@@ -117,12 +128,26 @@ def _prepare(days: Ordinals, values: Floats, noise: Floats, dose: Floats) -> _Pr
     n = max(int(np.searchsorted(days, days[0] + BASELINE_DAYS)), MIN_BASELINE_VALUES)
     if dose.any():
         values = values - dose_effect(values, dose) * (dose - dose[:n].mean())
+    n = _before_early_step(values, n)
     between = true_variance(values[:n], noise[:n])
     usual = between + float(noise[:n].mean())
     weights = usual / (between + noise)
     cleaned = without_outliers(days, values, weights, n)
     baseline = Baseline(int(days[n - 1]), _mean(cleaned[:n], weights[:n]), float(cleaned[:n].std(ddof=1)))
     return _Prepared(days, values, cleaned, weights, dose, between / usual, n, baseline)
+
+
+def _before_early_step(values: Floats, n: int) -> int:
+    """Return the length of the baseline, which ends early if a large step lies among its `n` values."""
+    limit = _EARLY_STEP_SDS * short_term_sd(values[: 2 * n])
+    offsets = values[: n + MIN_VALUES - 1] - np.median(values[:MIN_VALUES])
+    if not limit or abs(offsets[n - 1]) <= limit:
+        return n
+    for start in range(MIN_VALUES, n):
+        later = offsets[start : max(n, start + MIN_VALUES)]
+        if len(later) >= MIN_VALUES and (later.min() > limit or later.max() < -limit):
+            return start
+    return n
 
 
 def _find_steps(
@@ -187,6 +212,10 @@ def _shift(measure: _Prepared, step: Step, origin: slice, next_onset: int) -> Sh
         after=_level(measure, own),
         n_before=origin.stop - origin.start,
         n_after=own.stop - own.start,
+        may_be_dose=bool(
+            np.count_nonzero(np.diff(measure.dose)) < MIN_SWITCHES
+            and abs(measure.dose[own].mean() - measure.dose[origin].mean()) >= 1 / 2
+        ),
     )
 
 

@@ -1,6 +1,5 @@
 """The few measures of speech, vowels and laughs that a clinician reads before a consultation."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, stdev
@@ -95,8 +94,7 @@ def _line(
         early = [value for day, value in pairs if day <= baseline_end]
         lately = [value for day, value in pairs if day > max(baseline_end, today - _LATEST_CHECK_DAYS)]
         dose_means[dose] = ThenAndNow(_mean(early), _mean(lately[-_LATEST_CHECKS:]))
-    before, after = ([value for _, value in by_dose.get(dose, [])] for dose in (BEFORE, AFTER))
-    return MeasureLine(trend, state, dose_means, _clear_difference(before, after))
+    return MeasureLine(trend, state, dose_means, _clear_mean(_dose_differences(trend, by_dose)))
 
 
 def _values_by_dose(
@@ -111,14 +109,27 @@ def _values_by_dose(
     return by_dose
 
 
-def _clear_difference(before: list[float], after: list[float]) -> float | None:
-    """Return the difference of two means: 0 if its 95% interval holds zero, and None with too few values."""
-    if (n := min(len(before), len(after))) < MIN_CHECKS:
+def _dose_differences(trend: Trend, by_dose: dict[str, list[tuple[int, float]]]) -> list[float]:
+    """Return after less before, for pairs of neighbouring checks. No pair spans the onset of a shift."""
+    checks = sorted((day, dose, value) for dose in (BEFORE, AFTER) for day, value in by_dose.get(dose, []))
+    differences, i = [], 0
+    while i + 1 < len(checks):
+        (first_day, first_dose, first), (second_day, second_dose, second) = checks[i : i + 2]
+        spans_onset = any(first_day < shift.onset <= second_day for shift in trend.track.shifts)
+        if first_dose == second_dose or spans_onset:
+            i += 1
+            continue
+        differences.append(second - first if second_dose == AFTER else first - second)
+        i += 2
+    return differences
+
+
+def _clear_mean(values: list[float]) -> float | None:
+    """Return a mean: 0 if its 95% interval holds zero, and None with too few values."""
+    if len(values) < MIN_CHECKS:
         return None
-    difference = fmean(after) - fmean(before)
-    standard_error = math.hypot(*(stdev(each) / math.sqrt(len(each)) for each in (before, after)))
-    ends = mean_interval(difference, standard_error * math.sqrt(n), n)  # at the smaller group's degrees
-    return 0 if ends is None or ends[0] <= 0 <= ends[1] else difference
+    ends = mean_interval(fmean(values), stdev(values), len(values))
+    return 0 if ends is None or ends[0] <= 0 <= ends[1] else fmean(values)
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -14,7 +14,7 @@ from laughline.analysis.pools import Pool, pooled
 from laughline.analysis.residents import lost_speech, voice_mismatches
 from laughline.analysis.scores import PoolScores, ambient_scores, check_scores
 from laughline.analysis.trends import Trend, changes
-from laughline.analysis.verdicts import against_retest, both_dates, movement
+from laughline.analysis.verdicts import both_dates, context_of, movement
 from laughline.data.consent import has_stopped
 from laughline.data.flags import Flag
 from laughline.data.records import HOUR_S
@@ -48,7 +48,7 @@ def _changes(found: Findings) -> Iterator[Flag]:
             reason = (
                 f"{trend.pool.label}: {movement(trend.measure, shift)}. It {both_dates(shift)}. "
                 f"That compares {count(shift.n_after, unit)} with the {shift.n_before:,} before. "
-                f"{against_retest(trend, shift)}"
+                f"{context_of(trend, shift)}"
             )
             yield Flag(
                 kind="change",

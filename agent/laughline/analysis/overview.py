@@ -49,7 +49,7 @@ class Overview(Struct, frozen=True):
 
 
 def overview(found: Findings) -> Overview:
-    beat, checks, flags = found.heartbeat, found.history.checks, find_flags(found)
+    beat, checks, flags = found.heartbeat, found.dated_checks, find_flags(found)
     status, period = _status(found, flags), _recent_period(found)
     finished = Period(period.first, min(period.last, found.last_finished))
     known = [covered for day, covered in found.every_day.items() if finished.holds(day)]

@@ -221,7 +221,9 @@ class Segment:
         cleaned, weights = self.cleaned[: found + 1], self.weights[: found + 1]
         values = np.clip(self.values[: found + 1], cleaned.min(), cleaned.max())
         excess, weight = (weights * (values - np.average(values, weights=weights))).cumsum(), weights.cumsum()
-        before = np.arange(self.settled - 1, found + 1 - MIN_VALUES)
+        before = np.arange(
+            self.settled - 1, found - 1
+        )  # two far values can make a window of three significant
         explained = excess[before] ** 2 / (weight[before] * (weight[-1] - weight[before]))
         return int(before[explained.argmax()]) + 1
 

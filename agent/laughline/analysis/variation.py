@@ -9,6 +9,7 @@ from laughline.analysis.points import Floats, Ordinals
 
 _MIN_TRUE_SHARE = 0.2  # of a baseline's variance, however much of it sampling seems to explain
 _OUTLIER_SDS = 4
+MIN_SWITCHES = 3  # between checks before a dose and after one
 _DAILY_SPACING_DAYS = 2  # values at most this far apart are filtered over a week, and others in threes
 _SD_PER_MEAN_STEP, _SD_PER_MEDIAN_STEP = 0.886, 1.048  # of the differences between normal values
 
@@ -23,17 +24,26 @@ _CORRELATION_SES = 1.2  # a correlation of fewer standard errors is taken for ch
 def dose_effect(values: Floats, dose: Floats) -> float:
     """Return how much higher a value is after a dose than before one.
 
-    It rests on the differences between neighbouring checks, so that a shift of level hardly moves it.
+    It rests on the differences between neighbouring checks, so that a shift of level hardly moves it. With
+    too few switches, the two cannot be told apart, and no effect is assumed.
     """
     switches = dose[1:] - dose[:-1]
     effects = (values[1:] - values[:-1])[switches != 0] / switches[switches != 0]
-    return float(median(effects.tolist())) if len(effects) else 0
+    return float(median(effects.tolist())) if len(effects) >= MIN_SWITCHES else 0
 
 
 def true_variance(values: Floats, noise: Floats) -> float:
     """Return the variance between days that their own sampling `noise` does not explain."""
     total = float(values.var(ddof=1))
     return max(total - float(noise.mean()), _MIN_TRUE_SHARE * total, least_variance(values))
+
+
+def short_term_sd(values: Floats) -> float:
+    """Return the SD that the differences between neighbours imply.
+
+    The largest may be a step, and is left out.
+    """
+    return _SD_PER_MEAN_STEP * float(np.sort(np.abs(np.diff(values)))[:-1].mean())
 
 
 def least_variance(values: Floats) -> float:

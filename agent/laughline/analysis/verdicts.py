@@ -40,6 +40,8 @@ def standing_shift(trend: Trend) -> Shift | None:
 
 def movement(measure: str, shift: Shift) -> str:
     verb = "rose" if shift.is_rise else "fell"
+    if number(shift.before) == number(shift.after):
+        return f"{phrase(measure)} {verb} slightly, from about {amount(shift.before, measure)}"
     return f"{phrase(measure)} {verb} from {number(shift.before)} to {amount(shift.after, measure)}"
 
 
@@ -47,13 +49,16 @@ def both_dates(shift: Shift) -> str:
     return f"began about {day_name(shift.onset)}, and was flagged on {day_name(shift.flagged)}"
 
 
-def against_retest(trend: Trend, shift: Shift) -> str:
-    """Set a shift against its measure's minimal detectable change, or say nothing where none is known."""
-    if (reliability := RELIABILITY.get((trend.pool.kind, trend.measure))) is None:
-        return ""
-    limit = reliability.minimal_detectable_change
-    size = "more" if abs(shift.after - shift.before) > limit else "less"
-    return f"The change is {size} than the {difference(limit, trend.measure)} by which two takes may differ."
+def context_of(trend: Trend, shift: Shift) -> str:
+    """Set a shift against its measure's minimal detectable change and the dose, as far as they are known."""
+    said = []
+    if reliability := RELIABILITY.get((trend.pool.kind, trend.measure)):
+        limit = difference(reliability.minimal_detectable_change, trend.measure)
+        size = "more" if abs(shift.after - shift.before) > reliability.minimal_detectable_change else "less"
+        said.append(f"The change is {size} than the {limit} by which two takes may differ.")
+    if shift.may_be_dose:
+        said.append("The time since the last dose changed with it, so the two cannot be told apart.")
+    return " ".join(said)
 
 
 def could_have_seen(steady: Iterable[Trend]) -> str:

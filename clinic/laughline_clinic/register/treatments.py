@@ -1,12 +1,12 @@
 """A patient's treatment events, and the days on which their baselines start afresh."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from sqlalchemy import Connection, select
 
 from laughline.data.errors import InputError
 from laughline.data.patients import MAX_TEXT
-from laughline.data.period import ALL_TIME
+from laughline.data.period import ALL_TIME, today
 from laughline.data.treatments import TREATMENT_KINDS, Treatment
 from laughline.data.wording import day_name
 from laughline_clinic.db.schema import treatments
@@ -24,13 +24,21 @@ def read_treatments(connection: Connection, code: str) -> list[Treatment]:
     ]
 
 
-def record_treatment(register: Register, code: str, treatment: Treatment) -> str:
-    """Record an event, in place of any of its day and kind. Return what was done, in words."""
+def record_treatment(register: Register, code: str, treatment: Treatment, *, corrects: bool = False) -> str:
+    """Record an event. Return what was done, in words.
+
+    It is added to any of the same day and kind, unless it `corrects` that one.
+    """
     code = require_patient(register.connection, code).code
     if treatment.kind not in TREATMENT_KINDS:
         raise InputError(f"an event's kind is one of {', '.join(TREATMENT_KINDS)}")
-    if not ALL_TIME.first < treatment.day < ALL_TIME.last:
-        raise InputError(f"{treatment.day} is not between 1970 and {ALL_TIME.last.year}")
+    if not ALL_TIME.first < treatment.day <= today() + timedelta(1):  # their time zone may be a day ahead
+        raise InputError(f"{treatment.day} is not between 1970 and today")
+    stored = register.stored(treatments, {"patient": code, "day": str(treatment.day), "kind": treatment.kind})
+    if stored and not corrects:
+        notes = dict.fromkeys(filter(None, [*stored["note"].split("; "), treatment.note]))
+        starts_baseline = treatment.starts_baseline or stored["starts_baseline"]
+        treatment = treatment._replace(note="; ".join(notes), starts_baseline=starts_baseline)
     if len(treatment.note) > MAX_TEXT or "\0" in treatment.note:
         raise InputError(f"a note is text of at most {MAX_TEXT:,} characters")
     register.put(treatments, **treatment._asdict() | {"patient": code, "day": str(treatment.day)})

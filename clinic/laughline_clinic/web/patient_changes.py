@@ -78,7 +78,7 @@ def record_event() -> ResponseReturnValue:
             treatment = Treatment(
                 day, kind, request.form.get("note", "").strip(), "starts_baseline" in request.form
             )
-            said = treatments.record_treatment(changes, code, treatment)
+            said = treatments.record_treatment(changes, code, treatment, corrects="corrects" in request.form)
     return _saved(code, said)
 
 

@@ -31,6 +31,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
 @click.option("--out", type=_FILE, metavar="FILE", help="Write a CSV file with a row for each recording.")
 @click.option("--summary", type=_FILE, metavar="FILE", help="Write one of patients against controls.")
 @click.option("--store-as", "study", metavar="NAME", help="Store them at the clinic, as this study's checks.")
+@click.option("--yes", "-y", is_flag=True, help="Go ahead even if that deletes some of its earlier checks.")
 @database_option
 @click.option("--model", "named", multiple=True, metavar="KIND|DIR", help="One to score with; repeatable.")
 @click.option("--task", "stated", type=options.choice(*READERS, "reading", "talk"), help="Where no row says.")
@@ -42,6 +43,7 @@ def measure(
     out: Path | None,
     summary: Path | None,
     study: str | None,
+    yes: bool,
     named: tuple[str, ...],
     stated: str | None,
 ) -> None:
@@ -59,6 +61,8 @@ def measure(
     _prepare_files(listed, [file for file in (out, summary) if file])
     states = read_states(listed.table) if summary or study else {}
     days, notes = read_days(listed.table) if study else ({}, [])
+    if (summary or study) and "medication" not in listed.table:
+        notes.append("The manifest has no `medication` column, so ON and OFF recordings are not told apart.")
     if study:
         _check_study(source, listed, study)
     measured, screeners = _measure(source, listed.with_default_task(stated) if stated else listed, named)
@@ -77,7 +81,7 @@ def measure(
         write_rows(summary, rows := compare_groups(measured, states))
         click.echo(f"Wrote {count(len(rows), 'comparison')} of patients with controls to {summary}.")
     if study:
-        _store(source, listed, study, past_visits(measured, days, states))
+        _store(source, listed, study, past_visits(measured, days, states), yes=yes)
     if (summary or study) and (unfit := sum(each.row["problem"] is not None for each in measured)):
         click.echo(f"{count(unfit, 'recording')} could not be used; the `problem` column of --out says why.")
     if errors := [each.row["error"] for each in measured if each.row["error"]]:
@@ -90,6 +94,8 @@ def _prepare_files(listed: Manifest, files: list[Path]) -> None:
     for file in files:
         if file.resolve() in taken:
             raise InputError(f"{file}: this is one of the inputs, or the other output; give it another name")
+        if file.suffix.lower() in (".xlsx", ".xls"):
+            raise InputError(f"{file}: the table is written as CSV, so end its name in .csv")
         taken.add(file.resolve())
         file.parent.mkdir(parents=True, exist_ok=True)
 
@@ -116,19 +122,23 @@ def _check_study(source: CohortSource, listed: Manifest, study: str) -> None:
         require_study(connection, study, _people(listed))
 
 
-def _store(source: CohortSource, listed: Manifest, study: str, visits: list[Visit]) -> None:
-    from laughline_clinic.cli.options import operator
+def _store(source: CohortSource, listed: Manifest, study: str, visits: list[Visit], *, yes: bool) -> None:
+    from laughline_clinic.cli.options import change
     from laughline_clinic.db.connection import open_clinic
     from laughline_clinic.intake.past_checks import store_past_checks
+    from laughline_clinic.register.changes import Register
+
+    def work(register: Register) -> str:
+        n = store_past_checks(register, study, _people(listed), visits, time.time())
+        people = count(len({visit.code for visit in visits}), "person")
+        return (
+            f"Stored {count(n, 'task')} in {count(len(visits), 'check')} of {people}, as the study {study}."
+        )
 
     if not visits:
         raise InputError("no recording could be used, so nothing was stored; --out says why")
     with open_clinic(source.database or source.settings.clinic_database) as engine:
-        n = store_past_checks(engine, operator(), study, _people(listed), visits, time.time())
-    people = count(len({visit.code for visit in visits}), "person")
-    click.echo(
-        f"Stored {count(n, 'task')} in {count(len(visits), 'check')} of {people}, as the study {study}."
-    )
+        change(engine, work, yes=yes)
 
 
 def _people(listed: Manifest) -> list[Patient]:

@@ -25,13 +25,21 @@ SEXES = SEX_SPELLINGS | {code: code for code in "012"}  # codes differ by study,
 _UPDRS, _MOTOR = ("updrs", "mds-updrs"), ("iii", "3", "part iii", "part 3", "motor")
 ALIASES = {
     "path": ["file", "filename", "file path", "audio"],
-    "subject": ["subject id", "participant", "participant id", "person", "pseudonym", "speaker"],
+    "subject": [
+        "subject id",
+        "participant",
+        "participant id",
+        "patient id",
+        "person",
+        "pseudonym",
+        "speaker",
+    ],
     "label": ["diagnosis"],
     "sex": ["gender"],
     "age": ["age years"],
     "site": ["centre", "center", "clinic"],
     "date": ["visit date", "recording date", "date of recording"],
-    "medication": ["state", "medication state", "on off"],
+    "medication": ["state", "medication state", "med", "med state", "on off"],
     "language": ["lang", "language code"],
     "updrs": [f"{scale} {end}" for scale in _UPDRS for end in ("", "score", "total", "total score")]
     + [f"total {scale}" for scale in _UPDRS],

@@ -18,8 +18,10 @@ from laughline.spreadsheets.reading import Table
 from laughline_export.screening.measurement import Measured
 
 _STATES: dict[str, Medication] = {
-    **{code: code for code in get_args(Medication)},
     **{MEDICATION[code]: code for code in get_args(Medication)},
+    **{code: code for code in get_args(Medication)},
+    "1-3 h": "1_to_3h",
+    "3-6 h": "3_to_6h",
 }
 _NOON_S = 12 * HOUR_S  # which is the same day in every time zone that a reader is likely to be in
 
@@ -42,10 +44,11 @@ def past_visits(
 ) -> list[Visit]:
     """Return a visit for each person, day and medication state that has a usable recording.
 
-    Its `code` is the subject. A result's id comes from its recordings, so it is the same at each run.
+    Its `code` is the subject. A result's id is the same at each run with the same rows.
     """
     tasks: dict[tuple[str, date, Medication | None], dict[tuple[str, str], list[Measured]]] = {}
-    for each in measured:
+    distinct = {each.recording.identity: each for each in measured}  # a file that is listed twice counts once
+    for each in distinct.values():
         if _usable([each]):
             listed = each.recording
             occasion = listed.subject, days[listed.row], states[listed.row]
@@ -64,7 +67,7 @@ def past_visits(
         for (task, language), recordings in by_task.items():
             result = visit.add(task, _usable(recordings), language=language)
             files = sorted(each.recording.identity for each in recordings)
-            visit.results[-1] = replace(result, id=_short_hash(task, *files))
+            visit.results[-1] = replace(result, id=_short_hash(visit.id, task, language, *files))
         visits.append(visit)
     return visits
 

@@ -116,10 +116,10 @@ def test_the_summary_counts_each_person_once(tmp_path):
 
 
 def test_dated_recordings_become_past_checks_once_and_a_date_can_be_corrected(tmp_path):
-    def stored(*rows):
+    def stored(*rows, options=()):
         manifest = write_table(tmp_path / "m.csv", [["path", "subject", "label", "date", "state"], *rows])
-        options = "--store-as", "pilot", "--database", tmp_path / "clinic.db", "--task", "vowel", "--jobs", 1
-        in_process.run("measure", manifest, *options)
+        usual = "--store-as", "pilot", "--database", tmp_path / "clinic.db", "--task", "vowel", "--jobs", 1
+        in_process.run("measure", manifest, *usual, *options)
         with open_clinic(str(tmp_path / "clinic.db")) as clinic:
             assert flags(clinic, time.time()) == []
             record = record_of(clinic, "P-1")
@@ -132,10 +132,16 @@ def test_dated_recordings_become_past_checks_once_and_a_date_can_be_corrected(tm
     first = [["0.wav", "P-1", "pd", "2021-03-02", "OFF"], ["1.wav", "p-1", "pd", "2 March 2021", "off"]]
     right = [("2021-03-02", "off", 2), ("2021-03-02", "on", 1)]
     assert stored(*first, ["2.wav", "P-1", "pd", "2021-03-02", "ON"]) == right
-    assert stored(*first, ["2.wav", "P-1", "pd", "2021-04-02", "ON"]) == [right[0], ("2021-04-02", "on", 1)]
+    assert stored(*first, first[0], ["2.wav", "P-1", "pd", "2021-03-02", "ON"]) == right
+    corrected = *first, ["2.wav", "P-1", "pd", "2021-04-02", "ON"]
+    with pytest.raises(InputError, match="deletes 1 stored task"):
+        stored(*corrected)
+    assert stored(*corrected, options=["--yes"]) == [right[0], ("2021-04-02", "on", 1)]
+    with pytest.raises(InputError, match="stored already, as the study pilot"):
+        stored(*corrected, options=["--store-as", "again"])
     with pytest.raises(InputError, match="control in the manifest, and pd in the register"):
         stored(["3.wav", "P-1", "control", "2021-05-02", ""])
     with pytest.raises(InputError, match="1 could not be read"):
-        stored(first[0], ["gone.wav", "P-2", "pd", "2021-05-02", ""])
+        stored(*corrected, ["gone.wav", "P-2", "pd", "2021-05-02", ""])
     with pytest.raises(InputError, match="row 2: `date` must be the day"):
         stored(["3.wav", "P-1", "pd", "", ""])

@@ -9,7 +9,7 @@ from laughline.analysis.findings import Findings
 from laughline.analysis.points import Points
 from laughline.analysis.pools import AFTER, BEFORE
 from laughline.analysis.trends import Trend
-from laughline.analysis.verdicts import TrendState, against_retest, both_dates, standing_shift
+from laughline.analysis.verdicts import TrendState, both_dates, context_of, standing_shift
 from laughline.data.sounds import LAUGH
 from laughline.data.wording import NOT_ENOUGH, amount, count, day_name, difference, number, term
 from laughline.reports.html.charts import Line, time_chart
@@ -55,15 +55,16 @@ def dose_columns(sounds: list[SoundLines]) -> dict[str, str]:
 
 def sheet_groups(found: Findings, sounds: list[SoundLines]) -> list[SheetGroup]:
     return [
-        SheetGroup(_TITLES[each.kind], _tally(each), [_row(found, line) for line in each.lines])
+        SheetGroup(_TITLES[each.kind], _tally(found, each), [_row(found, line) for line in each.lines])
         for each in sounds
     ]
 
 
-def _tally(sound: SoundLines) -> str:
+def _tally(found: Findings, sound: SoundLines) -> str:
     if not sound.states:
         return "nothing was measured"
-    counts = [f"{sound.states[state]} {words}" for state, words in _COUNTED.items() if state in sound.states]
+    counted = _COUNTED | {"unjudged": "not heard lately"} if found.unheard_since else _COUNTED
+    counts = [f"{sound.states[state]} {words}" for state, words in counted.items() if state in sound.states]
     return f"{count(sound.states.total(), 'measure')}: {', '.join(counts)}"
 
 
@@ -97,7 +98,7 @@ def _in_words(found: Findings, line: MeasureLine) -> tuple[str, str]:
     trend = line.trend
     if shift := standing_shift(trend):
         verb, after = "Rose" if shift.is_rise else "Fell", amount(shift.after, trend.measure)
-        detail = f"It {both_dates(shift)}. {against_retest(trend, shift)}"
+        detail = f"It {both_dates(shift)}. {context_of(trend, shift)}"
         return f"{verb} from {number(shift.before)} to {after}.", detail.strip()
     if line.state == "far_out":
         return (
