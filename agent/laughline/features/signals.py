@@ -87,6 +87,11 @@ def orthonormal_line(length: int) -> Signal:
     return line
 
 
+def quantiles(values: Signal, shares: list[float]) -> Signal:
+    """Return the value nearest to each quantile. On a short track it is much quicker than `np.quantile`."""
+    return np.sort(values)[[round(share * (len(values) - 1)) for share in shares]]
+
+
 def decibels(power: Signal) -> Signal:
     return 10 * np.log10(power + TINY)
 
