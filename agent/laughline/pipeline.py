@@ -6,11 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.data.errors import ModelError
-from laughline.data.scores import NO_LAUGH_MODEL, Observation
+from laughline.data.problems import MIN_DURATION_S
+from laughline.data.scores import NO_LAUGH_MODEL, Observation, Score
 from laughline.data.voices import VoicePrint
 from laughline.detect.detector import Decision, Episode, LaughDetector
+from laughline.features.cepstra import Features
 from laughline.features.settings import CepstralSettings
 from laughline.host.logs import log
 from laughline.models.card import Kind
@@ -39,7 +43,7 @@ class HeardFile(NamedTuple):
 class Pipeline:
     """Uses the state folder's installed models, or else the shipped ones. A `named` model goes before both.
 
-    Each laugh keeps its features at every setting in `cepstral`, and no others. Once `recognise` has been
+    Laughs keep features only for a study, which names its `cepstral` settings. Once `recognise` has been
     given voice prints, a laugh may have a subject, and the residents' stretches of talk come too.
     """
 
@@ -62,6 +66,7 @@ class Pipeline:
         self._recognised: tuple[object, ...] = ()  # what `residents` was built from
         self._named_voice: Model | None = None
         self._subjects: dict[float, str] = {}  # by the start of each laugh that is about to be returned
+        self._sounds: dict[float, laugh.LaughSound] = {}  # the same
         for model in named:
             self._use(model, named=True)
             self._followed.pop(model.card.kind, None)
@@ -195,6 +200,10 @@ class Pipeline:
     def _note_decision(self, decision: Decision) -> None:
         if self.residents and decision.verdict == "laugh":
             self._subjects[decision.start] = self.residents.whose_laugh(decision.span)
+        if decision.verdict == "laugh" and (self.screener.model or self._cepstral):
+            samples = self.detector.segmenter.samples(decision.span)
+            if len(samples) / SAMPLE_RATE >= MIN_DURATION_S:
+                self._sounds[decision.start] = laugh.describe(samples, for_study=bool(self._cepstral))
         self.on_decision(decision)
 
     def _observations(self, episodes: list[Episode]) -> list[Observation]:
@@ -210,17 +219,26 @@ class Pipeline:
             self._settings, self.screener = laugh_settings(model), Screener(model, named=named)
 
     def _observe(self, episode: Episode) -> Observation:
-        problem = laugh.find_problem(episode.measures)
+        problem, level_db = laugh.find_problem(episode.measures), episode.measures.level_db
+        features: dict[object, Features] = {each: episode.features[each] for each in self._cepstral}
+        sound = self._sounds.pop(episode.start, None)
+        if sound and self._cepstral:
+            features.update(laugh.study_features(sound, level_db).items())
         return Observation(
             kind="laugh",
             measures=asdict(episode.measures),
             problem=problem,
-            score=self.screener.score(
-                lambda: episode.features[self._settings or CepstralSettings()], problem
-            ),
+            score=self._score(episode, sound, problem),
             subject=self._subjects.pop(episode.start, ""),
             start=episode.start,
             end=episode.end,
             probability=episode.laugh_probability,
-            features={settings: episode.features[settings] for settings in self._cepstral},
+            features=features,
         )
+
+    def _score(self, episode: Episode, sound: laugh.LaughSound | None, problem: str | None) -> Score:
+        if sound is None or self._settings is None:  # the laugh is too short, or there is no model
+            return self.screener.score(lambda: np.empty(0), problem)
+        setting, values = sound.inputs(episode.measures.level_db, episode.features[self._settings])
+        # An earlier model reads the cepstral moments alone.
+        return self.screener.score(lambda: values[: len(self.screener.input_names)], problem, setting)

@@ -53,7 +53,7 @@ def simulate_cohort(sources: list[Samples], folder: Path) -> Path:
 
 
 def train_on(manifest: Path, folder: Path) -> Model:
-    cohort = read_cohort(read_manifest(manifest), LaughReader(copies=COPIES["laugh"]))
+    cohort = read_cohort(read_manifest(manifest), LaughReader(copies=COPIES["laugh"], prosody=True))
     return train_model(cohort, _PLAN, folder)
 
 

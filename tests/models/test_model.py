@@ -13,7 +13,7 @@ from laughline.models.runtime import Session
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda card: card.update(format=3), "newer Laughline"),
+        (lambda card: card.update(format=4), "newer Laughline"),
         (lambda card: card.pop("threshold"), "threshold"),
         (lambda card: card["features"].update(front_end=0), "cannot match"),
         (lambda card: card["inputs"].reverse(), "cannot match"),

@@ -33,16 +33,37 @@ VOWEL_REASONS = {
     "unfamiliar": "the voice was unlike those that the model was trained on",
     "too_quiet": "the voice was too quiet for its room, which would have made it score as healthier",
 }
+
+LaughSetting = Literal["close", "close_in_noise", "far", "far_in_noise"]
+# A study's stored features give a setting by its place here.
+LAUGH_SETTINGS: dict[LaughSetting, str] = {
+    "close": "close by",
+    "close_in_noise": "close by in noise",
+    "far": "across a quiet room",
+    "far_in_noise": "across a room in noise",
+}
 LAUGH_REASONS = {
     "short": "the laugh was too short to score",
     "clipped": "the laugh was too loud for the microphone; lower its gain or move it away",
     "noisy": "the laugh was too faint against the room's noise",
     "unfamiliar": "the laugh was unlike those that the model was trained on",
+    **{
+        f"unproven_{setting}": f"the laugh was heard {words}, where the model has not been shown to hold"
+        for setting, words in LAUGH_SETTINGS.items()
+    },
 }
 
 MIN_DURATION_S = 0.4  # two notes of a laugh; skewness and kurtosis of fewer frames are mostly chance
 MIN_LEVEL_DB = 15.0  # nearer the floor than this, most filters hold the room's noise and not the voice
 MAX_CLIPPED_SHARE = 0.01  # clipping adds harmonics across the whole bank
+QUIET_LEVEL_DB = 30.0  # a laugh is trimmed to this range, so a floor that is any nearer fills its pauses
+
+
+def laugh_setting(is_far: bool, level_db: float) -> LaughSetting:
+    """Return the setting of a laugh that is `level_db` above the noise floor."""
+    if level_db >= QUIET_LEVEL_DB:
+        return "far" if is_far else "close"
+    return "far_in_noise" if is_far else "close_in_noise"
 
 
 def laugh_problem(duration_s: float, level_db: float, clipped_share: float) -> str | None:

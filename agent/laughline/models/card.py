@@ -1,6 +1,7 @@
 """A model's card: what it reads, what it learnt from, and how well it did."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,15 +15,24 @@ from laughline.data.scores import Labels as Labels
 from laughline.data.sounds import SOUND_KINDS
 
 CARD_FILE = "card.json"
-CARD_FORMAT = 2
+CARD_FORMAT = 3
 MODEL_FILE = "model.onnx"
 
 SCREENING_KINDS = (*SOUND_KINDS, "combined")
 KINDS = ("detector", "voice", *SCREENING_KINDS)  # those that a device runs
 Kind = Annotated[str, Meta(pattern=r"\A[a-z_]+\Z")]
 GraphName = Annotated[str, Meta(pattern=r"^[a-z_]+\.onnx$")]
+MAX_OFFSET = 30.0  # in log-odds. No score is that sure
+Offset = Annotated[float, Meta(ge=-MAX_OFFSET, le=MAX_OFFSET)]
 
 MIN_AUC, CHANCE_AUC = 0.70, 0.5  # a model holds with this AUC, if its interval lies above chance
+
+# Before format 3 no laugh model was tested in other settings. Its laughs were a check's, so close ones.
+_EARLIER_OFFSETS = {"close": 0.0, "close_in_noise": 0.0}
+
+
+def auc_holds(figures: Mapping[str, Any]) -> bool:
+    return bool(figures.get("auc", 0) >= MIN_AUC and figures.get("auc_interval", [0])[0] > CHANCE_AUC)
 
 
 class Graph(Struct, frozen=True):
@@ -62,8 +72,7 @@ class Validation(Struct, frozen=True, kw_only=True):
 
     @property
     def held(self) -> bool:
-        figures = self.evaluation
-        return bool(figures.get("auc", 0) >= MIN_AUC and figures.get("auc_interval", [0])[0] > CHANCE_AUC)
+        return auc_holds(self.evaluation)
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -84,13 +93,21 @@ class Card(Struct, frozen=True, kw_only=True):
     caveats: list[str] = []  # shown beside every score
     domain: Domain | None = None
     backend: dict[str, Any] | None = None  # how a voice model's embeddings are compared; not part of the id
+    # The settings in which a laugh model scores, each with what is added to its log-odds there.
+    setting_offsets: dict[str, Offset] | None = None
     graphs: dict[GraphName, Graph] = {}
 
     @property
     def id(self) -> str:
         """The name by which scores are pooled: a hash of the settings, threshold, labels and weights."""
         identity = [self.features, self.threshold, self.labels, [g.sha256 for g in self.graphs.values()]]
+        if self.setting_offsets is not None:
+            identity.append(self.setting_offsets)
         return f"{self.kind}-{hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]}"
+
+    def offset_in(self, setting: str) -> float | None:
+        """Return a laugh model's offset in a setting, or None if it gives no score there."""
+        return (_EARLIER_OFFSETS if self.setting_offsets is None else self.setting_offsets).get(setting)
 
     @property
     def latest_test(self) -> Validation | None:

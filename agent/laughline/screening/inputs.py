@@ -9,11 +9,15 @@ import numpy as np
 from laughline.data.errors import ModelError
 from laughline.data.scores import CutoffScope
 from laughline.data.sounds import SOUND_KINDS, SoundKind
+from laughline.features.echo import ECHO_NAMES
+from laughline.features.prosody import PROSODY_NAMES
 from laughline.features.settings import CepstralSettings
 from laughline.features.signals import Signal
 from laughline.models.model import Model
 
 _LOG_FLOOR = 0.01  # under any real speaker's value
+# They follow a laugh's cepstral moments. With the echo's cues, a model can allow for the room.
+LAUGH_SOUND_NAMES = PROSODY_NAMES + ECHO_NAMES
 
 
 class FrontEnd(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,7 +63,7 @@ def laugh_settings(model: Model) -> CepstralSettings:
     if model.card.kind != "laugh":
         raise ModelError(f"{model.directory}: a {model.card.kind} model cannot score laughs")
     settings = model.settings(CepstralSettings)
-    if model.card.inputs != settings.names:
+    if model.card.inputs not in (settings.names, settings.names + LAUGH_SOUND_NAMES):
         raise ModelError(f"{model.directory}: its inputs are not the features that its settings give")
     return settings
 

@@ -57,18 +57,34 @@ class Screener:
     def warnings(self) -> list[str]:
         return self.model.card.warnings if self.model else []
 
-    def score(self, inputs: Callable[[], NDArray[np.floating]], problem: str | None = None) -> Score:
+    def score(
+        self,
+        inputs: Callable[[], NDArray[np.floating]],
+        problem: str | None = None,
+        setting: str | None = None,
+    ) -> Score:
         """Return the score, or why there is none, such as the `problem` that makes the sound unfit.
 
-        `inputs` is called only if a model will read them.
+        `inputs` is called only if a model will read them. A laugh comes with its `setting`.
         """
         if self.model is None:
             return self._no_score
+        offset = self.model.card.offset_in(setting) if setting else 0.0
+        if offset is None:
+            return Score(None, problem or f"unproven_{setting}", self.model.evidence)
         if problem is None:
             values = inputs()
             if np.isfinite(values).all() and self.model.is_familiar(values):
-                return Score(self.model.score(values), None, self.model.evidence)
+                return Score(
+                    float(shifted(np.array(self.model.score(values)), offset)), None, self.model.evidence
+                )
         return Score(None, problem or "unfamiliar", self.model.evidence)
+
+
+def shifted(scores: NDArray[np.float64], offset: NDArray[np.float64] | float) -> NDArray[np.float64]:
+    """Return probabilities with `offset` added to their log-odds."""
+    factor = np.exp(offset)
+    return np.asarray(np.minimum(scores * factor / (1 + scores * (factor - 1)), 1))
 
 
 def find_screener(kind: Kind, state_dir: Path | None, named: Iterable[Model] = ()) -> Screener:

@@ -19,6 +19,7 @@ from laughline_export.data.cohort_source import CohortSource
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.manifest import ORIGINS
 from laughline_export.data.readers import COPIES
+from laughline_export.data.responses import read_responses
 from laughline_export.data.runs import TABLE_KIND, Runs
 from laughline_export.data.sources import read_source
 from laughline_export.data.speech import SpeechReader
@@ -64,23 +65,29 @@ train.add_command(train_voice)
 @train.command()
 @sources.laugh_options
 @click.option("--augment/--no-augment", default=True, help="Also learn from simulated rooms and microphones.")
+@click.option(
+    "--rooms", type=PATH, metavar="FOLDER", help="Measured impulse responses, to learn from as well."
+)
 @_plan_options
 def laugh(
     read: Callable[[LaughReader], Cohort],
     reader: LaughReader,
     augment: bool,
+    rooms: Path | None,
     out: Path,
     as_json: bool,
     **plan: Any,
 ) -> None:
-    """Train the laugh screening forest on a cohort.
+    """Train the laugh screening model on a cohort.
 
     MANIFEST is a CSV or xlsx table of path, subject and label (pd or control), and optionally sex, age, site
     and updrs. An EXPORT is a file from `laughline consent export`.
     """
-    _train(
-        [read(replace(reader, copies=COPIES["laugh"] if augment else 0))], TrainingPlan(**plan), out, as_json
-    )
+    if rooms and not augment:
+        raise InputError("--no-augment plays laughs in no room, so leave out either that or --rooms")
+    responses = read_responses(rooms) if rooms else ()
+    reader = replace(reader, copies=COPIES["laugh"] if augment else 0, prosody=True, responses=responses)
+    _train([read(reader)], TrainingPlan(**plan), out, as_json)
 
 
 @train.command()

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
@@ -56,6 +57,11 @@ class Example:
     nuisances: Mapping[str, Floats] = field(default_factory=dict)  # what was recorded besides the voice
     features: Mapping[Hashable, Floats] = field(default_factory=dict)  # whatever else a study needs
     measures: Mapping[str, float | None] = field(default_factory=dict)  # as the device reports them
+    settings: Sequence[str] = ()  # of a laugh and then of each copy, with "" for one that is refused
+
+    @property
+    def setting(self) -> str | None:
+        return self.settings[0] if self.settings else None
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,11 @@ class Cohort:
     def versions(self) -> Floats:
         """(examples, 1 + copies, inputs), with each example as recorded first."""
         return np.array([[example.inputs, *example.copies] for _, example in self.rows])
+
+    @cached_property
+    def settings(self) -> NDArray[np.str_]:
+        """(examples, 1 + copies) for laughs, and (examples, 0) for other sounds."""
+        return np.array([example.settings for _, example in self.rows], str)
 
     @cached_property
     def labels(self) -> Labels:

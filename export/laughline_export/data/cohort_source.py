@@ -16,7 +16,7 @@ from laughline_export.data.cohort import MIN_PEOPLE, Cohort, require_people
 from laughline_export.data.combinations import combinable
 from laughline_export.data.exports import read_exports
 from laughline_export.data.extraction import SoundReader, read_examples, scorable
-from laughline_export.data.laughs import LaughReader
+from laughline_export.data.laughs import LaughReader, with_common_inputs
 from laughline_export.data.manifest import ORIGINS, Manifest, read_manifest
 from laughline_export.data.readers import COPIES, READERS, ReaderOptions
 
@@ -71,7 +71,8 @@ class CohortSource:
 
     def cohort(self, listed: "Manifest | ClinicStudy", reader: SoundReader) -> Cohort:
         """Return the sounds to train on: those that a device would score."""
-        return scorable(self.examples(listed, reader, minimum=True))
+        cohort = scorable(self.examples(listed, reader, minimum=True))
+        return with_common_inputs(cohort) if cohort.inputs.kind == "laugh" else cohort
 
     def model_reader(self, kind: str, model: Model | None) -> SoundReader:
         """Return the reader that computes what a finished model reads."""

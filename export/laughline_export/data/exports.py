@@ -13,7 +13,7 @@ from laughline.link.study_file import read_study_file
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import name_rows, read_table
 from laughline_export.data.cohort import Cohort, fingerprint, require_people
-from laughline_export.data.laughs import LaughReader
+from laughline_export.data.laughs import LaughReader, with_common_inputs
 from laughline_export.data.manifest import (
     ALIASES,
     PERSON_COLUMNS,
@@ -54,11 +54,12 @@ def read_exports(
     for device, _, event in found:
         person = persons[event.pseudonym.casefold()]
         person = replace(person, site=person.site or device, fingerprint=fingerprint(event.features))
-        pitch_hz, voiced_share = (event.measures.get(name) or 0.0 for name in ("pitch_hz", "voiced_share"))
-        rows.append((person, reader.without_audio(event.features, pitch_hz, voiced_share)))
+        rows.append((person, reader.without_audio(event.measures, event.features)))
     if silent := [person.row for name, person in persons.items() if name not in heard]:
         notes.append(f"The exports hold no {elicitation} laughs for {name_rows(silent)} of {people.name}.")
-    return Cohort(reader.inputs, rows, source, weakest_origin(table, origin), notes, elicitation)
+    return with_common_inputs(
+        Cohort(reader.inputs, rows, source, weakest_origin(table, origin), notes, elicitation)
+    )
 
 
 def _distinct_laughs(paths: Sequence[Path], wanted: CepstralSettings) -> list[_ExportedLaugh]:

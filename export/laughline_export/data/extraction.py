@@ -30,6 +30,8 @@ _FEATURE_CODE = (
     "audio/*.py",
     "detect/*.py",
     "features/**/*.py",
+    "features/echo.json",
+    "data/problems.py",
     "screening/*.py",
     "pipeline.py",
 )

@@ -7,13 +7,14 @@ from pathlib import Path
 from laughline.data.vowel_inputs import INPUT_NAMES
 from laughline.features.settings import CepstralSettings
 from laughline.models.model import Model
+from laughline.screening.laugh import ROOM_COPIES
 from laughline_export.data.clips import Recordings
 from laughline_export.data.extraction import SoundReader
 from laughline_export.data.laughs import LaughReader
 from laughline_export.data.speech import SpeechReader
 from laughline_export.data.vowels import VowelReader
 
-COPIES = {"laugh": 4, "vowel": 8}  # augmented ones of each sound, in training
+COPIES = {"laugh": ROOM_COPIES, "vowel": 8}  # augmented ones of each sound, in training
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,10 @@ class ReaderOptions:
 
 def _laugh_reader(options: ReaderOptions) -> LaughReader:
     settings = options.model.settings(CepstralSettings) if options.model else CepstralSettings()
-    return LaughReader(settings, options.copies, options.seed, options.recordings, options.detector)
+    prosody = options.model is None or options.model.card.inputs != settings.names
+    return LaughReader(
+        settings, options.copies, options.seed, options.recordings, options.detector, prosody=prosody
+    )
 
 
 def _vowel_reader(options: ReaderOptions) -> VowelReader:

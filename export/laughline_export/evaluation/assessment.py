@@ -27,6 +27,7 @@ class HeldOut:
     thresholds: Floats
     # What a device would give, with NaN where it abstains: AS_RECORDED, ELSEWHERE, and under each probe.
     device: Mapping[str, Floats] = field(default_factory=dict)
+    by_setting: Figures = field(default_factory=dict)  # a laugh model's figures in each
 
 
 def assess(cohort: Cohort, repeats: Sequence[HeldOut], seed: int = 0) -> Figures:
@@ -92,6 +93,8 @@ def _figures(cohort: Cohort, held_out: HeldOut) -> Figures:
             "age_matched_pairs": matched["people"] // 2,
             "auc_all_close_pairs": close_pairs_auc(cohort.means(cohort.column("age")), labels, means),
         }
+    if held_out.by_setting:
+        found["settings"] = held_out.by_setting
     if AS_RECORDED in device:
         found["patients_scored"] = float(np.isfinite(device.pop(AS_RECORDED)[cohort.labels == 1]).mean())
     if ELSEWHERE in device:

@@ -11,10 +11,12 @@ from laughline.models.model import distance
 from laughline_export.data import Floats, Labels, Rows
 from laughline_export.data.cohort import MIN_PEOPLE, Cohort, people
 from laughline_export.evaluation.assessment import AS_RECORDED, ELSEWHERE, HeldOut
+from laughline_export.evaluation.by_setting import setting_figures
 from laughline_export.evaluation.folds import Fold, subject_folds
 from laughline_export.evaluation.threshold import sensitivity_first
 from laughline_export.parallel import in_parallel
 from laughline_export.screening.ensemble import Ensemble, Platt
+from laughline_export.screening.offsets import fit_offsets, with_offsets
 from laughline_export.screening.plan import TrainingPlan
 
 FOLDS = 10
@@ -32,6 +34,7 @@ class Calibration:
 
     platt: Platt
     threshold: float
+    offsets: dict[str, float]  # of each setting that laughs were heard in
     limit: float  # of the domain
     means: Floats
 
@@ -75,10 +78,13 @@ def cross_validate(cohort: Cohort, plan: TrainingPlan, repeat: int = 0) -> Cross
         unheard = _joined([votes for pair, votes in inner.items() if number % _GROUPS in pair])
         calibration = _calibrate(cohort.subset(train), unheard[train], plan)
         calibrations.append(calibration)
-        scores[test] = calibration.platt(outer[test, :, _VOTE])
+        scaled = calibration.platt(outer[test, :, _VOTE])
+        scores[test] = with_offsets(cohort.subset(test), scaled, calibration.offsets)
         familiar[test] = outer[test, :, _DISTANCE] <= calibration.limit
         thresholds[test] = calibration.threshold
-    held_out = HeldOut(scores[:, 0], thresholds, _by_condition(cohort, np.where(familiar, scores, np.nan)))
+    given = np.where(familiar, scores, np.nan)
+    by_setting = setting_figures(cohort, given, thresholds) if cohort.settings.size else {}
+    held_out = HeldOut(scores[:, 0], thresholds, _by_condition(cohort, given), by_setting)
     return CrossValidation(held_out, calibrations, _calibrate(cohort, outer, plan))
 
 
@@ -128,10 +134,15 @@ def _calibrate(cohort: Cohort, held_out: Floats, plan: TrainingPlan) -> Calibrat
     usable = np.isfinite(cohort.versions).all(axis=2)
     votes, distances = held_out[:, : usable.shape[1]][usable].T
     platt = Platt.fit(votes, *weighted_rows(cohort)[1:])
-    means = cohort.means(platt(held_out[:, 0, _VOTE]))
-    threshold = sensitivity_first(cohort.person_labels, means, plan.sensitivity)
+    scores = platt(held_out[:, :, _VOTE])
+    threshold = sensitivity_first(cohort.person_labels, cohort.means(scores[:, 0]), plan.sensitivity)
+    offsets = fit_offsets(cohort, scores, threshold, plan.sensitivity)
+    reach = np.quantile(distances, _DOMAIN_QUANTILE)
+    if cohort.settings.size:  # noise makes a laugh's copies alike, so the furthest out are the recordings
+        reach = max(reach, np.quantile(held_out[:, 0, _DISTANCE], _DOMAIN_QUANTILE))
+    limit = _DOMAIN_MARGIN * float(reach)
     return Calibration(
-        platt, threshold, _DOMAIN_MARGIN * float(np.quantile(distances, _DOMAIN_QUANTILE)), means
+        platt, threshold, offsets, limit, cohort.means(with_offsets(cohort, scores, offsets)[:, 0])
     )
 
 

@@ -99,7 +99,9 @@ def _read_all(
 
 def _observations(kind: str, outcome: Outcome, screener: Screener) -> list[Observation]:
     examples = [Example(np.empty(0), "unreadable")] if isinstance(outcome, InputError) else outcome
-    scores = [screener.score(partial(np.asarray, each.inputs), each.problem) for each in examples]
+    scores = [
+        screener.score(partial(np.asarray, each.inputs), each.problem, each.setting) for each in examples
+    ]
     return [
         Observation(kind=kind, measures=dict(each.measures), problem=each.problem, score=score)
         for each, score in zip(examples, scores, strict=True)

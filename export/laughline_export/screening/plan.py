@@ -10,7 +10,7 @@ from laughline_export.evaluation.threshold import TARGET_SENSITIVITY
 
 _ENSEMBLE = ("forest", "lightgbm", "logistic")
 # A kind that is not listed has a few inputs, as speech does, and gets a logistic regression.
-_LEARNERS = {"laugh": ("forest",), "vowel": _ENSEMBLE, TABLE_KIND: _ENSEMBLE}
+_LEARNERS = {"laugh": ("forest", "logistic"), "vowel": _ENSEMBLE, TABLE_KIND: _ENSEMBLE}
 _REPEATS, _LAUGH_REPEATS = 3, 1  # of the cross-validation
 
 

@@ -16,6 +16,7 @@ from laughline.models.model import Model
 from laughline_export.bundle import describe, write_model
 from laughline_export.data.cohort import MIN_PEOPLE, Cohort
 from laughline_export.evaluation.assessment import Figures, assess, caveats, summary
+from laughline_export.evaluation.by_setting import describe_settings, scored_settings
 from laughline_export.evaluation.permutation import against_chance, fewer_trees
 from laughline_export.parallel import workers
 from laughline_export.screening.ensemble import LEARNERS, Ensemble
@@ -40,7 +41,21 @@ def train_model(cohort: Cohort, plan: TrainingPlan, directory: Path) -> Model:
     graph = export(Ensemble(plan).fit(rows, labels, weights), calibration.platt, rows)
     card = screening_card(cohort, plan, evaluation, _method(cohort, plan), calibration.threshold)
     card = structs.replace(card, domain=domain_of(cohort, rows, calibration.limit))
+    if cohort.settings.size:
+        card = _with_settings(card, cohort, calibration.offsets)
     return write_classifier(directory, card, graph, predictions(cohort, held_out))
+
+
+def _with_settings(card: Card, cohort: Cohort, offsets: dict[str, float]) -> Card:
+    """Return a laugh model's card with the settings in which it scores, and a sentence on each."""
+    figures = card.evaluation.get("settings", {})
+    scored = scored_settings(cohort, figures)
+    said = f"{card.evaluation['summary']} {describe_settings(figures, scored)}"
+    return structs.replace(
+        card,
+        evaluation=card.evaluation | {"summary": said},
+        setting_offsets={setting: offsets[setting] for setting in scored},
+    )
 
 
 def _evaluate(cohort: Cohort, plan: TrainingPlan) -> tuple[list[CrossValidation], Figures]:

@@ -48,7 +48,10 @@ def score_cohort(model: Model, cohort: Cohort) -> ScoredCohort:
             raise InputError(f"{cohort.source}: the model learnt from all of these people; test it on others")
         cohort = replace(cohort, rows=others, notes=[*cohort.notes, note])
     screener = Screener(model, named=True)
-    found = [screener.score(partial(np.asarray, each.inputs), each.problem) for _, each in cohort.rows]
+    found = [
+        screener.score(partial(np.asarray, each.inputs), each.problem, each.setting)
+        for _, each in cohort.rows
+    ]
     values, subjects = np.array([score.value for score in found], float), cohort.column("subject")
     kept = np.flatnonzero(np.isfinite(values))
     abstentions = [(name, s.abstained) for name, s in zip(subjects, found, strict=True) if s.abstained]

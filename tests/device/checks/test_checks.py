@@ -20,6 +20,7 @@ from laughline.device.store.withdrawal import withdraw
 from laughline.features.settings import BANKS
 from laughline.host.settings import KioskSettings, QuietHours
 from laughline.pipeline import Pipeline
+from laughline.screening.laugh import read_study_features
 from tests.support.checks import Visit, consent, real_laughs, real_reading, real_vowels
 from tests.support.in_process import run
 from tests.support.laugh_models import laugh_model
@@ -177,12 +178,15 @@ def test_an_installed_model_scores_the_laughs(tmp_path, laughs):
     assert rig.stored(ModelEvidence) == [model.evidence]
 
 
-def test_study_consent_keeps_each_laughs_three_banks(tmp_path, laughs):
+def test_study_consent_keeps_each_laughs_three_banks_and_its_copies_in_other_rooms(tmp_path, laughs):
     at_the_laughs(rig := Rig(tmp_path), study=True).laugh(laughs)
     [check], kept = rig.stored(TaskResult), rig.stored(StudyEvent)
     assert [laugh.check_id for laugh in kept] == [check.id] * check.n
     for laugh in kept:
-        assert {bank: len(values) for bank, values in laugh.features.items()} == dict.fromkeys(BANKS, 156)
+        assert {bank: len(laugh.features[bank]) for bank in BANKS} == dict.fromkeys(BANKS, 156)
+        heard, copies = read_study_features(laugh.features)
+        assert heard is not None
+        assert len(laugh.features) == len(BANKS) + 1 + sum(map(bool, copies)) > len(BANKS) + 1
         assert laugh.features["mfcc"] != laugh.features["bfcc"]
 
 

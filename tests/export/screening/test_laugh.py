@@ -37,8 +37,8 @@ def test_a_trained_model_scores_new_people_with_the_bank_that_its_card_names(tmp
     assert (len(people), auc(*held_out)) == (24, pytest.approx(card.evaluation["auc"], abs=1e-3))
 
     def score(samples):
-        (laugh,) = LaughReader(settings)(write_audio(tmp_path / "new.wav", samples))
-        return screener.score(lambda: laugh.inputs, laugh.problem)
+        (laugh,) = LaughReader(settings, prosody=True)(write_audio(tmp_path / "new.wav", samples))
+        return screener.score(lambda: laugh.inputs, laugh.problem, laugh.setting)
 
     rng = np.random.default_rng(0)
     control, patient = (

@@ -88,16 +88,16 @@ def save(
                     pseudonym=visitor.pseudonym,
                     at=visit.at,
                     measures=each.measures,
-                    features=_features(each),
+                    features=stored_features(each),
                 )
                 for number, each in enumerate(fit)
             ]
     save_visit(state_dir, visit, study, wait_s=_LOCK_WAIT_S)
 
 
-def _features(observation: Observation) -> dict[str, list[float]]:
-    """Return a laugh's features by their bank, or another sound's by its kind."""
+def stored_features(observation: Observation) -> dict[str, list[float]]:
+    """Return a laugh's features by their bank or their own name, or another sound's by its kind."""
     return {
-        str(getattr(settings, "bank", observation.kind)): np.asarray(values).tolist()
-        for settings, values in observation.features.items()
+        key if isinstance(key, str) else getattr(key, "bank", observation.kind): np.asarray(values).tolist()
+        for key, values in observation.features.items()
     }
