@@ -67,4 +67,4 @@ def _modulation(envelope: Signal) -> list[float]:
     bands = [np.log(power[(hz >= low) & (hz < high)].mean()) for low, high in pairwise(_MODULATION_EDGES_HZ)]
     is_rate = (hz > _NOTE_RATES_HZ[0]) & (hz < _NOTE_RATES_HZ[1])
     log_rate = float(np.average(np.log(hz[is_rate]), weights=power[is_rate] ** 2))
-    return [*bands, log_rate, np.log(relative.var() + _LEAST_POWER) / 2]
+    return [*bands, log_rate, float(np.log(relative.var() + _LEAST_POWER) / 2)]

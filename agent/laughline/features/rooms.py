@@ -32,7 +32,7 @@ def room_response(rng: Generator, *, far: bool) -> Samples:
     direct_db = rng.uniform(*(_FAR_DIRECT_DB if far else _NEAR_DIRECT_DB))
     response *= 10 ** (-direct_db / 20) / np.linalg.norm(response)
     response[0] = 1
-    return response.astype(np.float32)
+    return np.asarray(response, np.float32)
 
 
 def through(samples: Samples, response: Samples, rng: Generator) -> Samples:

@@ -31,7 +31,7 @@ def flagged(model, cohort, setting):
 def test_a_room_that_mimics_the_effect_does_not_flag_the_healthy(tmp_path):
     close, far = ("close", 4, 0), ("far_in_noise", 2, 3)
     model = train_model(cohort_in([close, far, far, far]), PLAN, tmp_path)
-    healthy, weakened = flagged(model, cohort_in([far], 1000, seed=1), "far_in_noise")
+    healthy, weakened = flagged(model, cohort_in([far], 10_000, seed=1), "far_in_noise")
     assert healthy == pytest.approx(0.10, abs=0.04)
     stated = model.card.evaluation["settings"]["far_in_noise"]
     assert (stated["sensitivity"], stated["specificity"]) == pytest.approx((weakened, 1 - healthy), abs=0.08)
