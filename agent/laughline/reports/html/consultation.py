@@ -63,7 +63,9 @@ def sheet_groups(found: Findings, sounds: list[SoundLines]) -> list[SheetGroup]:
 def _tally(found: Findings, sound: SoundLines) -> str:
     if not sound.states:
         return "nothing was measured"
-    counted = _COUNTED | {"unjudged": "not heard lately"} if found.unheard_since else _COUNTED
+    counted = _COUNTED.copy()
+    if found.unheard_since:
+        counted["unjudged"] = "not heard lately"
     counts = [f"{sound.states[state]} {words}" for state, words in counted.items() if state in sound.states]
     return f"{count(sound.states.total(), 'measure')}: {', '.join(counts)}"
 
