@@ -58,7 +58,7 @@ def test_speech_is_measured_alike_from_a_path_and_from_samples(tmp_path):
     given = laughline.measure_speech(speech().astype(np.float64))
     assert read.measures == pytest.approx(given.measures, rel=0.01, abs=0.1)
     assert read.score.value == pytest.approx(given.score.value, abs=0.01)
-    assert read.score.model.cutoff("reading", "it") == 0.5
+    assert read.score.model.cutoff("reading", "it", "ramarro") == 0.5
 
 
 def test_a_vowel_is_scored_only_by_a_named_model(tmp_path):

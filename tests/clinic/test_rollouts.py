@@ -97,7 +97,7 @@ def test_a_cut_off_that_is_rolled_out_and_back_leaves_the_others_at_the_clinic(p
         table = schema.metadata.tables["models"]
         columns = select(*(table.c[name] for name in ModelEvidence.__struct_fields__))
         (found,) = from_rows(ModelEvidence, [change_database(pilot, columns.where(table.c.kind == "speech"))])
-        return [found.cutoff("reading", code) for code in ("it", "en")]
+        return [found.cutoff("reading", code, "ramarro") for code in ("it", "en")]
 
     cutoffs.store_evidence(pilot.add("reader"), cutoffs.SHIPPED)
     english = cutoffs.with_cutoffs(tmp_path / "en", ("en", 0.8))

@@ -5,17 +5,23 @@ from tests.support.in_process import run
 
 def test_a_cut_off_replaces_only_that_of_its_own_language_and_task(tmp_path):
     evidence = with_cutoffs(tmp_path / "m", ("en", 0.7), ("es", 0.6), ("en", 0.8)).evidence.essentials()
-    assert [evidence.cutoff("reading", code) for code in ("it", "en", "es", "de")] == [0.5, 0.8, 0.6, None]
+    assert [evidence.cutoff("reading", code, "ramarro") for code in ("it", "en", "es", "de")] == [
+        0.5,
+        0.8,
+        0.6,
+        None,
+    ]
     assert (evidence.id, evidence.cutoff("talk", "en")) == (SHIPPED.id, None)
 
 
 def test_each_cut_off_is_described_by_its_own_people(tmp_path):
     evidence = with_cutoffs(tmp_path / "m", ("en", 0.8)).evidence.essentials()
-    english, italian = (evidence.within("reading", code) for code in ("en", "it"))
+    english, italian = (evidence.within("reading", code, "ramarro") for code in ("en", "it"))
     assert figures(english).endswith("in 33 people; specificity 95%, in the 21 who set the cut-off.")
     assert figures(italian) == figures(SHIPPED.evidence)
-    assert "0.80 or more is a positive for reading in the language “en”. The card gives no sensitivity" in (
-        meaning_of_a_positive(evidence, 0.01)
+    assert (
+        "0.80 or more is a positive for reading the text “ramarro” in the language “en”. The card gives no"
+        in (meaning_of_a_positive(evidence, 0.01))
     )
 
 

@@ -20,7 +20,11 @@ def with_cutoffs(folder, *cutoffs):
     healthy = {"people": 21, "specificity": 0.95}
     added = [
         Validation(
-            where="site", data="", evaluation=healthy, threshold=at, scope=CutoffScope(code, "reading")
+            where="site",
+            data="",
+            evaluation=healthy,
+            threshold=at,
+            scope=CutoffScope(code, "reading", "ramarro"),
         )
         for code, at in cutoffs
     ]
@@ -39,4 +43,4 @@ def store_evidence(state, model):
 def stored_cutoffs(state):
     with open_store(state) as connection:
         (evidence,) = select(connection, ModelEvidence)
-    return [evidence.cutoff("reading", code) for code in ("it", "en")]
+    return [evidence.cutoff("reading", code, "ramarro") for code in ("it", "en")]

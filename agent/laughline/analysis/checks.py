@@ -26,6 +26,7 @@ class DoseMeans(NamedTuple):
 
 
 def means_by_medication(checks: Sequence[TaskResult]) -> list[DoseMeans]:
+    """Group one person's checks of one task, language and text."""
     groups: dict[str, dict[str | None, list[TaskResult]]] = defaultdict(lambda: defaultdict(list))
     for check in checks:
         groups[check.microphone][check.medication].append(check)

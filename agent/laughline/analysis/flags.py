@@ -90,7 +90,9 @@ def _positive(
     if pool.subject in found.request.diagnosed:  # they need no screening
         return
     model = found.models.get(pool.model)
-    if model is None or not model.is_trusted or (cutoff := model.cutoff(pool.task, pool.language)) is None:
+    if model is None or not model.is_trusted:
+        return
+    if (cutoff := model.cutoff(pool.task, pool.language, pool.text)) is None:
         return
     if run := list(takewhile(lambda each: each[1].mean is not None and each[1].mean >= cutoff, windows)):
         latest, onset = run[0][1], run[-1][0]

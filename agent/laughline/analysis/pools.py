@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from laughline.data.records import SeriesKey
 from laughline.data.sounds import SoundKind, sound_named
 from laughline.data.visits import TaskResult
-from laughline.data.wording import source_label
+from laughline.data.wording import source_label, speech_label
 
 RowT = TypeVar("RowT", bound=SeriesKey | TaskResult)
 # Levodopa works for about three hours, and changes the voice while it does.
@@ -31,6 +31,7 @@ class Pool(SeriesKey, frozen=True, kw_only=True):
 
     dose: str = ""  # `before` or `after`, where the person said
     language: str = ""
+    text: str = ""
     check: str = ""  # takes with no person named pool with nothing
 
     @property
@@ -48,7 +49,12 @@ class Pool(SeriesKey, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        return source_label(self) + (f" {self.dose} a dose" if self.dose else "")
+        spoken = speech_label(self.language, self.text)
+        return (
+            source_label(self)
+            + (f" ({spoken})" if spoken else "")
+            + (f" {self.dose} a dose" if self.dose else "")
+        )
 
 
 def dose_of(check: TaskResult) -> str:
@@ -75,6 +81,7 @@ def _check_key(check: TaskResult, by_model: bool, by_dose: bool) -> tuple[str, .
         model=(check.model or "") if by_model else "",
         dose=dose_of(check) if by_dose else "",
         language=check.language,
+        text=check.text,
         check="" if check.pseudonym else check.id,
     )
     return astuple(pool)

@@ -17,6 +17,7 @@ from laughline.data.records import HOUR_S, MIN_EVENTS, Coverage, DailyStats, Eve
 from laughline.data.scores import ModelEvidence
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
 from laughline.data.sounds import RATE, sound_named
+from laughline.data.speech import KIOSK_TEXT
 from laughline.data.treatments import Treatment
 from laughline.data.visits import Medication, TaskResult
 
@@ -287,7 +288,15 @@ def _reading(rng: np.random.Generator, vowel: TaskResult) -> TaskResult:
     """Return the reading of a vowel's visit, which no model scores."""
     measures = {name: rng.normal(mean, sd) for name, (mean, sd, _) in _TALK.items()}
     unscored = replace(vowel, model=None, score=None, score_n=0, score_sd=None)
-    return replace(unscored, id=rng.bytes(8).hex(), kind="reading", language="en", n=1, measures=measures)
+    return replace(
+        unscored,
+        id=rng.bytes(8).hex(),
+        kind="reading",
+        language="en",
+        text=KIOSK_TEXT,
+        n=1,
+        measures=measures,
+    )
 
 
 def _with_dose_effect(check: TaskResult) -> TaskResult:

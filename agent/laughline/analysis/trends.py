@@ -36,7 +36,8 @@ class Trend(NamedTuple):
     @property
     def topic(self) -> tuple[str, ...]:
         """What it follows, by whichever microphone, detector, model or baseline."""
-        return self.pool.subject, self.pool.kind, self.pool.source, self.pool.language, self.measure
+        pool = self.pool
+        return pool.subject, pool.kind, pool.source, pool.language, pool.text, self.measure
 
     @property
     def last_day(self) -> int:

@@ -6,23 +6,21 @@ import click
 
 from laughline.audio.files import stream_file
 from laughline.cli.takes import VisitOutput, person_option
-from laughline.data.speech import SPEECH_ADVICE, SPEECH_MEASURES, language_code
+from laughline.data.speech import SPEECH_ADVICE, SPEECH_MEASURES
 from laughline.host.settings import Settings
 from laughline.models.registry import named_model
 from laughline.screening.screener import find_screener
 from laughline.screening.speech import observe
 from laughline.terminal.options import PATH, json_option, settings_options
+from laughline.terminal.speech_options import language_option, text_option
 
 _WITHHELD = "A measure shown as - was withheld, because the room's echo or noise moves it. Record closer."
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=PATH)
-@click.option(
-    "--language",
-    metavar="CODE",
-    help="The language spoken, such as `it`. A cut-off applies only to the language that it was set for.",
-)
+@language_option
+@text_option
 @click.option(
     "--task",
     type=click.Choice(["reading", "talk"], case_sensitive=False),
@@ -36,6 +34,7 @@ _WITHHELD = "A measure shown as - was withheld, because the room's echo or noise
 def speech(
     files: tuple[Path, ...],
     language: str | None,
+    text: str | None,
     task: str,
     model: Path | None,
     person: str | None,
@@ -46,16 +45,14 @@ def speech(
 
     With --person or --state-dir, the measures and the score are stored. Otherwise nothing is.
     """
-    code = None if language is None else language_code(language)
-    if language is not None and code is None:
-        advice = f"give the language's two-letter code, such as `it` or `en`, and not {language!r}"
-        raise click.BadParameter(advice, param_hint="'--language'")
+    if text and task != "reading":
+        raise click.UsageError(f"--text names what was read, so it cannot go with --task {task}")
     output = VisitOutput(files, settings, person)
     screener = find_screener(
         "speech", output.visit.models_dir, [named_model(model, "speech")] if model else []
     )
     takes = [observe(stream_file(file), screener) for file in files]
-    output.add(task, takes, screener, SPEECH_ADVICE, code or "")
+    output.add(task, takes, screener, SPEECH_ADVICE, language or "", text or "")
     output.tabulate(takes, SPEECH_MEASURES, _WITHHELD)
-    output.result |= {"task": task, "language": code}
+    output.result |= {"task": task, "language": language, "text": text}
     output.finish(as_json=as_json)

@@ -47,9 +47,10 @@ class VisitOutput:
         screener: Screener,
         advice: Mapping[str, str],
         language: str = "",
+        text: str = "",
     ) -> None:
         """Add the visit's main task, with each take's measures and the mean score of the usable ones."""
-        score, problem = self.visit.add_takes(task, takes, language)
+        score, problem = self.visit.add_takes(task, takes, language, text)
         problems = [take.problem or (take.score.abstained if screener.model else None) for take in takes]
         self.result |= {
             "takes": [
@@ -59,7 +60,7 @@ class VisitOutput:
             "screening_score": score,
             "abstained": problem and advice[problem],
             "problem": problem,
-            **model_fields(screener.model, task, language),
+            **model_fields(screener.model, task, language, text),
         }
         for number, each in enumerate(problems, 1):
             if each and len(takes) > 1:
@@ -68,19 +69,28 @@ class VisitOutput:
             self.lines.append(f"No score. {self.result['abstained']}")
         else:
             self.lines += score_lines("Screening", score, self.result)
-        self.notes += screener.warnings
+            self.notes += cautions(screener, self.result)
 
-    def add_beside(self, task: str, name: str, heard: Sequence[Observation], screener: Screener) -> None:
+    def add_beside(
+        self,
+        task: str,
+        name: str,
+        heard: Sequence[Observation],
+        screener: Screener,
+        language: str = "",
+        text: str = "",
+    ) -> None:
         """Add another of the visit's tasks, under the key `name`."""
-        result = self.visit.add(task, heard)
+        result = self.visit.add(task, heard, language, text)
         score = None if result.has_few_scores else result.score
         found = {"found": result.n, "scored": result.score_n, "screening_score": score}
-        self.result[name] = found | model_fields(screener.model, task)
+        self.result[name] = found | model_fields(screener.model, task, language, text)
         self.lines.append(f"\n{name.capitalize()}: {result.n} found, {result.score_n} scored.")
         if result.has_few_scores:
             self.lines.append(f"A score takes {result.sound.min_scored} of them.")
         if score is not None:
             self.lines += score_lines(result.sound.name.capitalize(), score, self.result[name])
+            self.notes += cautions(screener, self.result[name])
 
     def tabulate(self, takes: Sequence[Observation], measures: Sequence[Measure], if_withheld: str) -> None:
         """Put the measures above the text. `if_withheld` explains any that a usable take lacks."""
@@ -114,18 +124,27 @@ class VisitOutput:
         return f"Only the {labels} could be used and stored."
 
 
-def model_fields(model: Model | None, task: str = "", language: str = "") -> dict[str, Any]:
+def model_fields(model: Model | None, task: str = "", language: str = "", text: str = "") -> dict[str, Any]:
     """Return the JSON fields that say what stands behind a score."""
     return {
         "model": model and model.id,
-        "threshold": model and model.evidence.cutoff(task, language),
-        "evidence": model and model.evidence.within(task, language).evaluation.get("summary"),
+        "threshold": model and model.evidence.cutoff(task, language, text),
+        "evidence": model and model.evidence.within(task, language, text).evaluation.get("summary"),
     }
+
+
+def cautions(screener: Screener, behind: Mapping[str, Any]) -> list[str]:
+    """Return what must be said beside a score. If no cut-off applies, that includes which ones exist."""
+    if screener.model is None or behind["threshold"] is not None:
+        return screener.warnings
+    scopes = "; ".join(each.scope.words for each in screener.model.evidence.cutoffs if each.scope)
+    advice = "If that is what was spoken, say so with --language and --text."
+    return [f"The model has a cut-off only for {scopes}. {advice}", *screener.warnings]
 
 
 def score_lines(name: str, score: float, behind: Mapping[str, Any]) -> list[str]:
     if (threshold := behind["threshold"]) is None:
-        verdict = ". No cut-off is set for this language and task, so it only ranks and shows change."
+        verdict = ". No cut-off is set for this speech, so it only ranks and shows change."
     else:
         verdict = f", {'at or above' if score >= threshold else 'below'} the cut-off of {threshold:.2f}."
     line = f"{name} score {score:.2f}{verdict}"

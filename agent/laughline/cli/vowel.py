@@ -13,9 +13,11 @@ from laughline.data.speech import SPEECH_ADVICE
 from laughline.device.checks.from_files import models_by_kind
 from laughline.host.settings import Settings
 from laughline.models.model import Model
+from laughline.screening.inputs import combined_settings
 from laughline.screening.screener import find_screener
 from laughline.screening.vowel import observe_file
 from laughline.terminal.options import PATH, json_option, settings_options
+from laughline.terminal.speech_options import language_option, text_option
 
 _WITHHELD = (
     "A measure shown as - could not be taken, or was withheld because the voice was too quiet for its room "
@@ -39,6 +41,8 @@ _WITHHELD = (
 @click.option(
     "--speech", "readings", multiple=True, type=PATH, metavar="FILE", help="Their reading; repeatable."
 )
+@language_option
+@text_option
 @person_option
 @click.option("--all", "every_measure", is_flag=True, help="Show every plain measure.")
 @json_option
@@ -48,6 +52,8 @@ def vowel(
     models: tuple[Path, ...],
     laughs: tuple[Path, ...],
     readings: tuple[Path, ...],
+    language: str | None,
+    text: str | None,
     person: str | None,
     every_measure: bool,
     as_json: bool,
@@ -57,6 +63,8 @@ def vowel(
 
     With --person or --state-dir, the plain measures and any score are stored. Otherwise nothing is.
     """
+    if (language or text) and not readings:
+        raise click.UsageError("--language and --text describe a reading, so they need --speech")
     output, given = VisitOutput(files, settings, person), models_by_kind(models)
     for kind, option, recordings in [("laugh", "--laughs", laughs), ("speech", "--speech", readings)]:
         if kind in given and "combined" not in given and not recordings:
@@ -71,7 +79,7 @@ def vowel(
     if laughs:
         _add_laughs(output, laughs, given)
     if readings:
-        _add_speech(output, readings, given)
+        _add_speech(output, readings, given, language or "", text or "")
     if laughs or readings:
         _add_combined(output, given)
     output.finish(as_json=as_json)
@@ -86,18 +94,20 @@ def _add_laughs(output: VisitOutput, files: tuple[Path, ...], given: dict[str, M
     output.notes += pipeline.notes
 
 
-def _add_speech(output: VisitOutput, files: tuple[Path, ...], given: dict[str, Model]) -> None:
+def _add_speech(
+    output: VisitOutput, files: tuple[Path, ...], given: dict[str, Model], language: str, text: str
+) -> None:
     from laughline.screening.speech import observe
 
     screener = find_screener("speech", output.visit.models_dir, given.values())
     heard = {file: observe(stream_file(file), screener) for file in files}
-    output.add_beside("reading", "speech", [each for each in heard.values() if not each.problem], screener)
+    usable = [each for each in heard.values() if not each.problem]
+    output.add_beside("reading", "speech", usable, screener, language, text)
     output.notes += [
         f"{click.format_filename(file)} was not used. {SPEECH_ADVICE[each.problem]}"
         for file, each in heard.items()
         if each.problem
     ]
-    output.notes += screener.warnings
 
 
 def _add_combined(output: VisitOutput, given: dict[str, Model]) -> None:
@@ -108,6 +118,8 @@ def _add_combined(output: VisitOutput, given: dict[str, Model]) -> None:
         output.lines.append(
             "No combined score: that needs each task's score, and a model that was trained on them together."
         )
+        if combiner.model and (scope := combined_settings(combiner.model).speech_scope):
+            output.notes.append(f"The combined model takes only {scope.words}; see --language and --text.")
         return
     fields = model_fields(combiner.model)
     output.result |= {"combined_score": score, "combined": fields}

@@ -17,7 +17,7 @@ from laughline.data.fields import DEVICE_NAME, stated_format
 from laughline.data.period import ALL_TIME
 from laughline.data.records import Withdrawal
 from laughline.data.rollouts import PartRequest, SignedPlan
-from laughline.data.snapshot import FORMAT, DeviceSnapshot, Heartbeat, from_format_1, gather
+from laughline.data.snapshot import FORMAT, DeviceSnapshot, Heartbeat, from_format_1, from_format_2, gather
 from laughline.data.sounds import SCORE
 
 DATA_TOPIC, RECEIPT_TOPIC = "laughline/data/", "laughline/receipt/"  # each followed by the device's name
@@ -104,4 +104,7 @@ def accepted(snapshot: DeviceSnapshot) -> DeviceSnapshot:
             raise RefusedError("malformed", f"the statistics of {row.day} hold an impossible value")
     if snapshot.format == 1:
         snapshot = gather(snapshot.heartbeat, map(from_format_1, snapshot.rows()))
+    if snapshot.format == 2:
+        checks, models = map(from_format_2, snapshot.checks), map(from_format_2, snapshot.models)
+        snapshot = replace(snapshot, checks=list(checks), models=list(models))
     return replace(snapshot, models=[model.essentials() for model in snapshot.models])

@@ -41,15 +41,24 @@ def _essential(given: dict[str, Any]) -> dict[str, Any]:
 
 
 class CutoffScope(Struct, frozen=True):
-    """A speech model's threshold belongs to one language, such as `it`, and one task: `reading` or `talk`."""
+    """A speech model's threshold belongs to one language, one task and, for a reading, one text."""
 
-    language: Name
-    task: Name
+    language: Name  # such as `it`
+    task: Name  # `reading` or `talk`
+    text: Name = ""  # the name of what was read, if that was stated
 
     @property
     def words(self) -> str:
         language = f"the language “{self.language}”" if self.language else "no stated language"
-        return f"{self.task} in {language}"
+        if self.task != "reading":
+            return f"{self.task} in {language}"
+        text = f"the text “{self.text}”" if self.text else "an unnamed text"
+        return f"reading {text} in {language}"
+
+
+# Format 2 named no text, so this model's copies and its stored evidence are known by its name.
+SHIPPED_SPEECH_MODEL = "Pitch variation and pauses"
+SHIPPED_SPEECH_SCOPE = CutoffScope("it", "reading", "ramarro")  # “Il ramarro della zia”
 
 
 class Cutoff(Struct, frozen=True):
@@ -87,20 +96,20 @@ class ModelEvidence(Struct, frozen=True):
     def cutoffs(self) -> list[Cutoff]:
         return self.cutoff_scope or [Cutoff(None, self.threshold, self.evaluation)]
 
-    def cutoff(self, task: str = "", language: str = "") -> float | None:
-        """Return the threshold, or None where none was set for this task and language."""
-        found = self._applying(task, language)
+    def cutoff(self, task: str = "", language: str = "", text: str = "") -> float | None:
+        """Return the threshold, or None where none was set for this task, language and text."""
+        found = self._applying(task, language, text)
         return found.threshold if found else None
 
-    def within(self, task: str, language: str) -> "ModelEvidence":
-        """Return the evidence of this task and language's own cut-off, if it has one."""
-        if (found := self._applying(task, language)) is None:
+    def within(self, task: str, language: str, text: str = "") -> "ModelEvidence":
+        """Return the evidence of the cut-off for this task, language and text, if there is one."""
+        if (found := self._applying(task, language, text)) is None:
             return self
         return replace(self, threshold=found.threshold, evaluation=found.evaluation, cutoff_scope=[found])
 
-    def _applying(self, task: str, language: str) -> Cutoff | None:
+    def _applying(self, task: str, language: str, text: str) -> Cutoff | None:
         by_scope = {each.scope: each for each in self.cutoffs}
-        return by_scope.get(CutoffScope(language, task)) or by_scope.get(None)
+        return by_scope.get(CutoffScope(language, task, text)) or by_scope.get(None)
 
 
 class Score(Struct, frozen=True):

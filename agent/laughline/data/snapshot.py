@@ -22,10 +22,18 @@ from laughline.data.records import (
     split_detector,
 )
 from laughline.data.rollouts import Progress
-from laughline.data.scores import TELEPHONE_MODEL, UNVALIDATED, ModelEvidence
+from laughline.data.scores import (
+    SHIPPED_SPEECH_MODEL,
+    SHIPPED_SPEECH_SCOPE,
+    TELEPHONE_MODEL,
+    UNVALIDATED,
+    CutoffScope,
+    ModelEvidence,
+)
+from laughline.data.speech import KIOSK_TEXT
 from laughline.data.study import StudyEvent
 from laughline.data.tables import TABLES
-from laughline.data.visits import Discard, TaskResult
+from laughline.data.visits import FILES_MICROPHONE, Discard, TaskResult
 
 FORMAT = 3
 # Each list of a snapshot, the most urgent first.
@@ -161,6 +169,20 @@ def joined(snapshots: Sequence[DeviceSnapshot]) -> DeviceSnapshot:
     latest = replace(max(beats, key=lambda beat: beat.at), first_heard=min(starts, default=None))
     lists = {name: [row for snapshot in snapshots for row in getattr(snapshot, name)] for name in LISTS}
     return DeviceSnapshot(heartbeat=latest, **lists)  # type: ignore[arg-type]
+
+
+def from_format_2(row: Any) -> Any:
+    """Name the texts that format 2 left unsaid. A kiosk had one story, and a file's text stays unknown."""
+    if isinstance(row, TaskResult) and row.kind.endswith("reading") and row.microphone != FILES_MICROPHONE:
+        return replace(row, text=KIOSK_TEXT)
+    if isinstance(row, ModelEvidence) and row.name == SHIPPED_SPEECH_MODEL and row.cutoff_scope:
+        shipped = CutoffScope("it", "reading"), 0.5  # a site may have replaced it with one of its own
+        cutoffs = [
+            replace(each, scope=SHIPPED_SPEECH_SCOPE) if (each.scope, each.threshold) == shipped else each
+            for each in row.cutoff_scope
+        ]
+        return replace(row, cutoff_scope=cutoffs)
+    return row
 
 
 def from_format_1(row: Any) -> Any:

@@ -6,6 +6,9 @@ from typing import Literal
 
 from laughline.data.measures import Measure
 
+KIOSK_TEXT = "market"  # the name of the story that the kiosk shows, in each language
+TEXT_RULE = "must be a name of up to 40 letters and digits, such as north-wind, and not the text itself"
+
 _RATE_EDGES_HZ = (2, 2.4, 2.8, 3.2, 3.6, 4, 4.4, 4.8, 5.2)
 
 # What a clinician reads first, and what is followed for change.
@@ -47,3 +50,10 @@ def language_code(text: str) -> str | None:
     """Return `it` for `IT` or `it-CH`, and None for anything else. `ita` would miss the cut-off of `it`."""
     match = re.fullmatch(r"([a-z]{2})([-_]\w+)*", unicodedata.normalize("NFKC", text).strip().casefold())
     return match[1] if match else None
+
+
+def text_name(written: str) -> str | None:
+    """Return `north-wind` for `North Wind` or `north_wind`, and None for what is no short name."""
+    words = re.split(r"[\s_'’.-]+", unicodedata.normalize("NFKC", written).casefold())
+    name = "-".join(filter(None, words))
+    return name if re.fullmatch(r"[\w-]{1,40}", name) else None

@@ -39,6 +39,7 @@ class TaskResult(Occasion, frozen=True, kw_only=True):
     visit: Name = ""
     kind: Name  # a key of TASKS, or several joined by `_and_` for a combined score
     language: Name = ""  # of speech
+    text: Name = ""  # the name of what was read, if that was stated
     n: Count
     measures: Annotated[dict[Name, Value], Meta(max_length=100)]
     model: Name | None = None
@@ -77,7 +78,9 @@ class Visit(Occasion, frozen=True, kw_only=True):
     results: list[TaskResult] = []
     models: list[ModelEvidence] = []  # that gave the scores which `add` took
 
-    def add(self, task: str, observations: Sequence[Observation], *, language: str = "") -> TaskResult:
+    def add(
+        self, task: str, observations: Sequence[Observation], *, language: str = "", text: str = ""
+    ) -> TaskResult:
         """Add a task's result: the mean of each measure that may be kept, and of the scores."""
         model = observations[-1].score.model if observations else None
         # Should the model have been replaced between two takes, only the later one's are pooled.
@@ -94,6 +97,7 @@ class Visit(Occasion, frozen=True, kw_only=True):
             visit=self.id,
             kind=task,
             language=language,
+            text=text,
             n=len(observations),
             measures={name: fmean(values) for name, values in known.items() if values},
             model=model.id if model else None,

@@ -76,6 +76,11 @@ def source_label(key: SeriesKey) -> str:
     return "Everyday laughs" if key.kind == "laugh" else f"Everyday {key.kind}"
 
 
+def speech_label(language: str, text: str) -> str:
+    """Return what sets speech apart, such as `market, en`, or nothing if neither was stated."""
+    return ", ".join(filter(None, [text, language]))
+
+
 def abstention(reason: str, sound: SoundKind) -> str:
     """Say why there is no score. Format 1 stored some reasons as sentences, which stand as they are."""
     return sound.reasons.get(reason) or MODEL_REASONS.get(reason) or reason.replace("_", " ")

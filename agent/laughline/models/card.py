@@ -10,9 +10,18 @@ from msgspec import Meta, Struct
 
 from laughline.data.errors import ModelError
 from laughline.data.fields import Share, stated_format
-from laughline.data.scores import FAILED_HERE, TELEPHONE_MODEL, UNVALIDATED, CutoffScope, Standing
+from laughline.data.scores import (
+    FAILED_HERE,
+    SHIPPED_SPEECH_MODEL,
+    SHIPPED_SPEECH_SCOPE,
+    TELEPHONE_MODEL,
+    UNVALIDATED,
+    CutoffScope,
+    Standing,
+)
 from laughline.data.scores import Labels as Labels
 from laughline.data.sounds import SOUND_KINDS
+from laughline.models.earlier_texts import with_kiosk_text
 
 CARD_FILE = "card.json"
 CARD_FORMAT = 3
@@ -148,5 +157,18 @@ def read_card(directory: Path) -> Card:
         raise ModelError(f"{path}: {error.strerror}; give the folder that `laughline train` wrote") from error
     except msgspec.DecodeError as error:
         raise ModelError(f"{path}: not a valid model card ({error})") from error
+    if card.kind == "speech" and card.format == 2:
+        return _with_texts(card)
     is_telephone = (card.format, card.name) == (1, TELEPHONE_MODEL)
     return msgspec.structs.replace(card, trained_by="project") if is_telephone else card
+
+
+def _with_texts(card: Card) -> Card:
+    """Name the texts that a speech card of format 2 left unsaid, where they are known."""
+    replace = msgspec.structs.replace
+    tests = [replace(each, scope=with_kiosk_text(each.scope, each.data)) for each in card.validations]
+    card = replace(card, scope=with_kiosk_text(card.scope, card.training.data), validations=tests)
+    if card.name != SHIPPED_SPEECH_MODEL:
+        return card
+    caveats = [each for each in card.caveats if not each.startswith("The cut-off that ships")]
+    return replace(card, scope=SHIPPED_SPEECH_SCOPE, caveats=caveats)

@@ -131,7 +131,7 @@ def _check(check: TaskResult, snapshot: DeviceSnapshot, models: dict[str, ModelE
     common = {"record": "check", "source": check.kind, "person": check.pseudonym, "check": check.id}
     fields = {
         name: getattr(check, name)
-        for name in ("clock_trusted", "medication", "microphone", "visit", "language")
+        for name in ("clock_trusted", "medication", "microphone", "visit", "language", "text")
     }
     row: CsvRow = {**common, "kind": check.sound.name, **fields, **_when(check.at, snapshot)}
     for measure, value in check.measures.items():

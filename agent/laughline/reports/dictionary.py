@@ -39,6 +39,7 @@ COLUMNS = {
     "model_standing": "Why that model may score. If `unvalidated`, its scores say nothing about disease",
     "patient": "At a clinic, the study code of the patient whose row it is, or in whose home it was heard",
     "stay": "The id of the device's time in one home. Each erasure begins a new one",
+    "text": "The name of the text that was read; the kiosk's is `market`. Never pool across texts",
 }
 # Tasks of different kinds of sound, in the order in which a combined model names them.
 _BY_KIND = [

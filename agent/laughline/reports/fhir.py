@@ -222,7 +222,7 @@ class _Transaction:
 
     def _add_check(self, check: TaskResult) -> None:
         label = task_named(check.kind).label
-        setup = "; ".join(filter(None, [label, check.language, check.microphone]))
+        setup = "; ".join(filter(None, [label, check.text, check.language, check.microphone]))
         common: Json = {
             "status": "final",
             "effectiveDateTime": local_time(check.at, self._zone),
@@ -240,15 +240,16 @@ class _Transaction:
             if check.has_few_scores:
                 score = absent(too_few(check.sound))
             fields = observation(SCORE.name, score, [*spread(check.score_n, check.score_sd), *dose])
+            evidence = self._evidence(check.model, check.kind, check.language, check.text)
             self._observe(
                 (check.id, SCORE.name),
-                common | fields | _notes([*self._evidence(check.model, check.kind, check.language), *clock]),
+                common | fields | _notes([*evidence, *clock]),
             )
 
-    def _evidence(self, name: str | None, task: str = "", language: str = "") -> list[str]:
+    def _evidence(self, name: str | None, task: str = "", language: str = "", text: str = "") -> list[str]:
         if (model := self._trusted.get(name or "")) is None:
             return []
-        model = model.within(task, language)
+        model = model.within(task, language, text)
         meaning = meaning_of_a_positive(model, DEFAULT_PREVALENCE)
         summary = model.evaluation.get("summary", "")
         return [f"Model {model.id}: {figures(model)} {summary}".strip(), meaning, *model.warnings]

@@ -85,6 +85,7 @@ VISIT_COLUMNS = {
     "medication": Meaning("Time since the last dose, in the codes of values.csv"),
     "microphone": Meaning("A code made from its name. Never pool across microphones"),
     "language": Meaning("The language of the speech. Never pool across languages"),
+    "text": Meaning("The name of the text that was read; the kiosk's is `market`. Never pool across texts"),
     "updrs": Meaning(f"The patient's nearest UPDRS score, if there is one within {RATING_DAYS} days", "1"),
     "updrs_day": Meaning("The date of that score"),
     "updrs_label": Meaning("That score's scale, part and ON or OFF state. Never pool across labels"),

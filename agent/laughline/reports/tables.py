@@ -70,10 +70,15 @@ def visit_rows(
             row |= _of_patient(patient, day)
             if nearest := nearest_rating(ratings, day):
                 row |= {"updrs": nearest.updrs, "updrs_day": nearest.day, "updrs_label": nearest.label}
+        occasion = dict(row)
         for result in visit.results:
             name = "combined" if result.is_combined else result.kind
+            if f"{name}_n" in row and not result.is_combined:  # a second text or language gets its own row
+                yield row
+                row = dict(occasion)
             row |= {f"{name}_{column}": value for column, value in {"n": result.n, **result.measures}.items()}
             row |= {"language": result.language} if result.language else {}
+            row |= {"text": result.text} if result.text else {}
             if result.model and result.score is not None and not result.has_few_scores:
                 row |= _score(name, result.score, result.model, models)
         yield row

@@ -38,6 +38,7 @@ def combined_results(
             id=f"{parts[0].id}-{screener.model.id}",
             kind="_and_".join(part.kind for part in parts),
             language=parts[-1].language,
+            text=parts[-1].text,
             measures={},
             model=screener.model.id,
             score=score.value,
@@ -47,6 +48,6 @@ def combined_results(
 
 
 def _is_in_scope(result: TaskResult, settings: CombinedSettings) -> bool:
-    """Whether a result, if it is of speech, has the task and language that the combination learnt from."""
+    """Whether a result, if it is of speech, has the task, language and text that the model learnt from."""
     is_speech = result.model == settings.parts.get("speech")
-    return not is_speech or CutoffScope(result.language, result.kind) == settings.speech_scope
+    return not is_speech or CutoffScope(result.language, result.kind, result.text) == settings.speech_scope

@@ -13,6 +13,7 @@ from laughline.features.echo import ECHO_NAMES
 from laughline.features.prosody import PROSODY_NAMES
 from laughline.features.settings import CepstralSettings
 from laughline.features.signals import Signal
+from laughline.models.earlier_texts import with_kiosk_text
 from laughline.models.model import Model
 
 _LOG_FLOOR = 0.01  # under any real speaker's value
@@ -28,7 +29,7 @@ class FrontEnd(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class CombinedSettings(NamedTuple):
     parts: dict[str, str]  # the id of each model whose scores were learnt from, by kind and in input order
-    speech_scope: CutoffScope | None = None  # speech of another task or language scores on another scale
+    speech_scope: CutoffScope | None = None  # speech of another task, language or text scores otherwise
 
     @property
     def features(self) -> dict[str, Any]:
@@ -77,7 +78,7 @@ def combined_settings(model: Model) -> CombinedSettings:
         raise ModelError(f"{model.directory}: this agent cannot match its features")
     if len(parts) < 2 or model.card.inputs != [f"{kind}_score" for kind in parts]:
         raise ModelError(f"{model.directory}: this model does not combine the scores of other models")
-    return CombinedSettings(parts, scope)
+    return CombinedSettings(parts, with_kiosk_text(scope, model.card.training.data))
 
 
 def _check_measures(model: Model, sound: SoundKind) -> None:

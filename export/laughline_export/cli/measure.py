@@ -11,6 +11,7 @@ from laughline.data.visits import Visit
 from laughline.data.wording import count
 from laughline.screening.screener import Screener, find_screener
 from laughline.terminal.options import PATH, database_option
+from laughline.terminal.speech_options import language_option, text_option
 from laughline_export.cli import options
 from laughline_export.cli.sources import source_options
 from laughline_export.data.cohort import LABEL_NAMES
@@ -35,6 +36,8 @@ _FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
 @database_option
 @click.option("--model", "named", multiple=True, metavar="KIND|DIR", help="One to score with; repeatable.")
 @click.option("--task", "stated", type=options.choice(*READERS, "reading", "talk"), help="Where no row says.")
+@language_option
+@text_option
 @source_options("recordings")
 @options.parallel_options
 def measure(
@@ -49,8 +52,9 @@ def measure(
 ) -> None:
     """Measure and score each recording.
 
-    MANIFEST is a table with a path, and optionally a subject, label, task, language, date and medication. A
-    recording with no task is measured as speech, a vowel or a laugh, whichever it sounds like.
+    MANIFEST is a table with a path, and optionally a subject, label, task, language, text, date and
+    medication. A recording with no task is measured as speech, a vowel or a laugh, whichever it sounds
+    like.
     """
     if not (out or summary or study):
         raise click.UsageError("give --out FILE, --summary FILE or --store-as NAME")
@@ -65,9 +69,10 @@ def measure(
         notes.append("The manifest has no `medication` column, so ON and OFF recordings are not told apart.")
     if study:
         _check_study(source, listed, study)
-    measured, screeners = _measure(source, listed.with_default_task(stated) if stated else listed, named)
+    filled = listed.with_default_task(stated) if stated else listed
+    measured, screeners = _measure(source, filled.with_default_speech(source.language, source.text), named)
 
-    used_ids = {each.row["model"] for each in measured}
+    used_ids = {each.row["model"] for each in measured if each.row["screening_score"] is not None}
     warnings = [
         note for each in screeners if each.model and each.model.id in used_ids for note in each.warnings
     ]

@@ -34,8 +34,9 @@ _OPTIONS = {
         "help": "The speech to use, or that of rows which do not say.",
     },
     "language": {"metavar": "CODE", "help": "The same for its language, such as `it`."},
+    "text": {"metavar": "NAME", "help": "The same for the name of the text that was read."},
 }
-LAUGH_OPTIONS, SPEECH_OPTIONS = ("elicitation", "recordings"), ("task", "language")
+LAUGH_OPTIONS, SPEECH_OPTIONS = ("elicitation", "recordings"), ("task", "language", "text")
 
 
 def source_options(*names: str) -> Callable[[Command], Command]:

@@ -129,9 +129,10 @@ def vowel(
 @sources.source_options("database", "labels", *sources.SPEECH_OPTIONS)
 @_plan_options
 def speech(source: CohortSource, manifest: Path | None, out: Path, as_json: bool, **plan: Any) -> None:
-    """Train a model that screens reading or talk, with a cut-off for one task and language.
+    """Train a model that screens reading or talk, with a cut-off for one task, language and text.
 
-    MANIFEST has path, subject and label (pd or control), and optionally task, language, age, sex and site.
+    MANIFEST has path, subject and label (pd or control), and optionally task, language, text, age, sex and
+    site.
     """
     _train([source.cohort(source.read(manifest), SpeechReader())], TrainingPlan(**plan), out, as_json)
 

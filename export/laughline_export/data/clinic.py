@@ -14,6 +14,7 @@ from laughline.data.scores import CutoffScope
 from laughline.data.visits import TaskResult
 from laughline.data.wording import count
 from laughline.models.card import Labels as Origin
+from laughline.models.earlier_texts import CLINIC_SOURCE as SOURCE
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.patients import list_patients, read_ratings
@@ -22,7 +23,6 @@ from laughline_export.data.cohort import Cohort, Participant, fingerprint
 from laughline_export.data.extraction import SoundReader
 from laughline_export.data.manifest import only_one
 
-SOURCE = "the clinic's database"  # its URL may hold a password, and a card is public
 _LABELS = {PARKINSONS: 1, CONTROL: 0}
 _RATING_DAYS = 183  # a rating further than this from a check says little of it
 
@@ -39,7 +39,7 @@ class ClinicStudy:
         return [(person, check.result.sound.name) for person, check in self.checks]
 
     def examples(self, reader: SoundReader, wanted: Mapping[str, str | None]) -> Cohort:
-        """Return the sounds of one kind. `wanted` names an elicitation, or a task and a language."""
+        """Return the sounds of one kind. `wanted` names an elicitation, or a task, language and text."""
         kind, chosen = reader.inputs.kind, {}
         found = [(person, check) for person, check in self.checks if check.result.sound.name == kind]
         if not found:
@@ -60,7 +60,8 @@ class ClinicStudy:
             for person, check in found
             for event in check.events
         ]
-        scope = CutoffScope(chosen["language"] or "", str(chosen["task"])) if kind == "speech" else None
+        first = found[0][1].result
+        scope = CutoffScope(first.language, first.kind, first.text) if kind == "speech" else None
         return Cohort(reader.inputs, rows, SOURCE, self.origin, self.notes, chosen.get("elicitation"), scope)
 
 
@@ -119,4 +120,9 @@ def _person(patient: Patient, ratings: list[Rating], day: date, site: str) -> Pa
 
 def _stated(check: StudyCheck, name: str) -> str:
     task, language = check.result.kind, check.result.language
-    return {"elicitation": task.removesuffix("_laugh"), "task": task, "language": language}[name]
+    return {
+        "elicitation": task.removesuffix("_laugh"),
+        "task": task,
+        "language": language,
+        "text": check.result.text,
+    }[name]

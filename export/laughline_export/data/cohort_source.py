@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from laughline.data.errors import InputError
-from laughline.data.speech import language_code
+from laughline.data.speech import TEXT_RULE, language_code, text_name
 from laughline.host.settings import Settings
 from laughline.models.model import Model
 from laughline.models.registry import model_directory
@@ -35,6 +35,7 @@ class CohortSource:
     recordings: Recordings = "auto"
     task: str | None = None
     language: str | None = None
+    text: str | None = None
 
     @property
     def detector(self) -> Path | None:
@@ -56,9 +57,14 @@ class CohortSource:
         language, kind = language_code(self.language or ""), reader.inputs.kind
         if self.language and not language:
             raise InputError("--language must be a two-letter code, such as en or it")
+        text = text_name(self.text or "")
+        if self.text and not text:
+            raise InputError(f"--text {TEXT_RULE}")
+        if text and self.task == "talk":
+            raise InputError("--text names what was read, so it cannot go with --task talk")
         wanted = {
             "laugh": {"elicitation": self.elicitation},
-            "speech": {"task": self.task, "language": language},
+            "speech": {"task": self.task, "language": language, "text": text},
         }.get(kind, {})
         if not isinstance(listed, Manifest):
             return listed.examples(reader, wanted)

@@ -14,6 +14,7 @@ import platformdirs
 import laughline
 from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
+from laughline.data.speech import KIOSK_TEXT
 from laughline.data.wording import count
 from laughline.models.card import CARD_FILE
 from laughline.models.registry import SHIPPED
@@ -65,11 +66,16 @@ def read_examples(manifest: Manifest, reader: SoundReader) -> Cohort:
             f"No laugh was found in the long recordings of {name_rows(empty)}, which are left out. "
             "Mark their laughs in a label track, or pass --recordings cut if each file is one laugh."
         )
-    scope = CutoffScope(first.language or "", first.task) if first.task else None
+    scope = CutoffScope(first.language or "", first.task, first.text_read) if first.task else None
     if scope and not scope.language:
         notes.append(
             "No language was stated, so a cut-off from this applies only to speech with none stated. "
             "A kiosk states one: give --language, or a `language` column."
+        )
+    if scope and scope.task == "reading" and not scope.text:
+        notes.append(
+            "No text was named, so a cut-off from this applies only to readings with none named. "
+            f"Give --text, or a `text` column; the kiosk's story is `{KIOSK_TEXT}`."
         )
     return Cohort(reader.inputs, rows, manifest.path.name, manifest.origin, notes, first.elicitation, scope)
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 from laughline.data.errors import InputError
 from laughline.data.patients import DIAGNOSIS_SPELLINGS, PARKINSONS, SEX_SPELLINGS
 from laughline.data.sounds import SOUND_KINDS
-from laughline.data.speech import language_code
+from laughline.data.speech import TEXT_RULE, language_code, text_name
 from laughline.models.card import Labels as Origin
 from laughline.spreadsheets.reading import Table, name_rows, read_table
 from laughline_export.data.cohort import LABEL_NAMES, Participant
@@ -41,6 +41,7 @@ ALIASES = {
     "date": ["visit date", "recording date", "date of recording"],
     "medication": ["state", "medication state", "med", "med state", "on off"],
     "language": ["lang", "language code"],
+    "text": ["text name", "passage"],
     "updrs": [f"{scale} {end}" for scale in _UPDRS for end in ("", "score", "total", "total score")]
     + [f"total {scale}" for scale in _UPDRS],
     "motor_updrs": [
@@ -72,7 +73,13 @@ class ListedRecording(Participant):
     sound: str | None = None
     task: str | None = None
     language: str | None = None
+    text: str | None = None
     elicitation: str | None = None
+
+    @property
+    def text_read(self) -> str:
+        """The name of its text, if it is a reading and one was stated."""
+        return "" if self.task == "talk" else self.text or ""
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ class Manifest:
         return self._keeping(chosen, kind)
 
     def of_one(self, column: str, wanted: str | None, default: str | None = None) -> Self:
-        """Return the recordings of one elicitation, task or language. If no row says, all are of it."""
+        """Return the recordings of one elicitation, task, language or text. If no row says, all are."""
         found = {getattr(each, column) for each in self.recordings} - {None}
         if found and (gaps := [each.row for each in self.recordings if getattr(each, column) is None]):
             raise InputError(f"{self.path}, {name_rows(gaps)}: `{column}` must say which, as other rows do")
@@ -110,6 +117,14 @@ class Manifest:
         """Return the manifest with this key of TASKS in each row that states no task."""
         sound, task = TASKS[word]
         filled = [each if each.sound else replace(each, sound=sound, task=task) for each in self.recordings]
+        return replace(self, recordings=filled)
+
+    def with_default_speech(self, language: str | None, text: str | None) -> Self:
+        """Return the manifest with this language and this text in each row that states none."""
+        filled = [
+            replace(each, language=each.language or language, text=each.text or text)
+            for each in self.recordings
+        ]
         return replace(self, recordings=filled)
 
     def _keeping(self, kept: list[ListedRecording], what: str) -> Self:
@@ -158,6 +173,7 @@ def read_manifest(
         _files(table, allow_missing),
         [task or (None, None) for task in table.choices("task", TASKS, optional=True)],
         languages,
+        _texts(table),
         table.choices("elicitation", ELICITATIONS, optional=True),
         strict=True,
     )
@@ -169,16 +185,25 @@ def read_manifest(
             sound=sound,
             task=task,
             language=language,
+            text=text or ("phrases" if sound == "phrases" else None),
             elicitation=how,
         )
-        for who, file, (sound, task), language, how in columns
+        for who, file, (sound, task), language, text, how in columns
     ]
     recordings.sort(key=lambda each: (each.subject.casefold(), each.path))
-    notes = table.unused([*PERSON_COLUMNS, "path", "task", "language", "elicitation", *more])
+    notes = table.unused([*PERSON_COLUMNS, "path", "task", "language", "text", "elicitation", *more])
     manifest = Manifest(table, recordings, weakest_origin(table, origin), notes)
     if "subject" in required:
         manifest.refuse_shared_audio((each, each.identity[0]) for each in recordings if each.identity)
     return manifest
+
+
+def _texts(table: Table) -> list[str | None]:
+    written = table.text("text", optional=True)
+    names = list(map(text_name, written))
+    faults = [bool(cell and not name) for cell, name in zip(written, names, strict=True)]
+    table.refuse("text", written, faults, TEXT_RULE)
+    return names
 
 
 def identity_of(path: Path) -> tuple[str, ...]:
@@ -219,7 +244,7 @@ def weakest_origin(table: Table, stated: Origin) -> Origin:
 
 
 def only_one(source: object, column: str, found: Collection[str], wanted: str | None) -> str | None:
-    """Return the one value of a column to use, since elicitations, tasks and languages are never pooled."""
+    """Return the one value of a column to use, since two tasks, languages or texts are never pooled."""
     if wanted is None and len(found) > 1:
         raise InputError(f"{source}: holds {' and '.join(sorted(found))}; choose one kind with --{column}")
     if wanted is not None and found and wanted not in found:

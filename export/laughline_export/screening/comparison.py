@@ -22,26 +22,28 @@ _MIN_PEOPLE = 2  # in each group, for a spread
 def compare_groups(
     measured: Sequence[Measured], states: dict[int, Medication | None]
 ) -> list[dict[str, Any]]:
-    """Return a row for each measure of each task, language and patients' medication state.
+    """Return a row for each measure of each task, language, text and patients' medication state.
 
     `states` is by the manifest's row. A person counts once, by the mean of their usable recordings.
     """
     by_task = defaultdict(list)
     for each in measured:
         if each.recording.label in LABEL_NAMES and each.row["problem"] is None:
-            by_task[each.row["task"], each.row["language"] or ""].append(each)
+            by_task[each.row["task"], each.row["language"] or "", each.row["text"] or ""].append(each)
     rows = []
-    for (task, language), recordings in sorted(by_task.items()):
+    for (task, language, text), recordings in sorted(by_task.items()):
         controls = [each for each in recordings if each.recording.label == _CONTROL]
         by_state = defaultdict(list)
         for each in recordings:
             if each.recording.label == _PATIENT:
                 by_state[states[each.recording.row] or ""].append(each)
         for state, patients in sorted(by_state.items()):
-            group = {"task": task, "language": language, "medication": state}
+            group = {"task": task, "language": language, "text": text, "medication": state}
             rows += [group | row for row in _each_measure(patients, controls)]
     if not rows:
-        raise InputError("a summary needs two patients and two controls with usable recordings of one task")
+        raise InputError(
+            "a summary needs two patients and two controls with usable recordings of one task and text"
+        )
     return rows
 
 

@@ -36,7 +36,7 @@ def score_people(model: Model, source: CohortSource, listed: "Manifest | ClinicS
     listed.tasks()  # it refuses a row that does not say its kind of sound
     settings = combined_settings(model)
     if scope := settings.speech_scope:  # the model combines no other speech
-        source = replace(source, task=scope.task, language=scope.language)
+        source = replace(source, task=scope.task, language=scope.language, text=scope.text)
     state_dir = source.settings.state_path
     parts = [_part(model, kind, part_id, state_dir) for kind, part_id in settings.parts.items()]
     return score_combination(model, [score_people(part, source, listed) for part in parts])

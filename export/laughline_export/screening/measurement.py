@@ -24,7 +24,7 @@ _NEXT_READER = {
     ("vowel", "laughter"): "laugh",
 }
 _GUESSING_ORDER = ("speech", "vowel", "laugh")
-_RESTATED = ("path", "subject", "label", "task", "language")  # the manifest's columns that a row has already
+_RESTATED = ("path", "subject", "label", "task", "language", "text")  # columns that a row has already
 
 Outcome = list[Example] | InputError
 
@@ -122,12 +122,14 @@ def _row(
         "label": LABEL_NAMES.get(recording.label),
         "task": recording.task or kind,
         "language": recording.language,
+        "text": (recording.text_read or None) if kind == "speech" else None,
         "sounds": sum(bool(each.measures) for each in heard),
         "problem": None if None in problems else _commonest(problems),
         "screening_score": score,
         "abstained": None if score is not None else _commonest([each.abstained for each in scores]),
         "model": model and model.id,
-        "threshold": model and model.cutoff(recording.task or "reading", recording.language or ""),
+        "threshold": model
+        and model.cutoff(recording.task or "reading", recording.language or "", recording.text_read),
         "standing": model and model.standing,
         "model_labels": model and model.labels,
         "error": error,

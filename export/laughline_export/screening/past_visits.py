@@ -46,13 +46,14 @@ def past_visits(
 
     Its `code` is the subject. A result's id is the same at each run with the same rows.
     """
-    tasks: dict[tuple[str, date, Medication | None], dict[tuple[str, str], list[Measured]]] = {}
+    tasks: dict[tuple[str, date, Medication | None], dict[tuple[str, str, str], list[Measured]]] = {}
     distinct = {each.recording.identity: each for each in measured}  # a file that is listed twice counts once
     for each in distinct.values():
         if _usable([each]):
             listed = each.recording
             occasion = listed.subject, days[listed.row], states[listed.row]
-            tasks.setdefault(occasion, defaultdict(list))[_task(each), listed.language or ""].append(each)
+            spoken = _task(each), listed.language or "", each.row["text"] or ""
+            tasks.setdefault(occasion, defaultdict(list))[spoken].append(each)
     visits = []
     for (subject, day, state), by_task in tasks.items():
         visit = Visit(
@@ -64,10 +65,10 @@ def past_visits(
             microphone=FILES_MICROPHONE,
             medication=state,
         )
-        for (task, language), recordings in by_task.items():
-            result = visit.add(task, _usable(recordings), language=language)
+        for (task, language, text), recordings in by_task.items():
+            result = visit.add(task, _usable(recordings), language=language, text=text)
             files = sorted(each.recording.identity for each in recordings)
-            visit.results[-1] = replace(result, id=_short_hash(visit.id, task, language, *files))
+            visit.results[-1] = replace(result, id=_short_hash(visit.id, task, language, text, *files))
         visits.append(visit)
     return visits
 

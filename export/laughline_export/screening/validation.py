@@ -12,7 +12,7 @@ from msgspec import structs
 
 from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
-from laughline.models.card import Validation
+from laughline.models.card import CARD_FORMAT, Validation
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 from laughline_export.bundle import write_model
@@ -85,7 +85,7 @@ def validate_model(
     _require_people(cohort, is_test, abstentions["summary"])
     means = cohort.means(scored.scores)
     scope = cohort.scope if model.card.scope else None  # else one cut-off holds for all
-    evidence = model.evidence.within(scope.task, scope.language) if scope else model.evidence
+    evidence = model.evidence.within(scope.task, scope.language, scope.text) if scope else model.evidence
     threshold = evidence.threshold if is_test else specificity_first(means, specificity)
     held_out = [HeldOut(scored.scores, np.full(len(scored.scores), threshold))]
     if is_test:
@@ -183,7 +183,9 @@ def _report_caveats(model: Model, cohort: Cohort, warnings: list[str]) -> list[s
 
 
 def _scope_caveats(model: Model, cohort: Cohort) -> list[str]:
-    if (scope := cohort.scope) is None or model.evidence.cutoff(scope.task, scope.language) is not None:
+    if (scope := cohort.scope) is None or model.evidence.cutoff(
+        scope.task, scope.language, scope.text
+    ) is not None:
         return []
     return [
         f"No cut-off was set for {scope.words}, so there the score ranks and flags nobody. "
@@ -197,7 +199,9 @@ def _write_copy(model: Model, validation: Validation, warnings: list[str], direc
     if "auc" in validation.evaluation and validation.labels == "real":
         said = [each for each in said if not each.startswith(_SITE_CAVEAT)]
         said += [_SITE_CAVEAT + each for each in warnings]
-    card = structs.replace(model.card, validations=[*model.card.validations, validation], caveats=said)
+    card = structs.replace(
+        model.card, format=CARD_FORMAT, validations=[*model.card.validations, validation], caveats=said
+    )
     return write_model(directory, card, {name: (model.directory / name).read_bytes() for name in card.graphs})
 
 

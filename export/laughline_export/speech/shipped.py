@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from laughline.audio import Samples
-from laughline.data.scores import CutoffScope
+from laughline.data.scores import SHIPPED_SPEECH_MODEL, SHIPPED_SPEECH_SCOPE
 from laughline.data.sounds import SPEECH
 from laughline.models.card import MODEL_FILE, Card, Graph, Training, Validation
 from laughline.screening.inputs import FrontEnd, measure_inputs
@@ -91,17 +91,14 @@ def _healthy_flagged(data: Path, weights: Floats, cutoff: float) -> dict[str, di
 
 
 def _card(evaluation: dict[str, Any], graph: Graph) -> Card:
-    shares = ", ".join(
-        f"{each['share']:.0%} of {name}" for name, each in evaluation["healthy_flagged"].items()
-    )
     return Card(
         kind="speech",
-        name="Pitch variation and pauses",
+        name=SHIPPED_SPEECH_MODEL,
         labels="real",
         features=msgspec.to_builtins(FrontEnd(SPEECH.front_end)),
         inputs=list(WEIGHTS),
         threshold=_THRESHOLD,
-        scope=CutoffScope("it", "reading"),
+        scope=SHIPPED_SPEECH_SCOPE,
         training=_TRAINING,
         trained_by="project",
         validations=[
@@ -111,8 +108,6 @@ def _card(evaluation: dict[str, Any], graph: Graph) -> Card:
         ],
         evaluation={key: evaluation[key] for key in ("auc", "auc_interval", "people", "summary")},
         caveats=[
-            f"The cut-off that ships with the model is for reading in Italian. It would flag {shares}, so "
-            "other speech is flagged only by a cut-off that the site has set for it.",
             "Tested on one small corpus, whose two groups were recorded differently, and not against other "
             "causes of flat or halting speech. The score is not a person's risk.",
         ],
@@ -146,7 +141,7 @@ def _summary(close: dict[str, Any], rooms: dict[str, Any]) -> str:
     return (
         f"On {close['people']} Italian readers, {close['patients']} of them patients, the AUC was "
         f"{close['auc']:.2f} ({low:.2f} to {high:.2f}), and {rooms['auc']:.2f} across real rooms. "
-        f"A cut-off that clears {close['specificity']:.0%} of the controls flagged "
+        f"On their text, a cut-off that clears {close['specificity']:.0%} of the controls flagged "
         f"{close['sensitivity']:.0%} of the patients."
     )
 

@@ -82,7 +82,7 @@ def test_healthy_people_alone_set_a_cut_off_for_their_task_and_language(tmp_path
     assert (results["auc"], results["specificity"], model.card.standing) == (None, 0.95, "external")
     assert model.evidence.cutoff("talk", "es") == results["threshold"] != model.card.threshold
     assert model.evidence.cutoff("talk", "en") is None
-    assert model.evidence.cutoff("reading", "it") == model.card.threshold
+    assert model.evidence.cutoff("reading", "it", "ramarro") == model.card.threshold
     assert sum(int(row["flagged"]) for row in read_rows(tmp_path / "out/predictions.csv")) == 1
 
     later, _ = validate(tmp_path, [[*row, "talk", "es"] for row in readers[:12]], columns=columns)

@@ -37,19 +37,19 @@ class FileVisit:
             microphone=FILES_MICROPHONE,
         )
 
-    def add(self, task: str, heard: Sequence[Observation], language: str = "") -> TaskResult:
+    def add(self, task: str, heard: Sequence[Observation], language: str = "", text: str = "") -> TaskResult:
         self.tasks.append(task)
-        return self._visit.add(task, heard, language=language)
+        return self._visit.add(task, heard, language=language, text=text)
 
     def add_takes(
-        self, task: str, takes: Sequence[Observation], language: str
+        self, task: str, takes: Sequence[Observation], language: str, text: str
     ) -> tuple[float | None, str | None]:
         """Add the usable takes, and return their mean score or the reason for none.
 
         With no usable take, the reason is the commonest problem.
         """
         if usable := [take for take in takes if take.problem is None]:
-            result = self.add(task, usable, language)
+            result = self.add(task, usable, language, text)
             return result.score, result.abstained
         self.tasks.append(task)
         [(problem, _)] = Counter(take.problem for take in takes).most_common(1)

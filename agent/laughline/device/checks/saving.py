@@ -41,6 +41,7 @@ class Finished(NamedTuple):
 
     kind: str
     language: str
+    text: str
     observations: list[Observation]
     voice: Voice | None
 
@@ -78,7 +79,7 @@ def save(
     )
     study = []
     for task in tasks:
-        result = visit.add(task.kind, task.observations, language=task.language)
+        result = visit.add(task.kind, task.observations, language=task.language, text=task.text)
         if task.kind in visitor.study_tasks:
             fit = [each for each in task.observations if each.problem is None]
             study += [

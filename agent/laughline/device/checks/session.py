@@ -122,7 +122,9 @@ class CheckSession:
     def _end_task(self, task: GuidedTask) -> None:
         task.close()
         if task.observations:
-            self._finished.append(Finished(task.kind, task.language, task.observations, task.voice))
+            self._finished.append(
+                Finished(task.kind, task.language, task.text, task.observations, task.voice)
+            )
         self._task = None
 
     def _save(self, now: Now) -> None:

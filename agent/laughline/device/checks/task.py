@@ -50,6 +50,7 @@ class GuidedTask:
 
     kind = ""  # of its result: a key of `data.sounds.TASKS`
     language = ""  # of its result, if that is speech
+    text = ""  # the name of what it asks the person to read
     waiting_stages: tuple[str, ...] = ()  # those that wait for an answer. The task starts at the first
 
     def __init__(self, context: Context) -> None:

@@ -14,7 +14,7 @@ from laughline.data.sounds import SPEECH, SoundKind
 from laughline.data.visits import TaskResult
 from laughline.device.store.tables import select
 
-COLUMNS = "name,time,clock_trusted,part,medication,n,measure,label,value,unit,language"
+COLUMNS = "name,time,clock_trusted,part,medication,n,measure,label,value,unit,language,text"
 Row = dict[str, object]
 
 
@@ -32,6 +32,7 @@ def _checks(connection: Connection, person: Person, zone: ZoneInfo) -> Iterator[
     for check in select(connection, TaskResult, "pseudonym = ? ORDER BY at, kind", person.pseudonym):
         when = {"time": local_time(check.at, zone), "clock_trusted": check.clock_trusted}
         what = {"part": check.kind, "medication": check.medication, "n": check.n, "language": check.language}
+        what["text"] = check.text
         for name in check.sound.measures:
             if name in check.measures:
                 yield {**when, **what, **_measure(check.sound, name, check.measures[name])}

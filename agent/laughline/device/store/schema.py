@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from laughline.data.scores import ModelEvidence
-from laughline.data.snapshot import from_format_1
+from laughline.data.snapshot import from_format_1, from_format_2
 from laughline.data.visits import TaskResult
 from laughline.device.store.combination import add_combined_scores
 from laughline.device.store.machine import machine_code
@@ -108,6 +108,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE device ADD COLUMN adopted_at INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE withdrawals ADD COLUMN is_namesake INTEGER NOT NULL DEFAULT 0",
         "CREATE TABLE replayed_files (sha256 TEXT PRIMARY KEY, day TEXT NOT NULL)",
+        "ALTER TABLE checks ADD COLUMN text TEXT NOT NULL DEFAULT ''",
         "CREATE TABLE discards (visit TEXT PRIMARY KEY, measures TEXT NOT NULL)",
         """CREATE TABLE consents (
             pseudonym TEXT, purpose TEXT, at INTEGER, wording INTEGER NOT NULL, ended_at INTEGER,
@@ -156,6 +157,10 @@ def migrate(connection: Connection, version: int, state_dir: Path) -> None:
         for row in (*select(connection, ModelEvidence), *select(connection, TaskResult)):
             put(connection, from_format_1(row))
         add_combined_scores(connection, state_dir)  # format 1 worked them out at each reading
+    if version == 2:
+        for row in (*select(connection, ModelEvidence), *select(connection, TaskResult)):
+            if (named := from_format_2(row)) != row:
+                put(connection, named)
     if version < 3:
         connection.execute("UPDATE device SET machine = ?", (machine_code(state_dir),))
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -1,4 +1,4 @@
-"""A report's guided checks: a part for each person and kind, with medication timing."""
+"""A report's guided checks: a part for each person, task, language and text, with medication timing."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from laughline.analysis.pools import pooled
 from laughline.analysis.scores import check_interval
 from laughline.data.sounds import task_named
 from laughline.data.visits import TaskResult
-from laughline.data.wording import MEDICATION, NOT_ENOUGH, abstention, day_name, number, term
+from laughline.data.wording import MEDICATION, NOT_ENOUGH, abstention, day_name, number, speech_label, term
 from laughline.reports.evidence import mark
 from laughline.reports.html.charts import Line
 from laughline.reports.html.panels import Panel, by_baseline, measure_panel
@@ -41,20 +41,21 @@ def is_crowd(found: Findings) -> bool:
 
 
 def guided_parts(found: Findings) -> list[TaskPart]:
-    groups: dict[tuple[str | None, str], list[TaskResult]] = defaultdict(list)
+    groups: dict[tuple[str | None, str, str, str], list[TaskResult]] = defaultdict(list)
     for check in sorted(found.within.checks, key=lambda check: check.at):
         if not check.is_combined:
-            groups[check.pseudonym, check.kind].append(check)
-    order = sorted(groups, key=lambda key: (key[0] is None, found.person(key[0]), key[1] != "vowel", key[1]))
+            groups[check.pseudonym, check.kind, check.language, check.text].append(check)
+    order = sorted(groups, key=lambda key: (key[0] is None, found.person(key[0]), key[1] != "vowel", key[1:]))
     return [_part(found, groups[key]) for key in order]
 
 
 def _part(found: Findings, checks: list[TaskResult]) -> TaskPart:
     pseudonym, kind = checks[0].pseudonym, checks[0].kind
     measures, is_series = checks[0].sound.watched, pseudonym is not None and len(checks) >= MIN_CHECKS
+    spoken = speech_label(checks[0].language, checks[0].text)
     return TaskPart(
         found.person(pseudonym),
-        task_named(kind).label,
+        task_named(kind).label + (f" ({spoken})" if spoken else ""),
         len(checks),
         [(term(name).label, term(name).sign) for name in measures],
         [_panel(found, checks, name) for name in measures] if is_series else [],

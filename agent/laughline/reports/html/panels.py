@@ -194,4 +194,4 @@ def score_panels(found: Findings, *, guided: bool) -> list[Panel]:
 
 def _cutoff(found: Findings, pool: Pool) -> float | None:
     model = found.models.get(pool.model)
-    return model.cutoff(pool.task, pool.language) if model else None
+    return model.cutoff(pool.task, pool.language, pool.text) if model else None

@@ -1,6 +1,7 @@
 """A short passage read aloud, measured as `laughline speech` measures it."""
 
 from laughline.audio import Samples
+from laughline.data.speech import KIOSK_TEXT
 from laughline.detect import SLOT_S
 from laughline.device.checks.task import Context, GuidedTask, check_screener, stands_out
 from laughline.features.speech.meter import SpeechMeter
@@ -47,6 +48,7 @@ class _Attempt:
 
 class ReadingTask(GuidedTask):
     kind = "reading"
+    text = KIOSK_TEXT
     waiting_stages = ("reading_ready",)
 
     def __init__(self, context: Context) -> None:

@@ -24,7 +24,7 @@ def upgrade() -> None:
         "stores": "sender first_name first_contact began_at",
         "withdrawals": "store effect",
         "patients": "stopped_at former_codes",
-        "checks": "received_at",
+        "checks": "text received_at",
         "flags": "series",
         "audit": "change",
     }.items():
@@ -35,6 +35,8 @@ def upgrade() -> None:
     op.execute("UPDATE patients SET stopped_at = 0, former_codes = '[]'")
     op.execute("UPDATE withdrawals SET effect = 'everywhere'")
     op.execute("UPDATE overviews SET overview = NULL, changes = changes + 1")
+
+    _name_texts()
 
     connection = op.get_bind()
     earlier = {
@@ -59,6 +61,22 @@ def upgrade() -> None:
     _rekey("ratings", "patient day scale part state", "updrs", "patient, day, '', '', '', updrs")
     _rekey("discards", "store visit", "measures", "0, visit, '{}'")
     convert_register(connection, earlier["assignments"], earlier["links"])
+
+
+def _name_texts() -> None:
+    """Name the kiosk's story and the shipped cut-off's text. That of a reading from a file stays unknown."""
+    op.execute("UPDATE checks SET text = ''")
+    op.execute("UPDATE checks SET text = 'market' WHERE kind LIKE '%reading' AND microphone != 'files'")
+    shipped = sa.text(
+        "UPDATE models SET cutoff_scope = replace(cutoff_scope, :unnamed, :named) "
+        "WHERE name = 'Pitch variation and pauses'"
+    )
+    op.execute(
+        shipped.bindparams(
+            unnamed='{"language":"it","task":"reading"},"threshold":0.5,',
+            named='{"language":"it","task":"reading","text":"ramarro"},"threshold":0.5,',
+        )
+    )
 
 
 def _column(name: str) -> sa.Column[Any]:
