@@ -211,13 +211,15 @@ def test_recent_positive_checks_are_not_hidden_by_a_long_past():
 
 
 def test_only_a_trusted_model_flags_and_only_where_its_cut_off_was_set():
-    reading = scored(1, 0.9, kind="reading", language="en")
+    reading = scored(1, 0.9, kind="reading", language="en", text="market")
     for change, is_flagged in [
         ({}, True),
         ({"standing": "unvalidated"}, False),
         ({"labels": "simulated"}, False),
-        ({"cutoff_scope": [Cutoff(CutoffScope("it", "reading"), 0.5)]}, False),
-        ({"cutoff_scope": [Cutoff(CutoffScope("en", "reading"), 0.5)]}, True),
+        ({"cutoff_scope": [Cutoff(CutoffScope("it", "reading", "market"), 0.5)]}, False),
+        ({"cutoff_scope": [Cutoff(CutoffScope("en", "reading"), 0.5)]}, False),
+        ({"cutoff_scope": [Cutoff(CutoffScope("en", "reading", "ramarro"), 0.5)]}, False),
+        ({"cutoff_scope": [Cutoff(CutoffScope("en", "reading", "market"), 0.5)]}, True),
     ]:
         assert ("positive_score" in flags(checked(reading, model=replace(REAL, **change)))) == is_flagged
 

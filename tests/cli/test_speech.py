@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from click import BadParameter
+from click import BadParameter, UsageError
 from click.testing import CliRunner
 
 from laughline.cli.speech import speech as command
@@ -13,7 +13,7 @@ from laughline.device.store.people import record_consent
 from laughline.device.store.tables import select
 from tests.support.commands import laughline
 from tests.support.sounds import write_audio
-from tests.support.speech import speech
+from tests.support.speech import pa_ta_ka, speech
 from tests.support.vowel_models import UNVALIDATED_MODEL
 
 
@@ -39,11 +39,37 @@ def test_a_reading_gets_measures_and_a_score_and_a_short_one_its_cause(reading, 
 
 @pytest.mark.parametrize(
     ("options", "threshold"),
-    [("", None), ("--language en", None), ("--language it --task talk", None), ("--language IT-it", 0.5)],
+    [
+        ("", None),
+        ("--language en", None),
+        ("--language it --task talk", None),
+        ("--language it", None),
+        ("--language it --text market", None),
+        ("--text ramarro", None),
+        ("--language IT-it --text Ramarro", 0.5),
+    ],
 )
-def test_a_cutoff_is_shown_only_for_its_own_language_and_task(reading, options, threshold):
+def test_a_cutoff_is_shown_only_for_its_own_language_task_and_text(reading, options, threshold):
     assert json.loads(run(reading, *options.split(), "--json"))["threshold"] == threshold
     assert ("the cut-off of" in run(reading, *options.split())) == (threshold is not None)
+    assert ("has a cut-off only for" in run(reading, *options.split())) == (threshold is None)
+
+
+def test_with_no_score_no_caution_about_scores_is_printed(tmp_path):
+    assert json.loads(run(write_audio(tmp_path / "short.wav", speech(5)), "--json"))["notes"] == []
+
+
+def test_a_whole_text_in_place_of_its_name_and_a_text_for_talk_are_refused(reading):
+    with pytest.raises(BadParameter, match="not the text itself"):
+        run(reading, "--text", "Every Saturday, my neighbour walks down to the market.")
+    with pytest.raises(UsageError, match="--task talk"):
+        run(reading, "--text", "market", "--task", "talk")
+
+
+def test_syllables_are_measured_and_not_scored(tmp_path):
+    found = json.loads(run(write_audio(tmp_path / "a.wav", pa_ta_ka(6)), "--task", "syllables", "--json"))
+    assert found["takes"][0]["measures"]["syllable_rate_hz"] == pytest.approx(6, rel=0.03)
+    assert (found["screening_score"], found["problem"], found["model"]) == (None, "no_model", None)
 
 
 def test_a_persons_talk_is_stored_with_its_language(reading, tmp_path):

@@ -30,3 +30,21 @@ def tune(seconds=15):
     notes = np.repeat(np.random.default_rng(0).integers(0, 12, 3 * seconds), RATE // 3)
     cycles = np.cumsum(150 * 2 ** (notes / 12)) / RATE
     return (0.1 * _WAVE[(cycles % 1 * len(_WAVE)).astype(int)]).astype(np.float32)
+
+
+def repeated(syllable, rate_hz, sd_ms=0, seconds=6, seed=0):
+    """Return a syllable's start, repeated at a known pace with a closure after each, and the intervals."""
+    rng = np.random.default_rng(seed)
+    intervals = rng.normal(1 / rate_hz, sd_ms / 1000, round(seconds * rate_hz))
+    length = min(len(syllable), round(0.65 * RATE / rate_hz))
+    fading = syllable[:length] * np.minimum(1, np.linspace(3, 0, length))
+    starts = np.round(RATE * (0.5 + np.append(0, intervals.cumsum()))).astype(int)
+    samples = rng.normal(0, 1e-4, starts[-1] + RATE)
+    for start in starts:
+        samples[start : start + length] += fading * rng.uniform(0.7, 1)
+    return samples.astype(np.float32), intervals
+
+
+def pa_ta_ka(rate_hz=6, sd_ms=10, seconds=6):
+    vowel = 0.05 * _WAVE[(np.arange(RATE // 4) * 130 / RATE % 1 * len(_WAVE)).astype(int)]
+    return repeated(vowel, rate_hz, sd_ms, seconds)[0]

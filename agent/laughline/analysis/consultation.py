@@ -12,12 +12,13 @@ from laughline.analysis.intervals import mean_interval
 from laughline.analysis.pools import AFTER, BEFORE, Pool, dose_of, pooled
 from laughline.analysis.trends import RECENT_DAYS, Trend
 from laughline.analysis.verdicts import TrendState, state_of
-from laughline.data.sounds import LAUGH, RATE, SCORE, SPEECH, VOWEL
+from laughline.data.sounds import LAUGH, RATE, SCORE, SPEECH, SYLLABLES, VOWEL
 from laughline.data.visits import TaskResult
 
 # What is shown of each kind of sound even when nothing moved, in this order.
 _LEADING = {
     SPEECH.name: ("f0_sd_semitones", "speech_rate_hz", "loudness_sd_db"),
+    SYLLABLES.name: SYLLABLES.watched,
     VOWEL.name: ("hnr_db", "jitter_local_percent", "tremor_depth_percent"),
     LAUGH.name: (RATE.name, "duration_s"),
 }
@@ -54,6 +55,8 @@ def consultation(found: Findings) -> list[SoundLines]:
     sounds = []
     for kind, leading in _LEADING.items():
         own = [(trend, state) for trend, state in current if trend.pool.kind == kind]
+        if kind == SYLLABLES.name and not own:  # few sites ask for them
+            continue
         shown = sorted(
             (
                 each

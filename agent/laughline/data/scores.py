@@ -123,7 +123,7 @@ class Score(Struct, frozen=True):
 class Observation(Struct, frozen=True, kw_only=True):
     """One measured event: a laugh, a take of a vowel, or a stretch of speech. It is never stored."""
 
-    kind: str  # a key of SOUND_KINDS
+    kind: str  # a key of MEASURED_KINDS
     measures: dict[str, float | None]
     problem: str | None = None  # what makes it unfit for any model to score, or to learn from
     score: Score = Score()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from laughline.data import measures, problems, speech, vowel_inputs
+from laughline.data import measures, problems, speech, syllables, vowel_inputs
 from laughline.data.measures import Measure
 from laughline.data.scores import NO_LAUGH_MODEL
 
@@ -66,20 +66,30 @@ SPEECH = SoundKind(
     reasons=speech.SPEECH_REASONS,
     no_model_advice="The speech model is missing from this installation; install Laughline again.",
 )
-SOUND_KINDS = {kind.name: kind for kind in (LAUGH, VOWEL, SPEECH)}
+SYLLABLES = SoundKind(
+    name="syllables",
+    event="take",
+    plural="syllables",
+    measures=_by_name(*syllables.SYLLABLE_MEASURES),
+    watched=tuple(each.name for each in syllables.SYLLABLE_MEASURES),
+    reasons={},
+)
+SOUND_KINDS = {kind.name: kind for kind in (LAUGH, VOWEL, SPEECH)}  # those that a model can score
+MEASURED_KINDS = SOUND_KINDS | {SYLLABLES.name: SYLLABLES}
 
 TASKS = {
     "vowel": TaskKind("Sustained vowel", VOWEL, "vowel"),
     "spontaneous_laugh": TaskKind("Spontaneous laughs", LAUGH, "laughs"),
     "posed_laugh": TaskKind("Posed laughs", LAUGH, "laughs"),
     "reading": TaskKind("Reading", SPEECH, "reading"),
-    "talk": TaskKind("Talk", SPEECH),
+    "talk": TaskKind("Talk", SPEECH, "talk"),
+    "syllables": TaskKind("Repeated syllables", SYLLABLES, "syllables"),
 }
 
 
 def sound_named(name: str) -> SoundKind:
     """Return a kind of sound. One that only a later release knows is shown at a clinic, but not followed."""
-    return SOUND_KINDS.get(name) or SoundKind(name, "event", name, measures={}, watched=(), reasons={})
+    return MEASURED_KINDS.get(name) or SoundKind(name, "event", name, measures={}, watched=(), reasons={})
 
 
 @cache

@@ -6,7 +6,7 @@ from datetime import date
 from laughline.data.measures import Measure
 from laughline.data.problems import MODEL_REASONS
 from laughline.data.records import HOUR_S, SeriesKey
-from laughline.data.sounds import RATE, SCORE, SOUND_KINDS, SoundKind, task_named
+from laughline.data.sounds import MEASURED_KINDS, RATE, SCORE, SoundKind, task_named
 
 NOT_ENOUGH = "not enough data"
 NO_CAUSE = "A flag says what moved. It does not say why."
@@ -26,7 +26,7 @@ TERMS = {
         Measure("own_laughs", "A person's own laughs", "1"),
         Measure("voice_mismatch_seconds", "Time listened with a voice print that no longer fits", "s"),
         Measure("speech_seconds", "Time that a person spoke", "s"),
-        *(measure for kind in SOUND_KINDS.values() for measure in kind.measures.values()),
+        *(measure for kind in MEASURED_KINDS.values() for measure in kind.measures.values()),
         SCORE,
     )
 }

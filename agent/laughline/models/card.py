@@ -167,7 +167,7 @@ def _with_texts(card: Card) -> Card:
     """Name the texts that a speech card of format 2 left unsaid, where they are known."""
     replace = msgspec.structs.replace
     tests = [replace(each, scope=with_kiosk_text(each.scope, each.data)) for each in card.validations]
-    card = replace(card, scope=with_kiosk_text(card.scope, card.training.data), validations=tests)
+    card = replace(card, validations=tests)
     if card.name != SHIPPED_SPEECH_MODEL:
         return card
     caveats = [each for each in card.caveats if not each.startswith("The cut-off that ships")]

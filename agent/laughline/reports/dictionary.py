@@ -61,7 +61,7 @@ _CODES = {
     "source": {
         "microphone": "Everyday sound. With no `person`, it may be anyone's",
         "replay": "Replayed audio files",
-        **{code: f"A guided check: {task_named(code).label.lower()}" for code in _COMBINATIONS},
+        **{code: f"A guided check: {task_named(code).label.lower()}" for code in (*_COMBINATIONS, *TASKS)},
     },
     "reason": {code: label for code, label in REASONS.items() if code != NO_WORD}
     | {code: text for kind in reversed(SOUND_KINDS.values()) for code, text in kind.reasons.items()}

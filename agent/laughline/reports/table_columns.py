@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from laughline.analysis.checks import RATING_DAYS
 from laughline.data.measures import Measure
-from laughline.data.sounds import LAUGH, SPEECH, TASKS, SoundKind
+from laughline.data.sounds import LAUGH, SOUND_KINDS, SPEECH, TASKS, SoundKind
 
 
 class Meaning(NamedTuple):
@@ -31,7 +31,7 @@ def _means(prefix: str, of_what: str, sound: SoundKind, measures: Iterable[Measu
         **{
             f"{prefix}_{each.name}": Meaning(f"{of_what}, mean: {each.label}", each.unit) for each in measures
         },
-        **_score(prefix, of_what),
+        **(_score(prefix, of_what) if sound.name in SOUND_KINDS else {}),
     }
 
 

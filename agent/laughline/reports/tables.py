@@ -78,7 +78,7 @@ def visit_rows(
                 row = dict(occasion)
             row |= {f"{name}_{column}": value for column, value in {"n": result.n, **result.measures}.items()}
             row |= {"language": result.language} if result.language else {}
-            row |= {"text": result.text} if result.text else {}
+            row |= {"text": result.text} if result.kind == "reading" else {}
             if result.model and result.score is not None and not result.has_few_scores:
                 row |= _score(name, result.score, result.model, models)
         yield row

@@ -13,7 +13,6 @@ from laughline.features.echo import ECHO_NAMES
 from laughline.features.prosody import PROSODY_NAMES
 from laughline.features.settings import CepstralSettings
 from laughline.features.signals import Signal
-from laughline.models.earlier_texts import with_kiosk_text
 from laughline.models.model import Model
 
 _LOG_FLOOR = 0.01  # under any real speaker's value
@@ -78,7 +77,7 @@ def combined_settings(model: Model) -> CombinedSettings:
         raise ModelError(f"{model.directory}: this agent cannot match its features")
     if len(parts) < 2 or model.card.inputs != [f"{kind}_score" for kind in parts]:
         raise ModelError(f"{model.directory}: this model does not combine the scores of other models")
-    return CombinedSettings(parts, with_kiosk_text(scope, model.card.training.data))
+    return CombinedSettings(parts, scope)
 
 
 def _check_measures(model: Model, sound: SoundKind) -> None:

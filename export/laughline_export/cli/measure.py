@@ -18,6 +18,7 @@ from laughline_export.data.cohort import LABEL_NAMES
 from laughline_export.data.cohort_source import CohortSource
 from laughline_export.data.manifest import Manifest, read_manifest
 from laughline_export.data.readers import READERS
+from laughline_export.data.syllables import SyllableReader
 from laughline_export.screening.comparison import compare_groups
 from laughline_export.screening.finished import screening_model
 from laughline_export.screening.measurement import Measured, measure_recordings, with_manifest_columns
@@ -35,7 +36,12 @@ _FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
 @click.option("--yes", "-y", is_flag=True, help="Go ahead even if that deletes some of its earlier checks.")
 @database_option
 @click.option("--model", "named", multiple=True, metavar="KIND|DIR", help="One to score with; repeatable.")
-@click.option("--task", "stated", type=options.choice(*READERS, "reading", "talk"), help="Where no row says.")
+@click.option(
+    "--task",
+    "stated",
+    type=options.choice(*READERS, "reading", "talk", "syllables"),
+    help="Where no row says.",
+)
 @language_option
 @text_option
 @source_options("recordings")
@@ -113,6 +119,7 @@ def _measure(
         raise ModelError("--model takes at most one laugh model, one vowel model and one speech model")
     screeners = {kind: find_screener(kind, source.settings.state_path, models) for kind in READERS}
     readers = {kind: source.model_reader(kind, screener.model) for kind, screener in screeners.items()}
+    readers["syllables"], screeners["syllables"] = SyllableReader(), Screener()
     return measure_recordings(listed, readers, screeners), list(screeners.values())
 
 

@@ -60,7 +60,8 @@ TASKS: dict[str, tuple[str, str | None]] = {
     **dict.fromkeys(["reading", "read"], ("speech", "reading")),
     **dict.fromkeys(["talk", "monologue"], ("speech", "talk")),
     "phrases": ("phrases", None),
-    **dict.fromkeys(["other", "syllables", "syllables pa", "ddk"], ("other", None)),
+    **dict.fromkeys(["syllables", "syllables pa", "ddk", "pa-ta-ka", "pataka"], ("syllables", None)),
+    "other": ("other", None),
 }
 MISSING_FILE = "names a missing file; paths start from the manifest's folder"
 _MAX_AGE = 120
@@ -78,7 +79,7 @@ class ListedRecording(Participant):
 
     @property
     def text_read(self) -> str:
-        """The name of its text, if it is a reading and one was stated."""
+        """The name of its text, if one was stated. Talk has none."""
         return "" if self.task == "talk" else self.text or ""
 
 
@@ -120,11 +121,11 @@ class Manifest:
         return replace(self, recordings=filled)
 
     def with_default_speech(self, language: str | None, text: str | None) -> Self:
-        """Return the manifest with this language and this text in each row that states none."""
-        filled = [
-            replace(each, language=each.language or language, text=each.text or text)
-            for each in self.recordings
-        ]
+        """Fill in the language of each row that states none, and likewise the text of each reading."""
+        filled = []
+        for each in self.recordings:
+            default_text = text if each.sound in ("speech", None) else None
+            filled.append(replace(each, language=each.language or language, text=each.text or default_text))
         return replace(self, recordings=filled)
 
     def _keeping(self, kept: list[ListedRecording], what: str) -> Self:

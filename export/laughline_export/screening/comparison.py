@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 from laughline.data.errors import InputError
-from laughline.data.sounds import SCORE, SOUND_KINDS
+from laughline.data.sounds import MEASURED_KINDS, SCORE
 from laughline.data.visits import Medication
 from laughline_export.data.cohort import LABEL_NAMES
 from laughline_export.screening.measurement import Measured
@@ -49,7 +49,7 @@ def compare_groups(
 
 def _each_measure(patients: list[Measured], controls: list[Measured]) -> list[dict[str, Any]]:
     rows = []
-    for measure in (*SOUND_KINDS[patients[0].kind].measures.values(), SCORE):
+    for measure in (*MEASURED_KINDS[patients[0].kind].measures.values(), SCORE):
         of_patients, of_controls = _by_person(patients, measure.name), _by_person(controls, measure.name)
         if min(len(of_patients), len(of_controls)) >= _MIN_PEOPLE:
             named = {"measure": measure.name, "label": measure.label, "unit": measure.unit}

@@ -122,7 +122,7 @@ def _row(
         "label": LABEL_NAMES.get(recording.label),
         "task": recording.task or kind,
         "language": recording.language,
-        "text": (recording.text_read or None) if kind == "speech" else None,
+        "text": (recording.text_read or None) if kind in ("speech", "syllables") else None,
         "sounds": sum(bool(each.measures) for each in heard),
         "problem": None if None in problems else _commonest(problems),
         "screening_score": score,

@@ -65,7 +65,7 @@ def test_a_whole_check_is_stored_for_its_person_and_not_for_the_room(tmp_path, s
     )
 
     vowel, reading, laugh = rig.stored(TaskResult)
-    assert (reading.language, reading.visit, reading.code) == ("it", visit.id, "")
+    assert (reading.language, reading.text, reading.visit, reading.code) == ("it", "market", visit.id, "")
     assert {(c.pseudonym, c.medication, c.microphone) for c in (vowel, laugh)} == {
         (visit.person.pseudonym, "1_to_3h", "simulated")
     }

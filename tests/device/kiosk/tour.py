@@ -6,6 +6,7 @@ from typing import get_args
 from laughline.data.problems import Problem
 from laughline.data.records import Reason
 from laughline.data.speech import SpeechProblem
+from laughline.data.syllables import SyllableProblem
 from laughline.data.visits import Visit
 from laughline.data.voices import Voice
 from laughline.device.checks.view import Recollection, Stop, View
@@ -43,6 +44,13 @@ def views():
         yield f"retry_{why}", {"stage": "vowel_ready", "retry": why, "wanted": 3}
     for why in (None, *get_args(SpeechProblem), "gap"):
         yield f"reading_ready_{why}", {"stage": "reading_ready", "retry": why}
+    for why in (None, *get_args(SpeechProblem), "gap"):
+        yield f"talk_ready_{why}", {"stage": "talk_ready", "retry": why}
+    for why in (None, *get_args(SyllableProblem), "gap"):
+        yield f"syllables_ready_{why}", {"stage": "syllables_ready", "retry": why}
+    yield "syllables_next", {"stage": "syllables_ready", "count": 1}
+    for stage, left_s in (("syllables", 4), ("talk", 36)):
+        yield stage, {"stage": stage, "level": 0.6, "progress": 0.4, "seconds_left": left_s}
     yield "no_laughs", {"stage": "laugh_ready", "retry": "no_laughs"}
     for stage in (
         "reading",

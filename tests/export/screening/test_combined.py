@@ -58,14 +58,12 @@ def test_it_gains_nothing_from_noise():
     assert found["auc"] == pytest.approx(0.5, abs=0.07)
 
 
-def combine(model, *tasks, standing="site", language=""):
+def combine(model, *tasks, standing="site", **spoken):
     """Each task is its name, its model's id and its score."""
     visit = Visit(pseudonym="p", at=0, clock_trusted=True, microphone="")
     for task, model_id, value in tasks:
         evidence = ModelEvidence(model_id, "", "", "real", 0.5, {}, [], standing)
-        visit.add(
-            task, [Observation(kind="", measures={}, score=Score(value, None, evidence))], language=language
-        )
+        visit.add(task, [Observation(kind="", measures={}, score=Score(value, None, evidence))], **spoken)
     return [result.score for result in combined_results(visit, Screener(model))]
 
 
@@ -121,27 +119,38 @@ def test_a_trained_combination_scores_laughs_with_vowels_and_can_be_validated(ma
     assert float(scores["P1"]) == pytest.approx(found["combined_score"], abs=0.02)
 
 
-def test_a_combination_with_speech_reads_only_its_own_task_and_language(manifest, tmp_path):
+def test_a_combination_with_speech_reads_only_its_own_task_language_and_text(manifest, tmp_path):
     vowels = [list(row.values())[:4] for row in read_rows(manifest) if row["task"] == "vowel"]
-    talk = [[*row, "talk"] for row in speech_rows(tmp_path, ["control", "pd"] * 5)]
+    readings = [[*row, "reading"] for row in speech_rows(tmp_path, ["control", "pd"] * 5)]
     out, options = tmp_path / "m", ("--learner", "logistic", "--copies", 0, "--permutations", 19, "--jobs", 1)
     run(
         "train",
         "combined",
-        write_manifest(tmp_path, vowels + talk, "task"),
+        write_manifest(tmp_path, vowels + readings, "task"),
         "--out",
         out,
         "--language",
         "es",
+        "--text",
+        "Wind",
         "--repeats",
         1,
         *options,
     )
     model, vowel, speech = Model(out), ("vowel", Model(out / "vowel").id, 0.5), Model(out / "speech").id
-    (low,), (high,) = (combine(model, vowel, ("talk", speech, score), language="es") for score in (0.1, 0.9))
+    own = {"language": "es", "text": "wind"}
+    (low,), (high,) = (combine(model, vowel, ("reading", speech, score), **own) for score in (0.1, 0.9))
     assert low < 0.5 < high
-    assert not combine(model, vowel, ("talk", speech, 0.9), language="en")
-    assert not combine(model, vowel, ("reading", speech, 0.9), language="es")
+    assert not combine(model, vowel, ("reading", speech, 0.9), language="en", text="wind")
+    assert not combine(model, vowel, ("reading", speech, 0.9), language="es", text="market")
+    assert not combine(model, vowel, ("talk", speech, 0.9), **own)
+
+    files = tmp_path / vowels[0][0], "--speech", tmp_path / readings[0][0], "--model", out
+    stated, unstated = run("vowel", *files, "--language", "es", "--text", "wind"), run("vowel", *files)
+    assert 0 < stated["combined_score"] < 1
+    assert stated["speech"]["threshold"] == Model(out / "speech").card.threshold
+    assert (unstated["combined_score"], unstated["speech"]["threshold"]) == (None, None)
+    assert "takes only reading the text “wind”" in unstated["notes"][-1]
 
 
 def test_both_studies_report_the_combination_and_own_up_to_made_up_labels(manifest, tmp_path, monkeypatch):

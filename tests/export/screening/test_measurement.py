@@ -1,4 +1,5 @@
 import time
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from tests.support.clinics import flags, record_of
 from tests.support.cohorts import write_table
 from tests.support.rig import SAMPLE
 from tests.support.sounds import write_audio
-from tests.support.speech import speech
+from tests.support.speech import pa_ta_ka, speech
 from tests.support.vowel_models import UNVALIDATED_MODEL
 
 
@@ -39,7 +40,7 @@ def measure(folder, rows, *options):
 
 def test_each_recording_gets_what_its_own_command_gives(folder):
     rows = [["path", "task", "language"], ["vowel.wav", "vowel", ""], ["speech.wav", "reading", "it"]]
-    vowel, reading = measure(folder, rows)
+    vowel, reading = measure(folder, rows, "--text", "ramarro")
     for row, command in [(vowel, "vowel"), (reading, "speech")]:
         (take,) = run(command, folder / row["path"])["takes"]
         written = {name: float(row[name]) for name in take["measures"] if row[name]}
@@ -145,3 +146,39 @@ def test_dated_recordings_become_past_checks_once_and_a_date_can_be_corrected(tm
         stored(*corrected, ["gone.wav", "P-2", "pd", "2021-05-02", ""])
     with pytest.raises(InputError, match="row 2: `date` must be the day"):
         stored(["3.wav", "P-1", "pd", "", ""])
+
+
+def test_a_row_has_a_threshold_only_for_the_cut_offs_own_text(folder):
+    write_audio(folder / "syllables.wav", pa_ta_ka(5))
+    tasks = [
+        ("reading", "Ramarro"),
+        ("reading", "North Wind"),
+        ("reading", ""),
+        ("phrases", ""),
+        ("talk", ""),
+    ]
+    rows = [
+        ["path", "task", "text"],
+        *(["speech.wav", *each] for each in tasks),
+        ["syllables.wav", "ddk", ""],
+    ]
+    *spoken, syllables = measure(folder, rows, "--language", "it")
+    assert [row["text"] for row in spoken] == ["ramarro", "north-wind", "", "phrases", ""]
+    assert [row["threshold"] for row in spoken] == ["0.5", "", "", "", ""]
+    assert (syllables["task"], syllables["screening_score"]) == ("syllables", "")
+    assert float(syllables["syllable_rate_hz"]) == pytest.approx(5, rel=0.03)
+
+
+def test_two_texts_are_compared_and_stored_apart(tmp_path):
+    rows = [["path", "subject", "label", "task", "text", "date"]]
+    for seed, (text, number) in enumerate(product(["one", "two"], range(4))):
+        write_audio(tmp_path / f"{seed}.wav", speech(12, seed=seed))
+        rows.append(
+            [f"{seed}.wav", f"p{number}", ["pd", "control"][number % 2], "reading", text, "2024-03-01"]
+        )
+    clinic = "--database", tmp_path / "clinic.db"
+    with open_clinic(str(clinic[1])) as engine:
+        measure(tmp_path, rows, "--summary", tmp_path / "groups.csv", "--store-as", "old", *clinic)
+        assert sorted(check.text for check in record_of(engine, "p0").checks) == ["one", "two"]
+    pitch = [row for row in read_rows(tmp_path / "groups.csv") if row["measure"] == "f0_hz"]
+    assert [(row["text"], row["pd_n"]) for row in pitch] == [("one", "2"), ("two", "2")]

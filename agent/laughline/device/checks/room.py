@@ -10,6 +10,7 @@ from laughline.device.checks.view import View
 ROOM_S = 3
 LOUD_ROOM_DB = -50.0  # 15 dB, the least that a score needs, under ordinary talk at a metre
 _LOUD_PERCENTILE = 75  # talk and television count, though they pause; one knock does not
+_PEAK_PERCENTILE = 90
 _INSTRUCTION_S = 4  # a page that speaks has asked for quiet by then
 
 
@@ -38,6 +39,7 @@ class RoomTask(GuidedTask):
             self.context.room_db, loud_db = np.percentile(quiet, [50, _LOUD_PERCENTILE]).tolist()
             self.is_over = loud_db <= LOUD_ROOM_DB
             self.enter("room_loud")
+            self.context.room_peak_db = float(np.percentile(quiet, _PEAK_PERCENTILE))
 
     def view(self) -> View:
         return self.showing(len(self._levels_db) * SLOT_S, self._length_s)

@@ -31,6 +31,7 @@ class Context:
     settings: Settings
     pipeline: Pipeline
     room_db: float = SILENCE_DB  # once the room has been heard
+    room_peak_db: float = SILENCE_DB  # what its loudest moments reached then
 
     def enroller(self, takes: Literal["speech", "laugh"]) -> "Enroller | None":
         """Return what learns a voice from one attempt, for a person who has agreed to a voice print."""

@@ -16,7 +16,7 @@ from laughline.reports.html.charts import Line, time_chart
 from laughline.reports.html.panels import Panel, measure_panel
 
 _DOSE_LABELS = {"": "At any time", BEFORE: "Before a dose", AFTER: "After a dose"}
-_TITLES = {"speech": "Speech", "vowel": "Vowels", "laugh": "Laughs"}
+_TITLES = {"speech": "Speech", "syllables": "Repeated syllables", "vowel": "Vowels", "laugh": "Laughs"}
 _COUNTED: dict[TrendState, str] = {
     "changed": "changed",
     "far_out": "unusual lately",
