@@ -100,7 +100,7 @@ def _install(change: Change, state: Rollouts, state_dir: Path, fetch: Fetch) -> 
     write_rollouts(state_dir, state)
 
 
-def _evidence_before(rollout: int, sent: SentModel, model: Model, state_dir: Path) -> ModelEvidence | None:
+def _evidence_before(rollout: int, sent: SentModel, model: "Model", state_dir: Path) -> ModelEvidence | None:
     """Return what the device knew of a model before a rollout, so that a rollback can put it back."""
     from laughline.device.store.models import known_evidence
 
