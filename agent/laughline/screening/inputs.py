@@ -28,7 +28,7 @@ class FrontEnd(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class CombinedSettings(NamedTuple):
     parts: dict[str, str]  # the id of each model whose scores were learnt from, by kind and in input order
-    speech_scope: CutoffScope | None = None  # speech of another task or language scores on another scale
+    speech_scope: CutoffScope | None = None  # speech of another task, language or text scores otherwise
 
     @property
     def features(self) -> dict[str, Any]:

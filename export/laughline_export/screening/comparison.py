@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 from laughline.data.errors import InputError
-from laughline.data.sounds import SCORE, SOUND_KINDS
+from laughline.data.sounds import MEASURED_KINDS, SCORE
 from laughline.data.visits import Medication
 from laughline_export.data.cohort import LABEL_NAMES
 from laughline_export.screening.measurement import Measured
@@ -22,32 +22,34 @@ _MIN_PEOPLE = 2  # in each group, for a spread
 def compare_groups(
     measured: Sequence[Measured], states: dict[int, Medication | None]
 ) -> list[dict[str, Any]]:
-    """Return a row for each measure of each task, language and patients' medication state.
+    """Return a row for each measure of each task, language, text and patients' medication state.
 
     `states` is by the manifest's row. A person counts once, by the mean of their usable recordings.
     """
     by_task = defaultdict(list)
     for each in measured:
         if each.recording.label in LABEL_NAMES and each.row["problem"] is None:
-            by_task[each.row["task"], each.row["language"] or ""].append(each)
+            by_task[each.row["task"], each.row["language"] or "", each.row["text"] or ""].append(each)
     rows = []
-    for (task, language), recordings in sorted(by_task.items()):
+    for (task, language, text), recordings in sorted(by_task.items()):
         controls = [each for each in recordings if each.recording.label == _CONTROL]
         by_state = defaultdict(list)
         for each in recordings:
             if each.recording.label == _PATIENT:
                 by_state[states[each.recording.row] or ""].append(each)
         for state, patients in sorted(by_state.items()):
-            group = {"task": task, "language": language, "medication": state}
+            group = {"task": task, "language": language, "text": text, "medication": state}
             rows += [group | row for row in _each_measure(patients, controls)]
     if not rows:
-        raise InputError("a summary needs two patients and two controls with usable recordings of one task")
+        raise InputError(
+            "a summary needs two patients and two controls with usable recordings of one task and text"
+        )
     return rows
 
 
 def _each_measure(patients: list[Measured], controls: list[Measured]) -> list[dict[str, Any]]:
     rows = []
-    for measure in (*SOUND_KINDS[patients[0].kind].measures.values(), SCORE):
+    for measure in (*MEASURED_KINDS[patients[0].kind].measures.values(), SCORE):
         of_patients, of_controls = _by_person(patients, measure.name), _by_person(controls, measure.name)
         if min(len(of_patients), len(of_controls)) >= _MIN_PEOPLE:
             named = {"measure": measure.name, "label": measure.label, "unit": measure.unit}

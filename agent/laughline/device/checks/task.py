@@ -31,6 +31,7 @@ class Context:
     settings: Settings
     pipeline: Pipeline
     room_db: float = SILENCE_DB  # once the room has been heard
+    room_peak_db: float = SILENCE_DB  # what its loudest moments reached then
 
     def enroller(self, takes: Literal["speech", "laugh"]) -> "Enroller | None":
         """Return what learns a voice from one attempt, for a person who has agreed to a voice print."""
@@ -50,6 +51,7 @@ class GuidedTask:
 
     kind = ""  # of its result: a key of `data.sounds.TASKS`
     language = ""  # of its result, if that is speech
+    text = ""  # the name of what it asks the person to read
     waiting_stages: tuple[str, ...] = ()  # those that wait for an answer. The task starts at the first
 
     def __init__(self, context: Context) -> None:
