@@ -11,6 +11,7 @@ from laughline.analysis.findings import Findings, Request
 from laughline.analysis.overview import overview
 from laughline.data.consent import Consent
 from laughline.data.period import DAY_S
+from laughline.data.records import EventCount
 from laughline.data.scores import Cutoff, CutoffScope
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.treatments import Treatment
@@ -163,6 +164,24 @@ def test_a_step_neither_makes_nor_hides_the_effect_of_a_dose(effect):
     lines = [line for sound in consultation(found(checked(*checks))) for line in sound.lines]
     (line,) = [line for line in lines if line.trend.measure == "hnr_db"]
     assert (line.state, line.dose_effect) == ("changed", pytest.approx(effect, abs=0.4))
+
+
+def test_a_new_television_habit_raises_no_flag():
+    quiet, since = home(150, check_every=0), NOW - 60 * DAY_S
+    evenings = [row for row in quiet.hours if row.hour > since and row.reason == "listening"][::5]
+    heard = [replace(row, laughs=row.laughs + 9) if row in evenings else row for row in quiet.hours]
+    longer = [
+        replace(row, mean=row.mean * 1.5) if row.day > TODAY - timedelta(59) else row for row in quiet.days
+    ]
+    fooled = replace(quiet, hours=heard, days=longer)
+    assert "change" in flags(fooled)
+    played = [
+        EventCount(row.hour, "broadcast", "", row.microphone, row.detector, 0, 1500) for row in evenings
+    ]
+    result = found(replace(fooled, events=played))
+    assert overview(result).status == "steady"
+    assert result.covered.laugh_rate == pytest.approx(found(quiet).covered.laugh_rate, rel=0.05)
+    assert "The rate leaves out those hours" in summarise(result).text()
 
 
 def test_monthly_checks_can_be_judged():

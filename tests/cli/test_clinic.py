@@ -70,6 +70,7 @@ def rows(text):
 
 
 def test_flags_are_listed_as_json_and_reviewed(run):
+    run("clinic", "enrol", "P-1", "--diagnosis", "control")  # a diagnosed patient is not screened
     listed = [json.loads(line) for line in run("clinic", "flags", "--json").splitlines()]
     positive = [flag for flag in listed if flag["kind"] == "positive_score"]
     assert [(flag["patient"], flag["device"]) for flag in positive] == [("P-1", "home-2")] * 2
@@ -152,6 +153,7 @@ def test_a_residents_own_laughs_and_talk_stand_apart_from_the_rooms(run, tmp_pat
 
 
 def test_the_daily_mail_gives_counts_and_a_link_alone(run, tmp_path):
+    run("clinic", "enrol", "P-1", "--diagnosis", "control")
     assert "no [mail] section" in run("clinic", "mail")
     received = []
 

@@ -12,16 +12,9 @@ from laughline.analysis.intervals import mean_interval
 from laughline.analysis.pools import AFTER, BEFORE, Pool, dose_of, pooled
 from laughline.analysis.trends import RECENT_DAYS, Trend
 from laughline.analysis.verdicts import TrendState, state_of
-from laughline.data.sounds import LAUGH, RATE, SCORE, SPEECH, SYLLABLES, VOWEL
+from laughline.data.sounds import MEASURED_KINDS, SCORE, SOUND_KINDS
 from laughline.data.visits import TaskResult
 
-# What is shown of each kind of sound even when nothing moved, in this order.
-_LEADING = {
-    SPEECH.name: ("f0_sd_semitones", "speech_rate_hz", "loudness_sd_db"),
-    SYLLABLES.name: SYLLABLES.watched,
-    VOWEL.name: ("hnr_db", "jitter_local_percent", "tremor_depth_percent"),
-    LAUGH.name: (RATE.name, "duration_s"),
-}
 _MAX_LINES = 4  # of a kind, so that all fit on one sheet
 _LATEST_CHECKS, _LATEST_CHECK_DAYS = 4, 90  # behind the latest mean before a dose, and that after one
 
@@ -53,15 +46,15 @@ def consultation(found: Findings) -> list[SoundLines]:
     checks = pooled(found.history.checks) | pooled(scored, by_model=True)
     current = [(trend, state_of(found, trend)) for trend in _current_trends(found)]
     sounds = []
-    for kind, leading in _LEADING.items():
+    for kind, sound in reversed(MEASURED_KINDS.items()):  # laughs have the least evidence, and come last
         own = [(trend, state) for trend, state in current if trend.pool.kind == kind]
-        if kind == SYLLABLES.name and not own:  # few sites ask for them
+        if kind not in SOUND_KINDS and not own:  # few sites ask for the others
             continue
         shown = sorted(
             (
                 each
                 for each in own
-                if each[0].measure in (*leading, SCORE.name) or each[1] in ("changed", "far_out")
+                if each[0].measure in (*sound.leading, SCORE.name) or each[1] in ("changed", "far_out")
             ),
             key=lambda each: _rank(*each),
         )
@@ -78,7 +71,7 @@ def _current_trends(found: Findings) -> list[Trend]:
 
 def _rank(trend: Trend, state: TrendState) -> tuple[int, int, bool]:
     """Put first what moved, then the leading measures, and a person's own before the room's."""
-    leading = _LEADING[trend.pool.kind]
+    leading = trend.pool.sound.leading
     place = leading.index(trend.measure) if trend.measure in leading else len(leading)
     return get_args(TrendState).index(state), place, not trend.pool.subject
 

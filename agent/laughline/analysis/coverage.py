@@ -8,7 +8,7 @@ from datetime import date
 from operator import attrgetter
 from zoneinfo import ZoneInfo
 
-from laughline.analysis.totals import laugh_rate
+from laughline.analysis.totals import LaughCount, broadcast_hours
 from laughline.data.period import DAY_S, MAX_DAYS, Period, local_day, local_days
 from laughline.data.records import HOUR_ROUNDING_S, HOUR_S, Coverage
 from laughline.data.snapshot import DeviceSnapshot
@@ -22,6 +22,7 @@ class Covered:
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     laughs: int = 0  # the room's
     broadcast_seconds: float = 0
+    in_broadcast_hours: LaughCount = field(default_factory=LaughCount)
     untrusted_hours: int = 0
 
     @property
@@ -33,8 +34,13 @@ class Covered:
         return sum(self.seconds.values())
 
     @property
+    def room(self) -> LaughCount:
+        left_out = self.in_broadcast_hours
+        return LaughCount(self.laughs, self.listening, left_out.laughs, left_out.listening_s)
+
+    @property
     def laugh_rate(self) -> float | None:
-        return laugh_rate(self.laughs, self.listening)
+        return self.room.rate
 
     def share(self, reason: str) -> float:
         return self.seconds.get(reason, 0) / self.total
@@ -90,6 +96,14 @@ def covered_days(snapshot: DeviceSnapshot, period: Period, *, now: float) -> dic
     for event in snapshot.events:
         if event.kind == "broadcast" and period.holds(when := local_day(event.hour, zone)):
             days[when].broadcast_seconds += event.seconds
+    broadcast = broadcast_hours(snapshot.events)
+    for row in snapshot.hours:
+        if (
+            row.hour in broadcast
+            and row.reason == "listening"
+            and period.holds(when := local_day(row.hour, zone))
+        ):
+            days[when].in_broadcast_hours.add(row.laughs, row.seconds)
     if now - beat.at > 2 * HOUR_S:  # less is only the wait between messages
         for when in Period(max(period.first, local_day(beat.at, zone)), period.last).days():
             start, end = Period(when, when).span(zone)
@@ -103,6 +117,7 @@ def together(days: Iterable[Covered]) -> Covered:
     for day in days:
         whole.laughs += day.laughs
         whole.broadcast_seconds += day.broadcast_seconds
+        whole.in_broadcast_hours.add(day.in_broadcast_hours.laughs, day.in_broadcast_hours.listening_s)
         whole.untrusted_hours += day.untrusted_hours
         for reason, seconds in day.seconds.items():
             whole.seconds[reason] += seconds

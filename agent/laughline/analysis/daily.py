@@ -23,7 +23,7 @@ DOSE_CODES = {BEFORE: -0.5, "": 0, AFTER: 0.5}  # an unknown time is taken to li
 def daily_rates(snapshot: DeviceSnapshot, events: DailyEvents) -> dict[Pool, Daily]:
     """Return the laughs per hour of listening: the room's, and those of each person who was listened for."""
     counts: dict[tuple[str, str, str], dict[date, LaughCount]] = defaultdict(lambda: defaultdict(LaughCount))
-    for day, setups in room_laughs_by_day(snapshot.hours, snapshot.zone).items():
+    for day, setups in room_laughs_by_day(snapshot).items():
         for (microphone, detector), heard in setups.items():
             counts["", microphone, detector][day] = heard
     for day, row in events:
@@ -39,8 +39,8 @@ def rates_of(counts: Mapping[date, LaughCount]) -> Daily:
     """Return the rate of each day that has one, with the sampling variance of a Poisson count."""
     days = sorted(day for day, heard in counts.items() if heard.rate is not None)
     rates = np.array([counts[day].rate for day in days], float).reshape(-1, 1)
-    hours = np.array([counts[day].listening_s / HOUR_S for day in days]).reshape(-1, 1)
-    early_laughs = sum(counts[day].laughs for day in days[:BASELINE_DAYS])
+    hours = np.array([counts[day].rated_s / HOUR_S for day in days]).reshape(-1, 1)
+    early_laughs = sum(counts[day].laughs - counts[day].broadcast_laughs for day in days[:BASELINE_DAYS])
     usual_rate = (early_laughs + 1) / (hours[:BASELINE_DAYS].sum() + 1)  # never quite zero
     return Daily(
         np.array([day.toordinal() for day in days], np.int64), rates, usual_rate / hours, np.zeros_like(rates)

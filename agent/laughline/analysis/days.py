@@ -44,10 +44,10 @@ def home_days(found: Findings) -> dict[date, HomeDay]:
     days: dict[date, HomeDay] = defaultdict(HomeDay)
     for day, covered in found.days.items():
         days[day].clock_trusted = not covered.untrusted_hours
-        days[day].room = LaughCount(covered.laughs, covered.listening)
+        days[day].room = covered.room
     for day, n in Counter(found.day_of(visit.at) for visit in visits_of(found.within.checks)).items():
         days[day].visits = n
-    for day, setups in room_laughs_by_day(found.within.hours, found.zone).items():
+    for day, setups in room_laughs_by_day(found.within).items():
         if day in days:
             days[day].setup, _ = max(setups.items(), key=lambda each: each[1].listening_s)
     for day, row in found.daily_events:

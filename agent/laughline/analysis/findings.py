@@ -25,6 +25,7 @@ from laughline.data.treatments import Treatment
 from laughline.data.visits import TaskResult
 
 DEFAULT_PREVALENCE = 0.01
+_MAX_BROADCAST_SHARE = 0.25  # of a day's laughs
 _GRACE_DAYS = 7  # after a check is due, before it is overdue
 _UNHEARD_DAYS = 7  # with no word, after which it is no longer said that nothing changed
 
@@ -129,7 +130,7 @@ class Findings:
 
     @cached_property
     def trends(self) -> list[Trend]:
-        series = [*ambient_series(self.history, self.rates), *check_series(self.history)]
+        series = [*ambient_series(self.history, self.rates, self.broadcast_days), *check_series(self.history)]
         if diagnosed := self.request.diagnosed:
             series += [each for each in score_series(self.history) if each.pool.subject in diagnosed]
         last = self.last_finished.toordinal()
@@ -138,6 +139,15 @@ class Findings:
             for each in series
         ]
         return follow_all(finished, self.new_baselines)
+
+    @cached_property
+    def broadcast_days(self) -> set[date]:
+        """The days on which a programme's laughs may have moved the means of the room's."""
+        return {
+            day
+            for day, covered in self.every_day.items()
+            if covered.in_broadcast_hours.laughs > _MAX_BROADCAST_SHARE * covered.laughs
+        }
 
     @property
     def new_baselines(self) -> list[date]:

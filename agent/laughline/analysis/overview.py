@@ -141,8 +141,10 @@ def why_unjudged(found: Findings) -> str:
         return "its baseline of four weeks, and the two weeks after it, are not complete"
     if not (days := found.lately(RECENT_DAYS).values()):
         return "it has not listened to the room lately"
-    heard = sum(covered.listening >= MIN_RATE_S for covered in days)
+    heard = sum(covered.room.rated_s >= MIN_RATE_S for covered in days)
     words = f"it listened on {heard} of the last {RECENT_DAYS} days"
+    if any(covered.in_broadcast_hours.listening_s for covered in days):
+        words += " with no television or radio playing"
     gaps = [
         f"{REASONS[reason]} for {length(seconds)}"
         for reason, seconds in together(days).gaps()

@@ -10,10 +10,12 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from laughline.data.period import local_days
-from laughline.data.records import HOUR_S, Coverage, DailyStats, EventCount, Replay
+from laughline.data.records import HOUR_S, DailyStats, EventCount, Replay
+from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import LAUGH
 
 MIN_RATE_S = HOUR_S  # of listening, for any rate
+MIN_BROADCAST_S = 60  # in an hour, for the room's rate to leave that hour out
 
 Setup = tuple[str, str]  # a microphone and a detector
 DailyEvents = list[tuple[date, EventCount]]
@@ -30,22 +32,39 @@ class LaughCount:
 
     laughs: int = 0
     listening_s: float = 0
+    # The part of each that lay in hours with a broadcast, whose laughs may be the programme's.
+    broadcast_laughs: int = 0
+    broadcast_hours_s: float = 0
 
-    def add(self, laughs: int, listening_s: float) -> None:
+    def add(self, laughs: int, listening_s: float, *, has_broadcast: bool = False) -> None:
         self.laughs += laughs
         self.listening_s += listening_s
+        if has_broadcast:
+            self.broadcast_laughs += laughs
+            self.broadcast_hours_s += listening_s
+
+    @property
+    def rated_s(self) -> float:
+        return self.listening_s - self.broadcast_hours_s
 
     @property
     def rate(self) -> float | None:
-        return laugh_rate(self.laughs, self.listening_s)
+        return laugh_rate(self.laughs - self.broadcast_laughs, self.rated_s)
 
 
-def room_laughs_by_day(hours: Sequence[Coverage], zone: ZoneInfo) -> dict[date, dict[Setup, LaughCount]]:
+def broadcast_hours(events: Iterable[EventCount]) -> set[int]:
+    """Return the hours in which a television or radio seemed to play."""
+    return {row.hour for row in events if row.kind == "broadcast" and row.seconds >= MIN_BROADCAST_S}
+
+
+def room_laughs_by_day(snapshot: DeviceSnapshot) -> dict[date, dict[Setup, LaughCount]]:
     """Return each day's laughs in the room, for each setup that listened."""
     days: dict[date, dict[Setup, LaughCount]] = defaultdict(lambda: defaultdict(LaughCount))
-    for day, row in zip(local_days([row.hour for row in hours], zone), hours, strict=True):
+    hours, broadcast = snapshot.hours, broadcast_hours(snapshot.events)
+    for day, row in zip(local_days([row.hour for row in hours], snapshot.zone), hours, strict=True):
         if row.reason == "listening":
-            days[day][row.microphone, row.detector].add(row.laughs, row.seconds)
+            heard = days[day][row.microphone, row.detector]
+            heard.add(row.laughs, row.seconds, has_broadcast=row.hour in broadcast)
     return dict(days)
 
 

@@ -48,12 +48,14 @@ def changes(trends: Iterable[Trend]) -> list[tuple[Trend, Shift]]:
     return [(trend, shift) for trend in trends for shift in trend.track.shifts]
 
 
-def ambient_series(snapshot: DeviceSnapshot, rates: dict[Pool, Daily]) -> Iterator[Series]:
+def ambient_series(
+    snapshot: DeviceSnapshot, rates: dict[Pool, Daily], broadcast_days: Collection[date] = ()
+) -> Iterator[Series]:
+    """Yield the series of everyday sounds. The room's measures of the `broadcast_days` are left out."""
     for pool, daily in rates.items():
         yield Series(pool, (RATE.name,), daily)
-    for pool, rows in pooled(
-        row for row in snapshot.days if row.source == "microphone" and not row.model
-    ).items():
+    measured = (row for row in snapshot.days if row.source == "microphone" and not row.model)
+    for pool, rows in pooled(row for row in measured if row.subject or row.day not in broadcast_days).items():
         yield Series(pool, pool.sound.watched, daily_means(rows, pool.sound.watched))
 
 

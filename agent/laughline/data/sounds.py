@@ -19,6 +19,8 @@ class SoundKind(NamedTuple):
     measures: Mapping[str, Measure]  # all that may be stored
     watched: tuple[str, ...]  # what a clinician reads first, and what is followed for change
     reasons: Mapping[str, str]  # for no score, by code. The codes are stored and sent, so they never change
+    title: str = ""  # on a patient's summary
+    leading: tuple[str, ...] = ()  # the measures that the summary shows even when nothing moved, in order
     min_scored: int = 1  # events behind a score that is shown
     no_model_advice: str = "No model is installed."
     no_model_code: str = "no_model"
@@ -43,6 +45,8 @@ LAUGH = SoundKind(
     measures=_by_name(*measures.LAUGH_MEASURES),
     watched=tuple(each.name for each in measures.LAUGH_MEASURES),
     reasons=problems.LAUGH_REASONS,
+    title="Laughs",
+    leading=(RATE.name, "duration_s"),
     min_scored=5,
     no_model_advice=NO_LAUGH_MODEL,
 )
@@ -53,6 +57,8 @@ VOWEL = SoundKind(
     measures=_by_name(*measures.PLAIN_MEASURES, *measures.RETIRED_MEASURES),
     watched=tuple(each.name for each in measures.CLINICAL_MEASURES),
     reasons=problems.VOWEL_REASONS,
+    title="Vowels",
+    leading=("hnr_db", "jitter_local_percent", "tremor_depth_percent"),
     no_model_advice=problems.ADVICE["unvalidated"],
     no_model_code="unvalidated",  # none ships, because none has held elsewhere
     other_inputs=(*vowel_inputs.MOVEMENT_NAMES, *vowel_inputs.SHAPE_NAMES),
@@ -64,6 +70,8 @@ SPEECH = SoundKind(
     measures=_by_name(*speech.SPEECH_MEASURES),
     watched=tuple(each.name for each in speech.WATCHED_SPEECH_MEASURES),
     reasons=speech.SPEECH_REASONS,
+    title="Speech",
+    leading=("f0_sd_semitones", "speech_rate_hz", "loudness_sd_db"),
     no_model_advice="The speech model is missing from this installation; install Laughline again.",
 )
 SYLLABLES = SoundKind(
@@ -73,6 +81,8 @@ SYLLABLES = SoundKind(
     measures=_by_name(*syllables.SYLLABLE_MEASURES),
     watched=tuple(each.name for each in syllables.SYLLABLE_MEASURES),
     reasons={},
+    title="Repeated syllables",
+    leading=tuple(each.name for each in syllables.SYLLABLE_MEASURES),
 )
 SOUND_KINDS = {kind.name: kind for kind in (LAUGH, VOWEL, SPEECH)}  # those that a model can score
 MEASURED_KINDS = SOUND_KINDS | {SYLLABLES.name: SYLLABLES}

@@ -72,7 +72,7 @@ class _Transaction:
         if snapshot.is_retraction:
             return self._entries
         self._device = self._put_device()
-        room_laughs = room_laughs_by_day(self._hours, self._zone)
+        room_laughs = room_laughs_by_day(snapshot)
         for day, covered in self._days.items():
             self._add_hours(day, covered, room_laughs.get(day, {}))
         self._add_events()
@@ -173,9 +173,12 @@ class _Transaction:
         for setup, heard in setups.items():
             common = self._ambient("microphone", day, *setup) | _notes(clock)
             listening = [component("listening_seconds", "Time: listening", quantity(heard.listening_s, "s"))]
-            rate = absent("Under an hour of listening.") if heard.rate is None else heard.rate
+            rated = [component("listening_seconds", "Time: listening", quantity(heard.rated_s, "s"))]
+            rate = (
+                absent("Under an hour of listening with no broadcast.") if heard.rate is None else heard.rate
+            )
             self._observe((day, *setup, "laughs"), common | observation("laughs", heard.laughs, listening))
-            self._observe((day, *setup, RATE.name), common | observation(RATE.name, rate, listening))
+            self._observe((day, *setup, RATE.name), common | observation(RATE.name, rate, rated))
 
     def _add_statistics(self) -> None:
         abstained: dict[tuple[object, ...], list[Abstention]] = defaultdict(list)

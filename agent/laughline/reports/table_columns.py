@@ -63,7 +63,10 @@ DAY_COLUMNS = {
     "listening_hours": Meaning("The time listened, by all of the day's microphones", "h"),
     "broadcast_hours": Meaning("The time in which a television or radio seemed to play", "h"),
     "room_laughs": Meaning("The laughs that matched no voice print, and may be anyone's", "1"),
-    "room_laughs_per_hour": Meaning("Those laughs in each hour listened. Empty with under an hour", "/h"),
+    "room_laughs_per_hour": Meaning(
+        "Those laughs in each hour listened, but for the hours with a broadcast. Empty with under an hour",
+        "/h",
+    ),
     "own_laughs": Meaning("The laughs that matched the patient's voice print", "1"),
     "own_laughs_per_hour": Meaning(
         "Those laughs in each hour listened for them. Empty with under an hour", "/h"

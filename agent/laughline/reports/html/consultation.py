@@ -10,13 +10,12 @@ from laughline.analysis.points import Points
 from laughline.analysis.pools import AFTER, BEFORE
 from laughline.analysis.trends import Trend
 from laughline.analysis.verdicts import TrendState, both_dates, context_of, standing_shift
-from laughline.data.sounds import LAUGH
+from laughline.data.sounds import LAUGH, sound_named
 from laughline.data.wording import NOT_ENOUGH, amount, count, day_name, difference, number, term
 from laughline.reports.html.charts import Line, time_chart
 from laughline.reports.html.panels import Panel, measure_panel
 
 _DOSE_LABELS = {"": "At any time", BEFORE: "Before a dose", AFTER: "After a dose"}
-_TITLES = {"speech": "Speech", "syllables": "Repeated syllables", "vowel": "Vowels", "laugh": "Laughs"}
 _COUNTED: dict[TrendState, str] = {
     "changed": "changed",
     "far_out": "unusual lately",
@@ -55,7 +54,9 @@ def dose_columns(sounds: list[SoundLines]) -> dict[str, str]:
 
 def sheet_groups(found: Findings, sounds: list[SoundLines]) -> list[SheetGroup]:
     return [
-        SheetGroup(_TITLES[each.kind], _tally(found, each), [_row(found, line) for line in each.lines])
+        SheetGroup(
+            sound_named(each.kind).title, _tally(found, each), [_row(found, line) for line in each.lines]
+        )
         for each in sounds
     ]
 
