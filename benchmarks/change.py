@@ -2,8 +2,8 @@
 
     python -m benchmarks.change [--years 300] [--seed 2]
 
-Each year goes through the code that reports use, from daily statistics on. A person has 17 measures: the
-room's rate and six laugh measures, and ten vowel measures. A shift is 1.5 of that measure's day-to-day SDs.
+Each year goes through the code that reports use, from daily statistics on. A person has 16 measures: the
+room's rate and five laugh measures, and ten vowel measures. A shift is 1.5 of that measure's day-to-day SDs.
 The peer is the usual rule of thumb, a week's mean beyond three standard errors of the baseline's.
 """
 
@@ -24,6 +24,7 @@ from laughline.data.sounds import LAUGH, RATE, SPEECH, VOWEL
 START = date(2025, 1, 1).toordinal()
 DAYS = 28 + 365
 MEASURES = (RATE.name, *LAUGH.watched, *VOWEL.watched)
+OF_LAUGHS, OF_VOWELS = slice(1, 1 + len(LAUGH.watched)), slice(1 + len(LAUGH.watched), None)
 ROOM = Pool(source="microphone", microphone="m", detector="d")
 PERSON = Pool(kind="vowel", subject="p", source="vowel", microphone="m", detector="")
 SHIFT_SD, HOURS, RATE_SD, LAUGH_SD = 1.5, 15, 0.2, 3.0
@@ -67,9 +68,9 @@ def simulate(scenario, rng, shifts):
     usual = scenario.laughs_a_day
     rate_sd = np.sqrt(usual + (usual * RATE_SD) ** 2)
     laughs = rng.poisson((usual * (1 + RATE_SD * wobble[:, 0]) + shifts[:, 0] * rate_sd).clip(0))
-    n = np.where(laughs >= 5, laughs, 0)[:, None] * np.ones(6)  # days of fewer laughs are never released
+    n = np.where(laughs >= 5, laughs, 0)[:, None] * np.ones(len(LAUGH.watched))  # fewer are never released
     sampling = LAUGH_SD * rng.standard_normal(n.shape) / np.sqrt(n.clip(1))
-    means = 20 + wobble[:, 1:7] + sampling + shifts[:, 1:7] * np.sqrt(1 + LAUGH_SD**2 / usual)
+    means = 20 + wobble[:, OF_LAUGHS] + sampling + shifts[:, OF_LAUGHS] * np.sqrt(1 + LAUGH_SD**2 / usual)
     squares = LAUGH_SD**2 * rng.chisquare((n - 1).clip(1))
     statistics = [
         DailyStats(
@@ -88,7 +89,7 @@ def simulate(scenario, rng, shifts):
         (ROOM, LAUGH.watched, daily_means(statistics, LAUGH.watched)),
     ]
     checked = present & (np.arange(DAYS) % scenario.check_every == 0)
-    vowels = (20 + wobble[:, 7:] + shifts[:, 7:])[checked]
+    vowels = (20 + wobble[:, OF_VOWELS] + shifts[:, OF_VOWELS])[checked]
     return [*room, (PERSON, VOWEL.watched, Daily(days[checked], vowels, np.zeros_like(vowels)))]
 
 

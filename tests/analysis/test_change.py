@@ -29,7 +29,7 @@ def test_false_flags_and_power_meet_their_targets():
 
 def test_a_resident_has_one_allowance_for_all_their_measures_on_correlated_days():
     rng, scenario = np.random.default_rng(3), Scenario("correlated", correlation=0.5)
-    assert np.mean([len(changes(follow_all(other_series(scenario, rng)))) for _ in range(40)]) <= 0.5
+    assert np.mean([len(changes(follow_all(other_series(scenario, rng)))) for _ in range(200)]) <= 0.5
 
 
 def test_the_end_of_a_long_shift_is_no_new_shift():
@@ -90,9 +90,15 @@ def test_flags_depend_on_neither_the_unit_nor_later_days(seed, factor, cut):
 
 def test_a_new_microphone_starts_a_new_baseline_instead_of_a_flag():
     trends = Findings(home(140, new_microphone=70), Request(now=NOW)).trends
-    before, after = (trend.track for trend in trends if trend.measure == "level_db")
+    before, after = (trend.track for trend in trends if trend.measure == "voiced_share")
     assert after.baseline.mean - before.baseline.mean > 2 * before.baseline.sd
     assert before.shifts == after.shifts == []
+
+
+def test_a_laughs_level_is_not_followed_since_it_tells_only_the_distance():
+    followed = {trend.measure for trend in Findings(home(40), Request(now=NOW)).trends}
+    assert "bursts" in followed
+    assert "level_db" not in followed
 
 
 def test_a_dead_microphone_is_not_a_fall_in_the_rate():

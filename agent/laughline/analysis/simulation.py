@@ -24,6 +24,7 @@ _LAUGHS = {
     "voiced_share": (0.5, 0.03, 0.12),
     "pitch_hz": (260, 9, 45),
 }
+_SECOND_MICROPHONE = {"level_db": 5, "voiced_share": 0.125}  # what it adds
 _VOWELS = {
     "phonation_s": (7, 0.6),
     "f0_hz": (160, 5),
@@ -185,7 +186,7 @@ def _day(
     who: str = "",
 ) -> Iterator[DailyStats]:
     for measure, (mean, between, within) in (_LAUGHS if kind == "laugh" else _TALK).items():
-        gain = 5 * (measure == "level_db" and microphone.endswith("B"))
+        gain = _SECOND_MICROPHONE.get(measure, 0) if microphone.endswith("B") else 0
         values = rng.normal(rng.normal(mean * _factor(story, measure, ago) + gain, between), within, n)
         edges = sound_named(kind).measures[measure].edges
         histogram = np.bincount(np.searchsorted(edges, values, "right"), minlength=len(edges) + 1)

@@ -24,6 +24,8 @@ LAUGH_MEASURES = (
     Measure("voiced_share", "Voiced share", "1", TENTHS),
     Measure("pitch_hz", "Laugh pitch", "Hz", (120, 150, 190, 240, 300, 380, 480, 600, 750)),
 )
+# The level says how far away the person sat, so it raises no flag.
+WATCHED_LAUGH_MEASURES = tuple(measure for measure in LAUGH_MEASURES if measure.name != "level_db")
 
 HNR_BANDS_HZ = {"hnr05_db": 500, "hnr15_db": 1500, "hnr25_db": 2500, "hnr35_db": 3500, "hnr38_db": 3800}
 

@@ -38,7 +38,9 @@ def _kind(
     return SoundKind(name, event, by_name, tuple(each.name for each in watched), min_scored, reasons)
 
 
-LAUGH = _kind("laugh", "laugh", measures.LAUGH_MEASURES, measures.LAUGH_MEASURES, 5, problems.LAUGH_REASONS)
+LAUGH = _kind(
+    "laugh", "laugh", measures.LAUGH_MEASURES, measures.WATCHED_LAUGH_MEASURES, 5, problems.LAUGH_REASONS
+)
 VOWEL = _kind(
     "vowel",
     "take",

@@ -21,12 +21,12 @@ from laughline.reports.evidence import mark
 _RATING_DAYS = 90  # how far from a visit its UPDRS score may be
 _PATIENT = ("patient", "age", "sex", "diagnosis")
 _SCORE = ("score", "model", "model_caution")
-_AMBIENT = {"room_laugh": LAUGH, "own_laugh": LAUGH, "own_speech": SPEECH}
+_AMBIENT = {"room_laugh": LAUGH.measures, "own_laugh": LAUGH.measures, "own_speech": SPEECH.watched}
 DAY_COLUMNS = (
     *_PATIENT, "day", "simulated", "clock_trusted", "microphone", "detector", "listening_hours",
     "broadcast_hours", "room_laughs", "room_laughs_per_hour",
     "own_laughs", "own_laughs_per_hour", "own_speech_minutes", "visits",
-    *(f"{name}_{column}" for name, kind in _AMBIENT.items() for column in ("n", *kind.watched, *_SCORE)),
+    *(f"{name}_{column}" for name, measures in _AMBIENT.items() for column in ("n", *measures, *_SCORE)),
 )  # fmt: skip
 VISIT_COLUMNS = (
     *_PATIENT, "visit", "device", "person", "day", "time", "simulated", "clock_trusted", "medication",
