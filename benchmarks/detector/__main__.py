@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from benchmarks.detector import cost, live
-from benchmarks.detector.accuracy import THRESHOLDS, Results, Tally, median, rate, share
+from benchmarks.detector import cost, live, measures
+from benchmarks.detector.accuracy import THRESHOLDS, EventCounts, Results, median, rate, share
 from benchmarks.detector.rivals import Laughline, Yamnet
 from benchmarks.detector.sounds import broadcasts_and_talk, sounds
 from laughline import LaughDetector
@@ -21,7 +21,7 @@ from laughline.models.registry import SHIPPED
 from laughline_export.detector.corpus import find_sources
 from tests.support.environment import shared_folder
 
-Row = tuple[str, str, str]
+RivalRow = tuple[str, str, str]
 _NAMES = ("Laughline", "YAMNet")
 _COST_S, _REPEATS = 1200, 3
 _SHARES = {
@@ -33,6 +33,7 @@ _SHARES = {
     "over television": "5 dB above a television",
     "amusement": "amusement bursts with an episode",
     "amusement in a room": "the same, across measured rooms",
+    "weakened in a room": "weakened laughs and bursts of amusement, across measured rooms",
     "distress": "bursts of sadness, distress, fear, pain, anger and disgust",
     "distress in a room": "the same, across measured rooms",
     "exclamation": "bursts of 16 other emotions",
@@ -54,7 +55,7 @@ _RATES = {
 
 
 @click.command()
-@click.option("--only", type=click.Choice(["accuracy", "cost", "live"]))
+@click.option("--only", type=click.Choice(["accuracy", "measures", "cost", "live"]))
 @click.option(
     "--figure", type=click.Path(path_type=Path), default="docs/images/detector.svg", show_default=True
 )
@@ -66,16 +67,19 @@ def main(only: str | None, figure: Path) -> None:
             for row in rows:
                 print(f"| {' | '.join(row)} |", flush=True)
             print(flush=True)
+    if only in (None, "measures"):
+        measures.print_table(shared)
     if only in (None, "live"):
         live.print_table(shared)
 
 
-def accuracy_rows(shared: Path, figure: Path) -> Iterator[Row]:
+def accuracy_rows(shared: Path, figure: Path) -> Iterator[RivalRow]:
     rivals, ours, theirs, in_talk = (Laughline(), Yamnet(shared)), Results(), Results(), []
     for sound in tqdm(sounds(shared), "Hearing", unit=" sounds", leave=False, disable=None):
         ours.add(sound, rivals[0].hear(sound.samples))
         theirs.add(sound, rivals[1].hear(sound.samples))
-        in_talk += [sound.samples] * (sound.condition == "in talk")
+        if sound.condition == "in talk":
+            in_talk.append(sound.samples)
     both = [(ours, rivals[0].threshold), (theirs, theirs.threshold_for(per_hour=1))]
     draw(both, figure)
 
@@ -93,14 +97,14 @@ def accuracy_rows(shared: Path, figure: Path) -> Iterator[Row]:
     yield from broadcast_rows(shared)
 
 
-def broadcast_rows(shared: Path) -> Iterator[Row]:
+def broadcast_rows(shared: Path) -> Iterator[RivalRow]:
     judged = defaultdict(list)
     for condition, room, samples, _ in broadcasts_and_talk(shared):
         detector = LaughDetector()
         detector.push(samples)
         judged[condition].append((detector.broadcast_seconds, len(samples) / SAMPLE_RATE, room))
     for condition, rows in judged.items():
-        tally = Tally(*map(np.array, zip(*rows, strict=True)))
+        tally = EventCounts(*map(np.array, zip(*rows, strict=True)))
         figure = "{:.0%} ({:.0%} to {:.0%})".format(tally.value, *tally.interval())
         yield f"{condition} speech judged a broadcast, by time", figure, ""
 
@@ -125,7 +129,7 @@ def draw(both: list[tuple[Results, float]], path: Path) -> None:
     figure.savefig(path, metadata={"Date": None, "Creator": None} if path.suffix == ".svg" else None)
 
 
-def cost_rows(shared: Path) -> Iterator[Row]:
+def cost_rows(shared: Path) -> Iterator[RivalRow]:
     corpus = shared / "data/laughs"
     speech = [read_file(s.path) for s in find_sources(corpus, "test") if "librispeech" in s.path.parts]
     quiet = [read_file(s.path) for s in find_sources(corpus) if s.label == "room_tone"]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.detector.rivals import Hearing, Spans
-from benchmarks.detector.sounds import Sound
+from benchmarks.detector.sounds import BenchmarkSound
 from laughline.audio import SAMPLE_RATE
 
 THRESHOLDS = np.r_[np.arange(1, 256) / 256, 1.01]  # YAMNet's scores are multiples of 1/256
@@ -21,7 +21,7 @@ class Heard(NamedTuple):
     hours: float
 
 
-class Tally(NamedTuple):
+class EventCounts(NamedTuple):
     """Events and what they are out of, clips or hours, for each sound."""
 
     counts: np.ndarray
@@ -44,22 +44,24 @@ class Results:
     def __init__(self) -> None:
         self._heard: dict[str, list[Heard]] = defaultdict(list)
 
-    def add(self, sound: Sound, hearing: Hearing) -> None:
+    def add(self, sound: BenchmarkSound, hearing: Hearing) -> None:
         hours = len(sound.samples) / SAMPLE_RATE / 3600
         self._heard[sound.condition].append(Heard(hearing, sound.laughs, sound.group, hours))
 
-    def clips(self, condition: str, threshold: float) -> Tally:
+    def clips(self, condition: str, threshold: float) -> EventCounts:
         """Count the clips that have an episode: on their laugh, if its time is known."""
         heard = self._heard[condition]
         found = [
             any(not laughs or _meet(episode, laughs[0], 0) for episode in hear(threshold))
             for hear, laughs, *_ in heard
         ]
-        return Tally(np.array(found), np.ones(len(heard)), [sound.group for sound in heard])
+        return EventCounts(np.array(found), np.ones(len(heard)), [sound.group for sound in heard])
 
-    def per_hour(self, condition: str, threshold: float) -> Tally:
+    def per_hour(self, condition: str, threshold: float) -> EventCounts:
         hearings, _, groups, hours = zip(*self._heard[condition], strict=True)
-        return Tally(np.array([len(hear(threshold)) for hear in hearings]), np.array(hours), list(groups))
+        return EventCounts(
+            np.array([len(hear(threshold)) for hear in hearings]), np.array(hours), list(groups)
+        )
 
     def edge_errors_s(self, threshold: float) -> list[float]:
         """Return, for each laugh that was found in talk, the larger error of its two edges."""
@@ -93,15 +95,15 @@ def _meet(one: tuple[float, float], other: tuple[float, float], tolerance_s: flo
     return one[0] < other[1] + tolerance_s and other[0] < one[1] + tolerance_s
 
 
-def share(tally: Tally) -> str:
-    """Resampling says nothing when every source agrees, so no interval is narrower than Wilson's."""
+def share(tally: EventCounts) -> str:
+    """Format a share, with its interval from resampling or Wilson's, whichever is wider."""
     count, total = int(tally.counts.sum()), int(tally.totals.sum())
     ends = [*stats.binomtest(count, total).proportion_ci(method="wilson"), *tally.interval()]
     return f"{tally.value:.1%} ({min(ends):.1%} to {max(ends):.1%}), {count} of {total}"
 
 
-def rate(tally: Tally) -> str:
-    """No interval is narrower than Poisson's."""
+def rate(tally: EventCounts) -> str:
+    """Format a rate an hour, with its interval from resampling or Poisson's, whichever is wider."""
     count, hours = int(tally.counts.sum()), tally.totals.sum()
     poisson = np.nan_to_num(stats.gamma.ppf([0.025, 0.975], [count, count + 1])) / hours
     ends = [*poisson, *tally.interval()]

@@ -17,6 +17,7 @@ import numpy as np
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file
+from laughline_export.detector.corpus import find_sources
 from tests.support.commands import wait_for
 from tests.support.environment import ROOT, shared_folder
 from tests.support.microphone import VirtualMicrophone
@@ -51,7 +52,12 @@ def print_table(shared: Path, seconds: float = 40, repeats: int = 3) -> None:
 def _rows(shared: Path, seconds: float, repeats: int) -> Iterator[tuple[str, ...]]:
     """Yield a measure's name, and its value for this tree, release 0.1.0 and YAMNet."""
     talk = sorted((shared / "data/laughs/test/librispeech").glob("*.opus"))[:12]
-    scenes = {"a quiet room": noise(seconds, -66), "speech": np.concatenate([read_file(p) for p in talk])}
+    comedy = [source for source in find_sources(shared / "data/home", "test") if source.label == "standup"]
+    scenes = {
+        "a quiet room": noise(seconds, -66),
+        "speech": np.concatenate([read_file(path) for path in talk]),
+        "a broadcast": read_file(comedy[0].path),  # of all programmes, stand-up offers the most candidates
+    }
     with TemporaryDirectory() as folder, VirtualMicrophone() as microphone:
         commands, peaks = _commands(Path(folder), shared), []
         for scene, sound in scenes.items():
@@ -101,7 +107,7 @@ def _run(command: list[object], microphone: VirtualMicrophone, sound: Samples, s
 
 
 def _used(pid: int | str) -> np.ndarray:
-    """A wake-up ends a wait. Being pre-empted by another program is none."""
+    """Return the CPU seconds and wake-ups of a process and its children. Being pre-empted is no wake-up."""
     total = np.zeros(2)
     for thread in Path(f"/proc/{pid}/task").iterdir():
         total += np.loadtxt(thread / "schedstat")[0] / 1e9, _status(thread, "voluntary_ctxt_switches")

@@ -1,4 +1,4 @@
-"""Laughline and YAMNet behind one face: hear a sound once, then give its episodes at any threshold."""
+"""Laughline and YAMNet behind one interface: hear a sound once, then give its episodes at any threshold."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -45,7 +45,7 @@ class Yamnet:
         self._output = self._model.get_output_details()[0]["index"]
 
     def hear(self, samples: Samples) -> Hearing:
-        """A window speaks for the hop around its centre, and windows under 0.8 s apart are one episode."""
+        """Score each hop by the window around it, and join hits that are under 0.8 s apart."""
         padded = np.pad(samples, ((self._WINDOW - self._HOP) // 2, self._WINDOW))
         scores = np.array(
             [self._score(padded[at : at + self._WINDOW]) for at in range(0, len(samples), self._HOP)]

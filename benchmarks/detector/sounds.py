@@ -18,6 +18,7 @@ from laughline_export.augment import active_rms, add_noise, apply_impulse_respon
 from laughline_export.detector.broadcast import through_a_loudspeaker
 from laughline_export.detector.corpus import Source, find_sources
 from laughline_export.detector.scenes import sounding_slots
+from laughline_export.detector.voices import weakened
 
 _LEAD_S, _TALK_S, _BREATH_S, _TELEVISION_S = 5, 4, 0.1, 12
 _ROOMS_PER_LAUGH = 3
@@ -32,14 +33,14 @@ _BY_ROLE = {
 }  # fmt: skip
 
 
-class Sound(NamedTuple):
+class BenchmarkSound(NamedTuple):
     condition: str
     group: str  # the person or recording that it came from
     samples: Samples
     laughs: Spans = ()
 
 
-def sounds(shared: Path, every: Mapping[str, int] | None = None) -> Iterator[Sound]:
+def sounds(shared: Path, every: Mapping[str, int] | None = None) -> Iterator[BenchmarkSound]:
     """Yield every sound or, for each condition in `every`, those made from every nth recording."""
     maker = _Maker(shared / "data")
     for condition, sources in maker.sources.items():
@@ -48,7 +49,15 @@ def sounds(shared: Path, every: Mapping[str, int] | None = None) -> Iterator[Sou
                 yield from maker.sounds(condition, source)
 
 
-def broadcasts_and_talk(shared: Path) -> Iterator[Sound]:
+def close_and_far(shared: Path) -> Iterator[tuple[Samples, Samples]]:
+    """Yield each laugh and burst of amusement twice: close by, and across a measured room."""
+    maker = _Maker(shared / "data")
+    for source in maker.sources["close"] + maker.sources["amusement"]:
+        samples = _late(read_file(source.path))
+        yield add_noise(samples, maker.rng, snr_db=50), maker.in_a_room(samples)
+
+
+def broadcasts_and_talk(shared: Path) -> Iterator[BenchmarkSound]:
     """Yield two minutes of each kind of speech in each test room: broadcasts on a loudspeaker, talk live."""
     maker = _Maker(shared / "data")
     for room in range(len(maker.rooms)):
@@ -56,7 +65,9 @@ def broadcasts_and_talk(shared: Path) -> Iterator[Sound]:
             speech = maker.excerpt(kind, 120)
             if is_broadcast := kind in ("radio", "television", "stand-up"):
                 speech = through_a_loudspeaker(speech, maker.rng)
-            yield Sound("broadcast" if is_broadcast else "live", str(room), maker.in_a_room(speech, room))
+            yield BenchmarkSound(
+                "broadcast" if is_broadcast else "live", str(room), maker.in_a_room(speech, room)
+            )
 
 
 class _Maker:
@@ -74,22 +85,28 @@ class _Maker:
             if row["label"] == "pd" and row["task"] in ("vowel_a", "syllables_pa")
         ]
 
-    def sounds(self, condition: str, source: Source) -> Iterator[Sound]:
+    def sounds(self, condition: str, source: Source) -> Iterator[BenchmarkSound]:
         # A seed for each recording, so that a subset has the same sounds as the whole.
         self.rng = np.random.default_rng(zlib.crc32(source.path.relative_to(self._data).as_posix().encode()))
         samples, group = read_file(source.path), source.group
         if condition == "meeting":
             marks = [m for m in _rows(self._data / "laughs/ami_laughs.csv") if source.path.match(m["path"])]
-            yield Sound(condition, group, samples, [(float(m["start"]), float(m["end"])) for m in marks])
+            yield BenchmarkSound(
+                condition, group, samples, [(float(m["start"]), float(m["end"])) for m in marks]
+            )
         elif condition == "close":
             yield from self._laugh(samples, group)
         else:
-            yield Sound(condition, group, samples)
+            yield BenchmarkSound(condition, group, samples)
         if condition in ("amusement", "distress"):
-            yield Sound(f"{condition} in a room", group, self.in_a_room(_late(samples)))
+            yield BenchmarkSound(f"{condition} in a room", group, self.in_a_room(_late(samples)))
+        if condition in ("close", "amusement"):
+            yield BenchmarkSound(
+                "weakened in a room", group, self.in_a_room(_late(weakened(samples, self.rng)))
+            )
         if condition in ("radio", "television", "stand-up"):
             played = through_a_loudspeaker(samples, self.rng)
-            yield Sound("broadcast in a room", group, self.in_a_room(played))
+            yield BenchmarkSound("broadcast in a room", group, self.in_a_room(played))
 
     def in_a_room(self, samples: Samples, room: int | None = None) -> Samples:
         response = self.rooms[self.rng.integers(len(self.rooms)) if room is None else room]
@@ -104,20 +121,20 @@ class _Maker:
             parts.append(part * np.float32(0.05 / active_rms(part)))
         return np.concatenate(parts)[:length]
 
-    def _laugh(self, clip: Samples, group: str) -> Iterator[Sound]:
+    def _laugh(self, clip: Samples, group: str) -> Iterator[BenchmarkSound]:
         rng, late = self.rng, _late(clip)
         clean = add_noise(late, rng, snr_db=50)
-        yield Sound("close", group, clean)
-        yield Sound("quiet", group, np.round(clean * 10 ** (-30 / 20) * 32768) / 32768)
+        yield BenchmarkSound("close", group, clean)
+        yield BenchmarkSound("quiet", group, np.round(clean * 10 ** (-30 / 20) * 32768) / 32768)
         for room in rng.choice(len(self.rooms), _ROOMS_PER_LAUGH, replace=False):
-            yield Sound("room", group, self.in_a_room(late, room))
+            yield BenchmarkSound("room", group, self.in_a_room(late, room))
         start, stop = first_span(sounding_slots(clip).astype(float))
         laugh = clip[start * SLOT_SAMPLES : stop * SLOT_SAMPLES]
-        yield Sound("in talk", group, *self._in_talk(laugh))
-        yield Sound("over television", group, *self._with_television(laugh, is_viewers=True))
-        yield Sound("on television", group, *self._with_television(laugh, is_viewers=False))
+        yield BenchmarkSound("in talk", group, *self._in_talk(laugh))
+        yield BenchmarkSound("over television", group, *self._with_television(laugh, is_viewers=True))
+        yield BenchmarkSound("on television", group, *self._with_television(laugh, is_viewers=False))
         echoing = reverberate(late, rng, rt60_s=0.6, direct_db=0)
-        yield Sound("noisy room", group, add_noise(echoing, rng, snr_db=10))
+        yield BenchmarkSound("noisy room", group, add_noise(echoing, rng, snr_db=10))
 
     def _in_talk(self, laugh: Samples) -> tuple[Samples, Spans]:
         """Set a laugh into running speech, at the speech's own level."""
@@ -127,7 +144,7 @@ class _Maker:
         return add_noise(samples, self.rng, snr_db=40), span
 
     def _with_television(self, laugh: Samples, *, is_viewers: bool) -> tuple[Samples, Spans]:
-        """The set and the viewer are at two places in measured rooms, and the set never pauses for them."""
+        """Return a programme in a measured room, with a laugh in it, or a viewer's laugh over it."""
         rng, seconds = self.rng, len(laugh) / SAMPLE_RATE
         show = self.excerpt(("radio", "television")[rng.integers(2)], _TELEVISION_S + seconds + 3)
         if not is_viewers:
@@ -143,7 +160,7 @@ class _Maker:
 
 
 def _late(samples: Samples) -> Samples:
-    """A stream's first seconds are not gated, so the sound comes after them, as it would in a home."""
+    """Put silence before a sound, since a stream's first seconds are not gated as a home's would be."""
     return np.pad(samples, (_LEAD_S * SAMPLE_RATE, SAMPLE_RATE))
 
 

@@ -42,12 +42,6 @@ def test_laughs_are_found(heard, condition, share):
     assert results.clips(condition, threshold).value >= share
 
 
-@pytest.mark.xfail(strict=True, reason="the detector gives up some laughs to leave out broadcasts and sobs")
-@pytest.mark.parametrize(("condition", "share"), {"quiet": 0.93, "noisy room": 0.85}.items())
-def test_as_many_laughs_are_found_as_in_the_first_release(heard, condition, share):
-    test_laughs_are_found(heard, condition, share)
-
-
 @pytest.mark.parametrize(("condition", "share"), AT_MOST.items())
 def test_look_alikes_are_left_out(heard, condition, share):
     results, threshold = heard

@@ -1,4 +1,4 @@
-"""A detector that a site trained with release 0.1.0 keeps its episodes."""
+"""A detector that a site trained with an earlier release keeps its episodes and their measures."""
 
 import json
 from hashlib import sha256
@@ -13,15 +13,17 @@ from laughline.models.model import Model
 from laughline.sample import SAMPLE_FILE
 
 RATES_HZ = (1, 2.5, 3.5, 4.5, 5.5, 7, 9)
-INPUTS = [
-    *("laugh_best_1", "laugh_best_3", "laugh_best_6", "laugh_best_12", "laugh_steps"),
-    *("laugh", "crowd", "speech", "cough", "cry"),
+BEST = ["laugh_best_1", "laugh_best_3", "laugh_best_6", "laugh_best_12", "laugh_steps"]
+HEADS = ["laugh", "crowd", "speech", "cough", "cry"]
+SOUND = [
     *(f"embedding_{index}" for index in range(160)),
     *("duration_s", "bursts", "level_spread_db"),
     *(f"band_{band}_rhythm_{hz}_hz" for band in range(4) for hz in RATES_HZ),
 ]
-# What that release's own code decided on the sample, with the model below.
-DECISIONS = [
+CONTEXT = ["talk_before", "talk_just_before", "talk_after", "above_talk_db", "talk_from_loudspeaker"]
+INPUTS = {1: [*BEST, *HEADS, *SOUND], 2: [*BEST, *HEADS, "loudspeaker", *SOUND, *CONTEXT]}
+# What each release's own code decided on the sample, with the models below.
+FIRST_DECISIONS = [
     (1.0, 5.54, 0.9489, "crowd"),
     (6.94, 7.76, 0.7379, "not a laugh"),
     (9.2, 12.16, 0.8333, "crowd"),
@@ -30,6 +32,16 @@ DECISIONS = [
     (19.24, 20.64, 0.7852, "crowd"),
     (22.08, 23.14, 0.7896, "laugh"),
     (24.78, 26.2, 0.777, "not a laugh"),
+]
+SECOND_DECISIONS = [
+    (1.0, 5.54, 0.9758, "laugh"),
+    (6.94, 7.76, 0.8243, "laugh"),
+    (9.2, 12.16, 0.8764, "laugh"),
+    (13.6, 13.86, 0.86, "laugh"),
+    (15.3, 17.8, 0.8842, "laugh"),
+    (19.24, 20.64, 0.8771, "laugh"),
+    (22.08, 23.14, 0.8578, "laugh"),
+    (24.78, 26.2, 0.8533, "laugh"),
 ]
 
 
@@ -48,20 +60,22 @@ def graph(shape, steps):
     ).SerializeToString()
 
 
-def write_first_detector(folder):
-    """Write a small model of that release's shape, in which every input moves the output."""
+def write_detector(folder, front_end, threshold):
+    """Write a small model of an earlier shape, in which every input moves the output."""
+    inputs, outputs = INPUTS[front_end], {1: 165, 2: 166}[front_end]
 
     def weights(rows, columns):
         return np.sin(np.arange(rows * columns) ** 1.5).reshape(rows, columns).astype(np.float32) / 20
 
-    network = [("Reshape", np.array([1, 24, 512])), ("Sqrt",), ("MatMul", weights(512, 165)), ("Tanh",)]
+    network = [("Reshape", np.array([1, 24, 512])), ("Sqrt",), ("MatMul", weights(512, outputs)), ("Tanh",)]
     graphs = {
         "network.onnx": ([1, 192, 64], network, [0.0]),
-        "model.onnx": ([1, len(INPUTS)], [("MatMul", weights(len(INPUTS), 3)), ("Softmax",)], [1 / 3]),
+        "model.onnx": ([1, len(inputs)], [("MatMul", weights(len(inputs), 3)), ("Softmax",)], [1 / 3]),
     }
     card = {
-        "format": 1, "kind": "detector", "name": "A site's detector", "labels": "real", "inputs": INPUTS,
-        "features": {"front_end": 1, "crowd_share": 0.8}, "threshold": 0.78, "evaluation": {"auc": 0.5},
+        "format": front_end, "kind": "detector", "name": "A site's detector", "labels": "real",
+        "inputs": inputs, "features": {"front_end": front_end, "crowd_share": 0.8},
+        "threshold": threshold, "evaluation": {"auc": 0.5},
         "training": {"data": "", "credits": [], "terms": "", "method": ""}, "graphs": {},
     }  # fmt: skip
     for name, (shape, steps, from_zeros) in graphs.items():
@@ -71,14 +85,26 @@ def write_first_detector(folder):
     (folder / "card.json").write_text(json.dumps(card))
 
 
-def test_a_detector_of_the_first_front_end_decides_as_it_did(tmp_path):
-    write_first_detector(tmp_path)
+def hear_the_sample(folder, expected):
+    """Check the decisions of the detector in this folder, and return it with its episodes."""
     decisions = []
-    detector = LaughDetector(Model(tmp_path), on_decision=decisions.append)
-    detector.push(read_file(SAMPLE_FILE))
-    detector.flush()
+    detector = LaughDetector(Model(folder), on_decision=decisions.append)
+    episodes = detector.push(read_file(SAMPLE_FILE)) + detector.flush()
     assert [(d.start, d.end, d.laugh_probability, d.verdict) for d in decisions] == [
         (start, end, pytest.approx(probability, abs=1e-3), verdict)
-        for start, end, probability, verdict in DECISIONS
+        for start, end, probability, verdict in expected
     ]
+    return detector, episodes
+
+
+def test_a_detector_of_the_first_front_end_decides_as_it_did(tmp_path):
+    write_detector(tmp_path, front_end=1, threshold=0.78)
+    detector, _ = hear_the_sample(tmp_path, FIRST_DECISIONS)
     assert detector.broadcast_seconds == 0
+
+
+def test_a_detector_with_no_encoder_decides_and_measures_as_it_did(tmp_path):
+    write_detector(tmp_path, front_end=2, threshold=0.6)
+    _, (first, *_) = hear_the_sample(tmp_path, SECOND_DECISIONS)
+    measures = first.measures.bursts, first.measures.burst_rate_hz, first.measures.voiced_share
+    assert measures == pytest.approx((11, 4.6, 0.85), abs=0.01)

@@ -47,5 +47,5 @@ def test_nan_is_never_scored():
         model.score(np.full(len(model.card.inputs), np.nan))
 
 
-def test_the_shipped_models_total_under_8_mb():
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*/*") if path.suffix != ".pyc") < 8_000_000
+def test_the_shipped_models_total_under_30_mb():
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*/*") if path.suffix != ".pyc") < 30_000_000

@@ -33,7 +33,7 @@ class ActivityDetector:
         return active
 
     def has_burst(self, levels: Levels, active: NDArray[np.bool_]) -> bool:
-        """Whether anything in the next block stands out enough to be worth the network's time."""
+        """Return whether anything in the next block stands out enough to be worth the network's time."""
         earlier_db, self._background_db = self._background_db, float(np.sort(levels)[len(levels) // 4])
         rises = levels > min(earlier_db, self._background_db) + _RISE_DB
         return bool(np.count_nonzero(active & rises) >= _MIN_BURST_SLOTS)

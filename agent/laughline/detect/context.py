@@ -57,4 +57,5 @@ class BroadcastMeter:
         seconds = steps * STEP_SAMPLES / SAMPLE_RATE
         share = 0.0 if heads is None else min(_MAX_BLOCK_SHARE, float(heads[:, _LOUDSPEAKER].sum()) / steps)
         self._share += (share - self._share) * seconds / _BROADCAST_MEMORY_S
-        self.seconds += seconds * (self._share > _BROADCAST_SHARE)
+        if self._share > _BROADCAST_SHARE:
+            self.seconds += seconds

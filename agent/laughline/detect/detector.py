@@ -12,19 +12,21 @@ from laughline.audio import SAMPLE_RATE, Samples, is_sound
 from laughline.audio.resample import Resampler
 from laughline.detect import SLOT_S
 from laughline.detect.bouts import MIN_SLOTS, Span
-from laughline.detect.candidate_features import evidence_names
-from laughline.detect.measures import LaughMeasures, measure_laugh
+from laughline.detect.candidate_features import ENCODER_LAUGHTER, evidence_names
+from laughline.detect.encoder import ENCODER_FILE
+from laughline.detect.measures import LaughMeasures, measure_laugh, measure_laugh_by_level
 from laughline.detect.network import NETWORK_FILE, FrontEnd
 from laughline.detect.segmenter import Candidate, Segmenter
 from laughline.errors import InputError, ModelError
 from laughline.features.cepstra import Features
 from laughline.features.settings import CepstralSettings
+from laughline.models.card import MODEL_FILE
 from laughline.models.model import Model
 from laughline.models.registry import SHIPPED
 
 CLASSES = ("other", "laugh", "crowd")  # the forest's columns; a broadcast's laugh counts as a crowd's
 
-Verdict = Literal["laugh", "too short", "not a laugh", "crowd"]
+CandidateVerdict = Literal["laugh", "too short", "not a laugh", "crowd"]
 
 
 class DetectorSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -51,7 +53,7 @@ class Decision:
     start: float
     end: float
     laugh_probability: float
-    verdict: Verdict
+    verdict: CandidateVerdict
 
     @property
     def span(self) -> Span:
@@ -62,15 +64,23 @@ def load_detector(model: Model | None = None) -> Model:
     """Return the given detector model, or the shipped one, once it is known to match this agent."""
     model = model or Model(SHIPPED / "detector", "detector")
     front_end = model.settings(DetectorSettings).front_end
-    if model.card.inputs != evidence_names(front_end) or NETWORK_FILE not in model.sessions:
+    graphs = {MODEL_FILE, NETWORK_FILE, ENCODER_FILE} if front_end > 2 else {MODEL_FILE, NETWORK_FILE}
+    if model.card.inputs != evidence_names(front_end) or set(model.sessions) != graphs:
         raise ModelError(f"{model.directory}: this agent cannot match its features; train the detector again")
     return model
 
 
-def weigh(probabilities: NDArray[np.floating], crowd_share: float) -> tuple[float, bool]:
-    """Return the probability of laughter from the forest's CLASSES, and whether it is a crowd's."""
+def weigh(
+    probabilities: NDArray[np.floating], evidence: NDArray[np.float32], crowd_share: float
+) -> tuple[float, bool]:
+    """Return the probability of laughter from the forest's CLASSES, and whether it is a crowd's.
+
+    It is never above the encoder's own, since a forest may take an unfamiliar sound for a laugh.
+    """
     _, laugh, crowd = probabilities.tolist()
-    return min(1.0, laugh + crowd), crowd > crowd_share * (laugh + crowd)
+    has_encoder = len(evidence) > ENCODER_LAUGHTER
+    ceiling = float(evidence[ENCODER_LAUGHTER]) if has_encoder else 1.0
+    return min(ceiling, laugh + crowd), crowd > crowd_share * (laugh + crowd)
 
 
 class LaughDetector:
@@ -94,9 +104,11 @@ class LaughDetector:
         self.cepstral = cepstral
         settings = self.model.settings(DetectorSettings)
         self._crowd_share = settings.crowd_share
+        self._measure = measure_laugh if settings.front_end > 2 else measure_laugh_by_level
         self._sample_rate = sample_rate
         self._on_decision = on_decision
-        self._segmenter = Segmenter(self.model.sessions[NETWORK_FILE], settings.front_end)
+        sessions = self.model.sessions
+        self._segmenter = Segmenter(sessions[NETWORK_FILE], sessions.get(ENCODER_FILE), settings.front_end)
         self.reset()
 
     def reset(self) -> None:
@@ -106,7 +118,7 @@ class LaughDetector:
 
     @property
     def segmenter(self) -> Segmenter:
-        """It holds a candidate's sound for as long as `on_decision` runs."""
+        """The stream's segmenter, which holds a candidate's sound for as long as `on_decision` runs."""
         return self._segmenter
 
     @property
@@ -145,7 +157,7 @@ class LaughDetector:
             if self._on_decision is not None:
                 self._on_decision(decision)
             if decision.verdict == "laugh":
-                measures = measure_laugh(self._segmenter.samples(span), self._segmenter.room_db())
+                measures = self._measure(self._segmenter.samples(span), self._segmenter.room_db())
                 features = {settings: self._segmenter.features(span, settings) for settings in self.cepstral}
                 episodes.append(
                     Episode(decision.start, decision.end, decision.laugh_probability, measures, features)
@@ -154,8 +166,9 @@ class LaughDetector:
 
     def _decide(self, candidate: Candidate) -> Decision:
         start, stop = candidate.span
-        probability, is_crowd = weigh(self.model.probabilities(candidate.evidence), self._crowd_share)
-        verdict: Verdict
+        votes = self.model.probabilities(candidate.evidence)
+        probability, is_crowd = weigh(votes, candidate.evidence, self._crowd_share)
+        verdict: CandidateVerdict
         if stop - start < MIN_SLOTS:
             verdict = "too short"
         elif probability < self.model.card.threshold:

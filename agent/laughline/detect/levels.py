@@ -14,6 +14,7 @@ SILENCE_DB = -100.0  # about the rounding noise of 16-bit audio
 DIGITAL_SILENCE_DB = SILENCE_DB + 3
 # Longer than any laugh, so that a laugh never becomes its own floor; a fan does, this long after it starts.
 _FLOOR_MEMORY_STEPS = 250
+_SOUNDING_RANGE_DB = 20.0
 
 
 def levels_db(samples: Samples) -> Levels:
@@ -24,6 +25,11 @@ def levels_db(samples: Samples) -> Levels:
     power = np.einsum("ij,ij->i", band, band) / (16 * band.shape[1])  # the filter's gain is 4
     levels: Levels = 10 * np.log10(power + 10 ** (SILENCE_DB / 10))
     return levels
+
+
+def sounding(levels: Levels) -> NDArray[np.bool_]:
+    """Mark the slots of a cut sound that are within 20 dB of its loudest."""
+    return np.asarray(levels > levels.max() - _SOUNDING_RANGE_DB)
 
 
 def quietest_db(levels: Levels) -> float:
@@ -42,7 +48,7 @@ def gate_db(levels: Levels) -> float:
 
 
 def _without_dropouts(levels: Levels) -> Levels:
-    """A moment of digital silence is a glitch, or a join between recordings, and not the room."""
+    """Leave out moments of digital silence, which are glitches or joins between recordings."""
     silent = levels < DIGITAL_SILENCE_DB
     if not 0 < np.count_nonzero(silent) <= len(levels) // 4:
         return levels

@@ -1,16 +1,17 @@
 """What a clinician can read of one laugh."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from laughline.audio import SAMPLE_RATE, Samples
-from laughline.detect import SLOT_S
-from laughline.detect.levels import Levels, levels_db
+from laughline.detect import HOP_SAMPLES, SLOT_S
+from laughline.detect.bursts import burst_frames, level_peaks, onset_strength
+from laughline.detect.levels import levels_db, sounding
+from laughline.detect.voicing import voiced_share
 from laughline.features.pitch import pitch_track
 
-_PROMINENCE_DB = 5.0  # between a note and the dip beside it, even in a live room
-_SOUNDING_RANGE_DB = 20.0
 _BOUT_GAP_S = 0.5  # a longer wait for the next note is a breath, and not part of the rhythm
 _CLIPPED = 0.98
 
@@ -26,36 +27,38 @@ class LaughMeasures:
     clipped_share: float
 
 
-def burst_slots(levels: Levels) -> list[int]:
-    """Return the slot of each note's peak."""
-    peaks: list[int] = []
-    quiet_db = float(levels.max()) - _SOUNDING_RANGE_DB
-    rising, extreme, extreme_slot = True, -np.inf, 0
-    for slot, level in enumerate([*levels.tolist(), -np.inf]):
-        if (level > extreme) == rising:
-            extreme, extreme_slot = level, slot
-        elif abs(level - extreme) >= _PROMINENCE_DB:
-            if rising and extreme > quiet_db:
-                peaks.append(extreme_slot)
-            rising, extreme, extreme_slot = not rising, level, slot
-    return peaks
-
-
 def measure_laugh(samples: Samples, floor_db: float) -> LaughMeasures:
     """Measure a trimmed laugh of at least one slot."""
+    onsets = onset_strength(samples)
+    bursts = burst_frames(onsets)
+    return replace(
+        measure_laugh_by_level(samples, floor_db),
+        bursts=len(bursts),
+        burst_rate_hz=_rate_hz(np.diff(bursts) * HOP_SAMPLES / SAMPLE_RATE),
+        voiced_share=voiced_share(samples, onsets),
+    )
+
+
+def measure_laugh_by_level(samples: Samples, floor_db: float) -> LaughMeasures:
+    """Measure a laugh with its bursts and voicing taken from the loud slots, which a room's echo blurs.
+
+    Detectors with no encoder keep these measures, so that their stored series do not jump.
+    """
     levels = levels_db(samples)
-    sounding = levels > levels.max() - _SOUNDING_RANGE_DB
-    peaks = burst_slots(levels)
-    intervals_s = np.diff(peaks) * SLOT_S
-    intervals_s = intervals_s[intervals_s <= _BOUT_GAP_S]
-    pitches = pitch_track(samples)[sounding]
+    is_sounding, peaks = sounding(levels), level_peaks(levels)
+    pitches = pitch_track(samples)[is_sounding]
     voiced = pitches[~np.isnan(pitches)]
     return LaughMeasures(
         duration_s=len(samples) / SAMPLE_RATE,
         bursts=len(peaks),
-        burst_rate_hz=float(1 / intervals_s.mean()) if len(intervals_s) else None,
-        level_db=float(10 * np.log10(np.mean(10 ** (levels[sounding] / 10)))) - floor_db,
+        burst_rate_hz=_rate_hz(np.diff(peaks) * SLOT_S),
+        level_db=float(10 * np.log10(np.mean(10 ** (levels[is_sounding] / 10)))) - floor_db,
         voiced_share=len(voiced) / len(pitches),
         pitch_hz=float(np.median(voiced)) if len(voiced) >= 3 else None,
         clipped_share=float(np.mean((samples >= _CLIPPED) | (samples <= -_CLIPPED))),
     )
+
+
+def _rate_hz(intervals_s: NDArray[np.floating]) -> float | None:
+    within_bouts = intervals_s[intervals_s <= _BOUT_GAP_S]
+    return float(1 / within_bouts.mean()) if len(within_bouts) else None

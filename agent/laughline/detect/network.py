@@ -19,10 +19,10 @@ HEADS = ("laugh", "crowd", "speech", "cough", "cry", "loudspeaker")
 EMBEDDING_SIZE = 160
 
 # Raised whenever the network's outputs or the forest's inputs change their meaning.
-# Sites keep detectors of the first, which has no loudspeaker head and no context.
-FrontEnd = Literal[1, 2]
-FRONT_END: FrontEnd = 2
-HEADS_OF: dict[FrontEnd, tuple[str, ...]] = {1: HEADS[:-1], 2: HEADS}
+# Sites keep older detectors: the second has no encoder, and the first no loudspeaker head or context either.
+FrontEnd = Literal[1, 2, 3]
+FRONT_END: FrontEnd = 3
+HEADS_OF: dict[FrontEnd, tuple[str, ...]] = {1: HEADS[:-1], 2: HEADS, 3: HEADS}
 
 # A step near a window's edge has context on one side only, and counts for less.
 _WEIGHTS = np.hanning(WINDOW_STEPS + 2)[1:-1, None].astype(np.float32)
@@ -69,5 +69,9 @@ class NetworkTrack:
 
 
 def _probability(logit_sums: NDArray[np.float32], weights: NDArray[np.float32]) -> NDArray[np.float32]:
-    probability: NDArray[np.float32] = (1 + np.tanh(logit_sums / (2 * weights + 1e-9))) / 2 * (weights > 0)
-    return probability
+    return np.where(weights > 0, sigmoid(logit_sums / (weights + 1e-9)), 0)
+
+
+def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the probabilities of logits, with no overflow."""
+    return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)

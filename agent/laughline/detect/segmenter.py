@@ -9,19 +9,21 @@ from numpy.typing import NDArray
 from laughline.audio import Samples
 from laughline.detect import FRAMES_PER_SLOT, SLOT_SAMPLES, SLOTS_PER_STEP, STEP_SAMPLES
 from laughline.detect.activity import ActivityDetector
-from laughline.detect.bouts import GAP_SLOTS, MAX_SLOTS, Span, first_span
-from laughline.detect.candidate_features import evidence
+from laughline.detect.bouts import GAP_SLOTS, MAX_SLOTS, MIN_SLOTS, Span, first_span
+from laughline.detect.candidate_features import encoder_evidence, evidence
 from laughline.detect.context import CONTEXT_STEPS, BroadcastMeter, context
 from laughline.detect.history import History
 from laughline.detect.levels import DIGITAL_SILENCE_DB, SILENCE_DB, NoiseFloor, gate_db, levels_db
 from laughline.detect.network import (
     FRAMES_PER_STEP,
     FRONT_END,
+    HEADS,
     HEADS_OF,
     WINDOW_STEPS,
     FrontEnd,
     NetworkTrack,
 )
+from laughline.detect.second_stage import SecondStage
 from laughline.detect.spectrogram import FRAMING, LOOK_BACK_FRAMES, Spectrogram
 from laughline.detect.trim import edges
 from laughline.features.cepstra import CepstralMoments, Features, cepstral_features
@@ -45,12 +47,15 @@ class Candidate:
 
 
 class Segmenter:
-    """The blocks depend on the sound alone, so any chunking of a stream gives the same candidates."""
+    """Cuts candidates out of a stream, and gathers the forest's evidence on each.
+
+    The blocks depend on the sound alone, so any chunking of a stream gives the same candidates.
+    """
 
     # Told each block's steps once they are analysed, and whether the stream ends there.
     on_block: Callable[[int, int, bool], None] | None = None
 
-    def __init__(self, network: Session, front_end: FrontEnd = FRONT_END) -> None:
+    def __init__(self, network: Session, encoder: Session | None, front_end: FrontEnd = FRONT_END) -> None:
         self._front_end = front_end
         self.broadcast = BroadcastMeter()
         self._audio = History(_CAPACITY_STEPS * STEP_SAMPLES)
@@ -58,6 +63,7 @@ class Segmenter:
         self._active = History(_CAPACITY_STEPS * SLOTS_PER_STEP)
         self._spectrogram = Spectrogram(self._audio, _CAPACITY_STEPS * FRAMES_PER_STEP)
         self._network = NetworkTrack(network, len(HEADS_OF[front_end]), self._spectrogram, _CAPACITY_STEPS)
+        self._second_stage = None if encoder is None else SecondStage(encoder, self._audio)
         self.reset()
 
     def reset(self) -> None:
@@ -70,6 +76,8 @@ class Segmenter:
         self._activity = ActivityDetector()
         self.floor = NoiseFloor()
         self.broadcast.reset()
+        if self._second_stage:
+            self._second_stage.reset()
         self.samples_seen = 0
         self._step = 0  # steps analysed
         self._due_step = _BLOCK_STEPS
@@ -144,9 +152,8 @@ class Segmenter:
         start, self._step, self._due_step = self._step, stop, stop + _BLOCK_STEPS
         samples = self._audio.read(start * STEP_SAMPLES, stop * STEP_SAMPLES)
         levels = levels_db(samples)
-        recorded = levels[
-            : self.samples_seen // SLOT_SAMPLES - start * SLOTS_PER_STEP
-        ]  # not the last padding
+        # Without the padding at the end of a stream.
+        recorded = levels[: self.samples_seen // SLOT_SAMPLES - start * SLOTS_PER_STEP]
         if len(recorded):
             self.floor.add(recorded)
         floor_db = self.floor.level_db if stop > _WARM_UP_STEPS else SILENCE_DB
@@ -187,7 +194,7 @@ class Segmenter:
             yield candidate
 
     def _may_resume(self, end: int, now: int) -> bool:
-        """Whether a sound that could be another bout broke the silence late in the gap after `end`."""
+        """Return whether a sound that could be another bout broke the silence late in the gap."""
         late, stop = end + GAP_SLOTS - _DOUBT_SLOTS, end + GAP_SLOTS
         if now < stop or self._active.read(end, late).mean() > 0.5:
             return False
@@ -205,12 +212,19 @@ class Segmenter:
         span = Span(start, max(start + 1, min(rough.start + last, self.samples_seen // SLOT_SAMPLES)))
         steps = rough.start // SLOTS_PER_STEP, -(-rough.stop // SLOTS_PER_STEP)
         mel = self._spectrogram.mel(span.start * FRAMES_PER_SLOT, span.stop * FRAMES_PER_SLOT)
-        heard = self._network.outputs(*steps), self._network.laughter(*steps)
-        values = evidence(*heard, mel, self._levels.read(*span))
-        return Candidate(span, np.append(values, self._context(*steps)) if self._front_end > 1 else values)
+        outputs, laughter = self._network.outputs(*steps), self._network.laughter(*steps)
+        parts = [evidence(outputs, laughter, mel, self._levels.read(*span))]
+        if self._front_end > 1:
+            parts.append(self._context(*steps))
+        if self._second_stage:
+            is_long_enough = span.stop - span.start >= MIN_SLOTS
+            logits = self._second_stage.logits(laughter, steps[0], self._step) if is_long_enough else None
+            # Where the encoder does not run, the small network's logits stand in for its own.
+            parts.append(encoder_evidence(outputs[:, : len(HEADS)] if logits is None else logits, laughter))
+        return Candidate(span, np.concatenate(parts))
 
     def _note_end(self, slot: int) -> int:
-        """The network hears whole steps, so a last note that dies away within the next one is the laugh's."""
+        """Return the slot at which the last note dies away, if that is within a step of the network's end."""
         if self._front_end == 1:
             return slot
         after = self._active.read(slot, min(slot + SLOTS_PER_STEP + 1, self._step * SLOTS_PER_STEP))

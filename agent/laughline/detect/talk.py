@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
 
 
 class TalkFinder:
-    """`on_stretch` is called while the segmenter still holds the stretch's samples."""
+    """Finds stretches of talk, and calls `on_stretch` while the segmenter still holds their samples."""
 
     def __init__(
         self, segmenter: Segmenter, encoder: VoiceEncoder, on_stretch: Callable[[Stretch], None]
@@ -56,7 +56,7 @@ class TalkFinder:
             self._last_talk = step
             if len(self._steps) == WINDOW_STEPS:
                 self._add_window()
-        self._end_if_over(stop + _MAX_STEPS * is_last)
+        self._end_if_over(stop + _MAX_STEPS if is_last else stop)
 
     def _end_turn(self) -> None:
         if len(self._steps) >= _MIN_WINDOW_STEPS:

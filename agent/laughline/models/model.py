@@ -82,13 +82,15 @@ def _open(path: Path, graph: Graph) -> Session:
         raise ModelError(f"{path}: {error.strerror}") from error
     if hashlib.sha256(data).hexdigest() != graph.sha256:
         raise ModelError(f"{path}: the file is damaged or was changed: its hash is not the card's")
+    is_quantised = b"QLinearConv" in data or b"MatMulInteger" in data
+    del data  # given bytes, onnxruntime would hold three copies of the weights at once
     try:
-        session = Session(data)
+        session = Session(path)
         output = session.run(np.resize(graph.known_input, graph.input_shape)).ravel()
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise ModelError(f"{path}: onnxruntime cannot run it ({str(error).splitlines()[0]})") from error
     expected = graph.known_output
-    tolerance = _QUANTISED_TOLERANCE if b"QLinearConv" in data else _KNOWN_OUTPUT_TOLERANCE
+    tolerance = _QUANTISED_TOLERANCE if is_quantised else _KNOWN_OUTPUT_TOLERANCE
     if not 0 < len(expected) <= len(output) or not np.allclose(
         output[: len(expected)], expected, atol=tolerance
     ):

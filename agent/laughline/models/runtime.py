@@ -1,6 +1,7 @@
 """The one place that imports onnxruntime. Import it from here, or it sends telemetry."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ _FATAL_ONLY = 4
 class Session:
     """An ONNX graph with one input, on one thread: the default pool spins between calls."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes | Path) -> None:
         import onnxruntime  # a vowel is measured without it
 
         options = onnxruntime.SessionOptions()
@@ -25,7 +26,6 @@ class Session:
         options.log_severity_level = _FATAL_ONLY
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._session.disable_fallback()
-        self._session._model_bytes = None  # megabytes, kept only to fall back on another provider
         release_free_memory()  # parsing a forest takes ten times its size
         self._input = self._session.get_inputs()[0].name
         self._outputs = [self._session.get_outputs()[-1].name]

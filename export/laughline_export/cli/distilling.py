@@ -9,7 +9,7 @@ effort_option = click.option(
     "--effort",
     type=click.FloatRange(0, 10, min_open=True),
     default=1.0,
-    help="With --distil, scales the training; the shipped network took 1.",
+    help="Scales the training of a network that is rebuilt; the shipped ones took 1.",
 )
 
 

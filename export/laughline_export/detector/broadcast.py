@@ -42,7 +42,7 @@ def _compressed(samples: Samples, rng: Generator) -> Samples:
 
 
 def _coded(samples: Samples, rng: Generator) -> Samples:
-    """Do as a transform codec does: drop the treble, and round each frame coarsely, which leaves holes."""
+    """Imitate a transform codec: drop the treble, and round each frame coarsely, which leaves holes."""
     spectra = stft(samples)
     spectra[:, int(spectra.shape[1] * rng.uniform(0.45, 1.1)) :] = 0
     step = np.abs(spectra).max(axis=1, keepdims=True) * np.float32(10 ** (rng.uniform(-55, -30) / 20)) + 1e-9

@@ -70,7 +70,7 @@ class Source:
 
     @property
     def is_held_out(self) -> bool:
-        """Whether the network never learns from it.
+        """Whether the two networks never learn from it.
 
         This rests on the group alone, so more data moves nothing.
         """
@@ -78,7 +78,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Clip:
+class CorpusClip:
     source: Source
     stored: NDArray[np.float16]  # half the memory, and still 66 dB of precision at any level
 
@@ -106,15 +106,15 @@ def find_sources(folder: Path, split: str = "train") -> list[Source]:
     return sources
 
 
-def load_clips(sources: Sequence[Source]) -> list[Clip]:
+def load_clips(sources: Sequence[Source]) -> list[CorpusClip]:
     decoded = Parallel(-1, prefer="threads", return_as="generator")(
         delayed(_load)(source) for source in sources
     )
     return list(tqdm(decoded, "Reading", len(sources), unit="file", disable=None))
 
 
-def _load(source: Source) -> Clip:
-    return Clip(source, read_file(source.path, max_seconds=_MAX_CLIP_S).astype(np.float16))
+def _load(source: Source) -> CorpusClip:
+    return CorpusClip(source, read_file(source.path, max_seconds=_MAX_CLIP_S).astype(np.float16))
 
 
 def _from_manifest(folder: Path, split: str) -> list[Source]:
@@ -151,7 +151,7 @@ def _from_esc50(folder: Path) -> list[Source]:
 
 
 def _from_names(folder: Path) -> list[Source]:
-    """A VocalSound name gives the person and label. Otherwise the first folder names the label."""
+    """List a folder's sounds, each labelled by its VocalSound name, or else by its first subfolder."""
     sources: dict[object, Source] = {}
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts

@@ -15,7 +15,7 @@ from laughline.detect.network import EMBEDDING_SIZE, HEADS, WINDOW_SHAPE
 from laughline_export.detector.distillation_set import LAUGHTER, VIEWS, DistillationSet, log_mel
 from laughline_export.detector.mel_augment import crop, degrade, mix
 from laughline_export.detector.muon import Muon
-from laughline_export.detector.student import Student, fast_arithmetic
+from laughline_export.detector.student import SmallNetwork, fast_arithmetic
 
 _TAUGHT_PER_BATCH, _MINED_PER_BATCH, _MIXED_PER_BATCH = 48, 16, 12
 _TYPICAL_BATCHES = 4
@@ -81,10 +81,12 @@ class Batches:
         return mel, labels, steps
 
 
-def distil(scenes: DistillationSet, rng: Generator, *, updates: int, start: Student | None = None) -> Student:
+def distil(
+    scenes: DistillationSet, rng: Generator, *, updates: int, start: SmallNetwork | None = None
+) -> SmallNetwork:
     """Train a new network, or fine-tune a copy of `start`."""
     torch.manual_seed(int(rng.integers(2**31)))
-    student: Student = (deepcopy(start) or Student()).to(memory_format=torch.channels_last)
+    student: SmallNetwork = (deepcopy(start) or SmallNetwork()).to(memory_format=torch.channels_last)
     paces = _fine_tuning_paces if start else _first_paces
     imitator = nn.Sequential(
         nn.Linear(EMBEDDING_SIZE, 256), nn.GELU(), nn.Linear(256, scenes.teacher.shape[-1])
@@ -116,8 +118,8 @@ def distil(scenes: DistillationSet, rng: Generator, *, updates: int, start: Stud
     return student
 
 
-def average(one: Student, other: Student) -> Student:
-    """Half-way between a network and its fine-tuned self does better on new voices than either."""
+def average(one: SmallNetwork, other: SmallNetwork) -> SmallNetwork:
+    """Return the mean of two networks' weights, which does better on new voices than either."""
     student, others = deepcopy(one), other.state_dict()
     student.load_state_dict({name: (own + others[name]) / 2 for name, own in one.state_dict().items()})
     return student
@@ -137,6 +139,6 @@ def _first_paces(update: int, updates: int) -> tuple[float, float]:
 
 
 def _fine_tuning_paces(update: int, updates: int) -> tuple[float, float]:
-    """The imitator starts afresh, so the network hardly moves until it has caught up."""
+    """Return the paces for fine-tuning. The network hardly moves until its new imitator has caught up."""
     pace = _FINE_TUNING_PACE * min(((update + 1) / _CATCH_UP_UPDATES) ** 3, 1 - update / updates)
     return pace, max(pace, 1 - update / (2 * _CATCH_UP_UPDATES))

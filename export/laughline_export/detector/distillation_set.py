@@ -12,16 +12,16 @@ from sklearn.decomposition import PCA
 from tqdm import tqdm
 
 from laughline.audio import SAMPLE_RATE, Samples
-from laughline.detect import HOP_SAMPLES, SLOTS_PER_STEP, STEP_SAMPLES
-from laughline.detect.network import FRAMES_PER_STEP, HEADS
+from laughline.detect import HOP_SAMPLES, STEP_SAMPLES
+from laughline.detect.network import FRAMES_PER_STEP
 from laughline.detect.spectrogram import FRAMING, LOOK_BACK_FRAMES, MEL_BANDS, MEL_BANK
 from laughline.features.spectra import power_spectra
 from laughline_export.augment import across_a_room, reverberate
 from laughline_export.detector.broadcast import through_a_loudspeaker, transmitted
-from laughline_export.detector.corpus import Clip
+from laughline_export.detector.corpus import CorpusClip
 from laughline_export.detector.relabelling import relabel_bursts
-from laughline_export.detector.scenes import Scene, SceneMixer, Subject
-from laughline_export.detector.teacher import WIDTH, Teacher
+from laughline_export.detector.scenes import SceneMixer, Subject
+from laughline_export.detector.teacher import WIDTH, WhisperTeacher
 from laughline_export.evaluation.learners import logistic
 
 SCENE_STEPS = 32
@@ -38,10 +38,6 @@ _UNTAUGHT_SHARES: dict[Subject, float] = {
     "speech": 0.2, "heated speech": 0.28, "vowel": 0.02, "syllables": 0.04, "cough": 0.14, "distress": 0.05,
     "exclamation": 0.05, "cry": 0.04, "call": 0.03, "music": 0.03, "other": 0.12,
 }  # fmt: skip
-_HEADS_OF: dict[Subject, tuple[str, ...]] = {
-    "laugh": ("laugh",), "ambiguous": ("laugh",), "crowd": ("laugh", "crowd"), "cough": ("cough",),
-    "cry": ("cry",), "distress": ("cry",), "speech": ("speech",), "heated speech": ("speech",),
-}  # fmt: skip
 _SCENE_SHAPE = (len(VIEWS), SCENE_STEPS * FRAMES_PER_STEP, MEL_BANDS)
 _BLOCK_SCENES, _BATCH = 400, 8
 _PROBE_STEPS = 120_000
@@ -51,7 +47,7 @@ _SURE_LAUGH_COPIES = 4  # which doubles their share of the laughs, to a third
 
 @dataclass(frozen=True)
 class DistillationSet:
-    """The first len(teacher) scenes have the teacher's embedding. The rest hold no laughter."""
+    """Scenes to learn from. The first len(teacher) have the teacher's embedding; the rest hold no laugh."""
 
     log_mel: NDArray[np.float16]  # (scenes, VIEWS, frames, bands)
     labels: NDArray[np.float32]  # (scenes, steps, heads); the loudspeaker's goes with the view, and is 0 here
@@ -74,7 +70,7 @@ class _Block(NamedTuple):
 
 
 def prepare(
-    clips: Sequence[Clip],
+    clips: Sequence[CorpusClip],
     seed: int,
     *,
     taught: int,
@@ -86,7 +82,7 @@ def prepare(
 
     Scenes for fine-tuning are new ones, which lean on the laughs that are surely laughs.
     """
-    teacher, stream = Teacher(), _FINE_TUNING_STREAM if for_fine_tuning else 0
+    teacher, stream = WhisperTeacher(), _FINE_TUNING_STREAM if for_fine_tuning else 0
     if for_fine_tuning:
         sure = [clip for clip in clips if clip.source.role == "laugh" and not clip.source.is_amusement]
         clips = [*clips, *sure * _SURE_LAUGH_COPIES]
@@ -106,11 +102,11 @@ def prepare(
 
 
 def _block(
-    clips: Sequence[Clip], teacher: Teacher | None, rng: Generator, frames: NDArray[np.float16]
+    clips: Sequence[CorpusClip], teacher: WhisperTeacher | None, rng: Generator, frames: NDArray[np.float16]
 ) -> _Block:
     """Fill `frames`. The teacher hears each scene close up only, so the network learns to ignore the room."""
     mixer = SceneMixer(clips, rng)
-    subjects = _draw(_TAUGHT_SHARES if teacher else _UNTAUGHT_SHARES, mixer, len(frames), rng)
+    subjects = mixer.subjects(_TAUGHT_SHARES if teacher else _UNTAUGHT_SHARES, len(frames))
     scenes = [mixer.scene(subject, SCENE_STEPS * STEP_SAMPLES / SAMPLE_RATE) for subject in subjects]
     for index, scene in enumerate(scenes):
         frames[index] = [log_mel(view) for view in _views(scene.samples, mixer.responses, rng)]
@@ -120,17 +116,11 @@ def _block(
         embeddings += [teacher.embed(sounds[at : at + _BATCH]) for at in range(0, len(sounds), _BATCH)]
     return _Block(
         np.array(subjects),
-        np.array([_labels(scene) for scene in scenes]),
+        np.array([scene.labels() for scene in scenes]),
         np.concatenate(embeddings),
         np.array([scene.sounding.reshape(SCENE_STEPS, -1).mean(axis=1) for scene in scenes], np.float32),
         np.array([scene.source for scene in scenes]),
     )
-
-
-def _draw(shares: dict[Subject, float], mixer: SceneMixer, count: int, rng: Generator) -> list[Subject]:
-    subjects = [subject for subject in shares if mixer.has(subject)]
-    weights = np.array([shares[subject] for subject in subjects])
-    return [subjects[index] for index in rng.choice(len(subjects), count, p=weights / weights.sum())]
 
 
 def _views(close: Samples, responses: Sequence[Samples], rng: Generator) -> list[Samples]:
@@ -139,14 +129,6 @@ def _views(close: Samples, responses: Sequence[Samples], rng: Generator) -> list
     played = through_a_loudspeaker(transmitted(close, rng), rng)
     played = reverberate(played, rng) if rng.random() < 0.35 else across_a_room(played, rng, responses)
     return [close, near, across_a_room(close, rng, responses), played]
-
-
-def _labels(scene: Scene) -> NDArray[np.float32]:
-    slots = np.zeros((len(scene.sounding), len(HEADS)), np.float32)
-    slots[:, HEADS.index("speech")] = scene.talk
-    for head in _HEADS_OF.get(scene.subject, ()):
-        slots[scene.sounding, HEADS.index(head)] = 1
-    return np.asarray(slots.reshape(SCENE_STEPS, SLOTS_PER_STEP, -1).mean(axis=1), np.float32)
 
 
 def _compress_and_relabel(

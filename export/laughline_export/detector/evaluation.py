@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 
 from laughline.detect.detector import weigh
 from laughline_export.detector.forest import FOLDS, Rows
-from laughline_export.detector.trials import Trial
+from laughline_export.detector.trials import DetectorTrial
 from laughline_export.evaluation.bootstrap import with_intervals
 
-CROWD_SHARE = 0.5
+CROWD_SHARE = 0.4  # against a half, it halves the held-out false laughs of speech and of programmes
 _THRESHOLDS = np.arange(150, 951, 5) / 1000
 _MANY_SOURCES = 20  # among fewer, the worst is too large a part to discount
 _CLIPS = ("as recorded", "in a room")
 
 
-class Kind(NamedTuple):
+class TrialKind(NamedTuple):
     """Some of the trials, and the share of them, or the number an hour, that should have an episode."""
 
     sounds: tuple[str, ...]
@@ -27,26 +27,31 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "laughs_found": Kind(("laugh",), ("as recorded",)),
-    "laughs_found_across_rooms": Kind(("laugh",), ("in a room",)),
-    "laughs_found_in_talk": Kind(("laugh in talk",), ("programme",)),
-    "laughs_found_over_a_broadcast": Kind(("laugh over a broadcast",), ("programme",)),
-    "broadcast_laughs_with_episode": Kind(("broadcast laugh",), ("programme",)),
-    "crowds_with_episode": Kind(("crowd", "audience"), (*_CLIPS, "programme")),
-    "look_alikes_in_talk_with_episode": Kind(("look-alike in talk",), ("programme",)),
-    "distress_with_episode": Kind(("distress", "cry"), _CLIPS, 0.04),
-    "coughs_with_episode": Kind(("cough",), _CLIPS, 0.015),
-    "noises_with_episode": Kind(("other", "call", "music"), _CLIPS, 0.005),
-    "false_per_speech_hour": Kind(("speech",), _CLIPS, 0.5, per_hour=True),
-    "false_per_programme_hour": Kind(("speech",), ("programme",), 15, per_hour=True),
+    "laughs_found": TrialKind(("laugh",), ("as recorded",)),
+    "laughs_found_across_rooms": TrialKind(("laugh",), ("in a room",)),
+    "laughs_found_in_talk": TrialKind(("laugh in talk",), ("programme",)),
+    "laughs_found_over_a_broadcast": TrialKind(("laugh over a broadcast",), ("programme",)),
+    "broadcast_laughs_with_episode": TrialKind(("broadcast laugh",), ("programme",)),
+    "crowds_with_episode": TrialKind(("crowd", "audience"), (*_CLIPS, "programme")),
+    "look_alikes_in_talk_with_episode": TrialKind(("look-alike in talk",), ("programme",)),
+    "distress_with_episode": TrialKind(("distress", "cry"), _CLIPS, 0.03),
+    "coughs_with_episode": TrialKind(("cough",), _CLIPS, 0.015),
+    "noises_with_episode": TrialKind(("other", "call", "music"), _CLIPS, 0.005),
+    "false_per_speech_hour": TrialKind(("speech",), _CLIPS, 0.5, per_hour=True),
+    # A tenth of what television talk may give, since real programmes are far harder than made-up ones.
+    "false_per_programme_hour": TrialKind(("speech",), ("programme",), 1.5, per_hour=True),
 }
 
 
-class Outcome:
+class ScoredTrials:
     """The trials, scored out of fold."""
 
-    def __init__(self, trials: Sequence[Trial], rows: Rows, probabilities: NDArray[np.float64]) -> None:
-        weighed = np.array([weigh(row, CROWD_SHARE) for row in probabilities])
+    def __init__(
+        self, trials: Sequence[DetectorTrial], rows: Rows, probabilities: NDArray[np.float64]
+    ) -> None:
+        weighed = np.array(
+            [weigh(*row, CROWD_SHARE) for row in zip(probabilities, rows.evidence, strict=True)]
+        )
         self._row_scores, self._row_trials = weighed[:, 0] * (1 - weighed[:, 1]), rows.trials
         self._scores = np.zeros(len(trials))
         np.maximum.at(self._scores, rows.trials, self._row_scores)

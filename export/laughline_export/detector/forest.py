@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier
 from tqdm import tqdm
 
-from laughline.detect.candidate_features import evidence_names
+from laughline.detect.candidate_features import ENCODER_LAUGHTER
 from laughline.detect.detector import CLASSES
 from laughline.detect.segmenter import Candidate
 from laughline.errors import InputError
-from laughline_export.detector.trials import Trial
+from laughline_export.detector.trials import DetectorTrial
 from laughline_export.evaluation.folds import subject_folds
 
 FOLDS = 5
@@ -23,9 +23,9 @@ CLASS_OF = {
     # A broadcast's laugh sounds like any other, so calling it `other` would cast doubt on them all.
     "crowd": "crowd", "audience": "crowd", "broadcast laugh": "crowd",
 }  # fmt: skip
-_HELD_OUT_WEIGHT = 3  # the network hears these as it will hear a home's, and the rest too surely
-# A doubtful laugh in talk is so like a word that learning from it would let words through.
-_CLARITY, _CLEAR_LAUGH = evidence_names().index("laugh_best_3"), 0.7
+_HELD_OUT_WEIGHT = 12  # the networks hear these as they will hear a home's, and the rest too surely
+# A laugh that the encoder doubts is so like a word that learning from it would let words through.
+_MIN_CLARITY = {"laugh": 0.5, "laugh over a broadcast": 0.5, "laugh in talk": 0.8}
 _SURE_LAUGH_WEIGHT = 2  # against a burst of amusement, which may be no laugh
 # A day holds far more of these than the corpus does.
 _WEIGHT_OF = {
@@ -45,7 +45,7 @@ class Rows:
     trials: NDArray[np.int64]
 
 
-def rows_of(trials: Sequence[Trial]) -> Rows:
+def rows_of(trials: Sequence[DetectorTrial]) -> Rows:
     found = [(index, trial, c) for index, trial in enumerate(trials) for c in trial.candidates]
     classes = np.array([CLASSES.index(CLASS_OF.get(trial.sound, "other")) for _, trial, _ in found], np.int64)
     groups = np.array([trial.source.group for _, trial, _ in found])
@@ -62,8 +62,8 @@ def rows_of(trials: Sequence[Trial]) -> Rows:
     return Rows(evidence, classes, weights, groups, np.array([index for index, _, _ in found]))
 
 
-def _weight(trial: Trial, candidate: Candidate) -> int:
-    if trial.sound == "laugh in talk" and candidate.evidence[_CLARITY] < _CLEAR_LAUGH:
+def _weight(trial: DetectorTrial, candidate: Candidate) -> int:
+    if candidate.evidence[ENCODER_LAUGHTER] < _MIN_CLARITY.get(trial.sound, 0):
         return 0
     weight = 1 if trial.setting == "scene" else _WEIGHT_OF.get(trial.sound, 1)
     if CLASS_OF.get(trial.sound) == "laugh" and not trial.source.is_amusement:
@@ -86,7 +86,8 @@ def out_of_fold(rows: Rows, seed: int) -> NDArray[np.float64]:
     """Return (rows, classes) probabilities, each from a forest that saw nothing of the row's group."""
     # A group may hold every class, so the folds are balanced by whether it holds a laugh.
     laughs = np.isin(rows.groups, rows.groups[rows.classes == CLASSES.index("laugh")]).astype(np.int64)
-    strata = laughs if min(len(set(rows.groups[laughs == k])) for k in (0, 1)) >= FOLDS else 0 * laughs
+    can_balance = min(len(set(rows.groups[laughs == k])) for k in (0, 1)) >= FOLDS
+    strata = laughs if can_balance else np.zeros_like(laughs)
     folds = subject_folds(strata, rows.groups, folds=FOLDS, seed=seed)
     probabilities = np.empty((len(rows.classes), len(CLASSES)))
     for train, test in tqdm(folds, "Cross-validating", unit="fold", disable=None):

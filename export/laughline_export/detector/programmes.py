@@ -13,7 +13,9 @@ from laughline_export.detector.corpus import Source
 from laughline_export.detector.scenes import SceneMixer, Subject, levelled, random_gain
 from laughline_export.detector.voices import without_pauses
 
-Part = Literal["laugh in talk", "laugh over a broadcast", "broadcast laugh", "audience", "look-alike in talk"]
+ProgrammePart = Literal[
+    "laugh in talk", "laugh over a broadcast", "broadcast laugh", "audience", "look-alike in talk"
+]
 
 LOOK_ALIKES: tuple[Subject, ...] = ("exclamation", "distress", "cough")
 
@@ -22,7 +24,7 @@ _TURN_S, _LAUGH_S = (3.0, 7.0), 3.0
 
 
 class Event(NamedTuple):
-    part: Part
+    part: ProgrammePart
     source: Source
     start: int  # in samples
     stop: int
@@ -36,27 +38,38 @@ class Programme:
 
 
 def conversation(mixer: SceneMixer, rng: Generator) -> Programme:
-    """People in the room, who laugh about as loudly as they talk."""
+    """Return the talk of people in the room, who laugh about as loudly as they talk."""
     talk = _turns(mixer, rng, ["laugh in talk"] * _TURNS)
     heard = across_a_room(talk.samples, rng, mixer.responses) if rng.random() < 0.5 else talk.samples
     return Programme(recorded(heard, rng), talk.talker, talk.events)
 
 
 def television(mixer: SceneMixer, rng: Generator) -> Programme:
-    """A comedian with an audience, and a viewer who laughs over them."""
+    """Return a comedian with an audience, and a viewer who laughs over them."""
     is_played = rng.random() < 0.65  # the rest stand for a set so good that it sounds like the studio
-    parts: list[Part | None] = ["audience", "audience", None, None, "broadcast laugh" if is_played else None]
+    parts: list[ProgrammePart | None] = [
+        "audience",
+        "audience",
+        None,
+        None,
+        "broadcast laugh" if is_played else None,
+    ]
     return _watched(mixer, rng, parts, is_played=is_played, is_transmitted=True)
 
 
 def talk_show(mixer: SceneMixer, rng: Generator) -> Programme:
-    """Guests who laugh one at a time, as the viewer does, so that only the set's sound tells them apart."""
-    parts: list[Part | None] = ["broadcast laugh", "broadcast laugh", "broadcast laugh", None, None]
+    """Return guests who laugh one at a time, so that only the set's sound tells them from the viewer."""
+    parts: list[ProgrammePart | None] = ["broadcast laugh", "broadcast laugh", "broadcast laugh", None, None]
     return _watched(mixer, rng, parts, is_played=True, is_transmitted=rng.random() < 0.5)
 
 
 def _watched(
-    mixer: SceneMixer, rng: Generator, parts: list[Part | None], *, is_played: bool, is_transmitted: bool
+    mixer: SceneMixer,
+    rng: Generator,
+    parts: list[ProgrammePart | None],
+    *,
+    is_played: bool,
+    is_transmitted: bool,
 ) -> Programme:
     show = _turns(mixer, rng, [parts[index] for index in rng.permutation(_TURNS)])
     heard, events = show.samples, list(show.events)
@@ -80,7 +93,7 @@ def _watched(
 
 
 def drama(mixer: SceneMixer, rng: Generator) -> Programme:
-    """Talk with gasps, shouts and coughs in it, or else any such sound amid talk would pass for a laugh."""
+    """Return talk with gasps, shouts and coughs in it, which would otherwise pass for laughs."""
     talk = _turns(mixer, rng, ["look-alike in talk"] * _TURNS)
     heard = transmitted(talk.samples, rng) if rng.random() < 0.5 else talk.samples
     if rng.random() < 0.5:
@@ -95,7 +108,7 @@ def recorded(samples: Samples, rng: Generator) -> Samples:
     return heard / (2 * np.abs(heard).max() + 1e-9)
 
 
-def _turns(mixer: SceneMixer, rng: Generator, parts: list[Part | None]) -> Programme:
+def _turns(mixer: SceneMixer, rng: Generator, parts: list[ProgrammePart | None]) -> Programme:
     """Return turns of talk, each followed by its part, if any."""
     manner: Subject = "heated speech" if rng.random() < 0.5 else "speech"
     samples, events, at = np.zeros(75 * SAMPLE_RATE, np.float32), [], 0
@@ -112,7 +125,7 @@ def _turns(mixer: SceneMixer, rng: Generator, parts: list[Part | None]) -> Progr
     return Programme(samples[: at + 2 * SAMPLE_RATE], talker, events)
 
 
-def _sound_of(part: Part, mixer: SceneMixer, rng: Generator) -> tuple[Samples, Source]:
+def _sound_of(part: ProgrammePart, mixer: SceneMixer, rng: Generator) -> tuple[Samples, Source]:
     if part == "look-alike in talk":
         subjects = [subject for subject in LOOK_ALIKES if mixer.has(subject)]
         sound, source = mixer.sound(subjects[rng.integers(len(subjects))], rng.uniform(0.5, _LAUGH_S))

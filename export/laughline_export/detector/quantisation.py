@@ -1,4 +1,4 @@
-"""Turns the network's convolutions into 8-bit integers, which run in half the time."""
+"""Turns the two networks' weights into 8-bit integers, which are smaller and run faster."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,5 +44,23 @@ def quantise(network: bytes, windows: Iterable[NDArray[np.float32]]) -> bytes:
             nodes_to_exclude=[node.name for node in in_float],
             per_channel=True,
             reduce_range=True,  # or sums overflow on processors with AVX2 alone
+        )
+        return quantised.read_bytes()
+
+
+def quantise_encoder(encoder: bytes) -> bytes:
+    """Return the encoder with its matrix products in 8 bits. Each call sets the ranges of its own values."""
+    from onnxruntime import quantization
+
+    with TemporaryDirectory() as folder:
+        quantised = Path(folder, "quantised.onnx")
+        graph = onnx.load_from_string(encoder)
+        quantization.quantize_dynamic(
+            graph,
+            quantised,
+            op_types_to_quantize=["MatMul"],
+            nodes_to_exclude=[node.name for node in graph.graph.node if node.name.startswith("/heads")],
+            per_channel=True,
+            reduce_range=True,
         )
         return quantised.read_bytes()

@@ -1,16 +1,41 @@
-"""Asks the teacher which bursts are laughs, since their labels give only the emotion that was asked for."""
+"""Asks a model which bursts are laughs, since their labels give only the emotion that was asked for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import scale
 
-from laughline_export.detector.corpus import Source
+from laughline.detect.candidate_features import evidence_names
+from laughline.detect.segmenter import Segmenter
+from laughline_export.detector.corpus import CorpusClip, Source
+from laughline_export.detector.trials import candidates_in
 from laughline_export.evaluation.folds import subject_folds
 from laughline_export.evaluation.learners import logistic
 
 _FOLDS = 5
+_CLARITY = evidence_names().index("laugh_best_3")
+_MAYBE_A_LAUGH, _SURELY_A_LAUGH = 0.3, 0.8
+
+
+def sort_bursts(clips: Sequence[CorpusClip], segmenter: Segmenter) -> list[CorpusClip]:
+    """Leave out the bursts whose labels the small network doubts, and make laughs of clear ambiguous ones."""
+    kept = []
+    for clip in clips:
+        source = clip.source
+        if not source.is_amusement and source.role not in ("ambiguous", "exclamation"):
+            kept.append(clip)
+            continue
+        clarity = max(
+            (found.evidence[_CLARITY] for found in candidates_in(clip.samples, segmenter)), default=0
+        )
+        if source.role == "ambiguous":
+            if clarity >= _SURELY_A_LAUGH:
+                kept.append(replace(clip, source=replace(source, label="laugh")))
+        elif source.is_amusement == (clarity >= _MAYBE_A_LAUGH):
+            kept.append(clip)
+    return kept
 
 
 def relabel_bursts(

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from laughline.audio import SAMPLE_RATE, Samples
-from laughline.detect import SLOT_SAMPLES
+from laughline.detect import SLOT_SAMPLES, SLOTS_PER_STEP
 from laughline.detect.levels import levels_db, quietest_db
+from laughline.detect.network import HEADS
 from laughline_export.augment import active_rms, add_noise, at_speed, reverberate
 from laughline_export.detector import voices
 from laughline_export.detector.broadcast import transmitted
-from laughline_export.detector.corpus import Clip, Role, Source
+from laughline_export.detector.corpus import CorpusClip, Role, Source
 
 Subject = Role | Literal["heated speech", "vowel", "syllables"]
 
@@ -24,6 +25,10 @@ _MADE_FROM: dict[Subject, Role] = {
     "heated speech": "speech", "vowel": "speech", "syllables": "speech", "crowd": "laugh",
 }  # fmt: skip
 _REPEATED: dict[Subject, float] = {"cough": 0.2, "call": 0.25, "other": 0.2, "cry": 0.1, "distress": 0.04}
+_HEADS_OF: dict[Subject, tuple[str, ...]] = {
+    "laugh": ("laugh",), "ambiguous": ("laugh",), "crowd": ("laugh", "crowd"), "cough": ("cough",),
+    "cry": ("cry",), "distress": ("cry",), "speech": ("speech",), "heated speech": ("speech",),
+}  # fmt: skip
 _FADE = np.linspace(0, 1, 240, dtype=np.float32)
 _PAUSE_SLOTS = 15  # a pause this short is part of the sound
 
@@ -35,6 +40,14 @@ class Scene:
     source: Source
     sounding: NDArray[np.bool_]  # the slots in which the subject sounds
     talk: NDArray[np.bool_]  # the slots in which someone else speaks
+
+    def labels(self) -> NDArray[np.float32]:
+        """Return (steps, HEADS): the share of each step in which each head's sound is heard."""
+        slots = np.zeros((len(self.sounding), len(HEADS)), np.float32)
+        slots[:, HEADS.index("speech")] = self.talk
+        for head in _HEADS_OF.get(self.subject, ()):
+            slots[self.sounding, HEADS.index(head)] = 1
+        return np.asarray(slots.reshape(-1, SLOTS_PER_STEP, len(HEADS)).mean(axis=1), np.float32)
 
 
 def sounding_slots(samples: Samples) -> NDArray[np.bool_]:
@@ -60,10 +73,10 @@ def levelled(sound: Samples) -> Samples:
 class SceneMixer:
     """Draws sounds and scenes from a set of clips. A group's share grows more slowly than its length."""
 
-    def __init__(self, clips: Sequence[Clip], rng: Generator) -> None:
+    def __init__(self, clips: Sequence[CorpusClip], rng: Generator) -> None:
         self._rng = rng
         self.responses = [clip.samples for clip in clips if clip.source.role == "room"]
-        self._clips: dict[Role, list[Clip]] = {}
+        self._clips: dict[Role, list[CorpusClip]] = {}
         group_s: dict[tuple[Role, str], float] = defaultdict(float)
         for clip in clips:
             self._clips.setdefault(clip.source.role, []).append(clip)
@@ -76,6 +89,14 @@ class SceneMixer:
 
     def has(self, subject: Subject) -> bool:
         return _MADE_FROM.get(subject, subject) in self._clips
+
+    def subjects(self, shares: dict[Subject, float], count: int) -> list[Subject]:
+        """Draw subjects by their shares, among those that the clips can give."""
+        subjects = [subject for subject in shares if self.has(subject)]
+        weights = np.array([shares[subject] for subject in subjects])
+        return [
+            subjects[index] for index in self._rng.choice(len(subjects), count, p=weights / weights.sum())
+        ]
 
     def scene(self, subject: Subject, seconds: float) -> Scene:
         rng, length = self._rng, int(seconds * SAMPLE_RATE)
@@ -93,9 +114,9 @@ class SceneMixer:
             speech = self.fill(manner, length) * random_gain(rng, -6, 12)
             # Mostly the talk stops for the sound; sometimes it carries on beneath it.
             before, after = (int(rng.uniform(-0.03, 0.2) * SAMPLE_RATE) for _ in range(2))
-            beneath = min(1, rng.uniform(0.15, 0.9) / (active_rms(speech) + 1e-9)) * (rng.random() < 0.35)
+            beneath = min(1, rng.uniform(0.15, 0.9) / (active_rms(speech) + 1e-9))
             gain = np.ones(length, np.float32)
-            gain[max(0, start - before) : stop + after] = beneath
+            gain[max(0, start - before) : stop + after] = beneath if rng.random() < 0.35 else 0
             speech *= ndimage.uniform_filter1d(gain, 400)
             talk = sounding_slots(speech + samples) & ~sounding
             samples = samples + speech
@@ -138,7 +159,7 @@ class SceneMixer:
         return np.resize(sound, length)
 
     def _heated(self, seconds: float) -> tuple[Samples, Source]:
-        """The corpus's speech is read calmly, so a quarrel is made of it: higher, faster and strained."""
+        """Make a quarrel of the corpus's calmly read speech: higher, faster and strained."""
         rng = self._rng
         speed = rng.uniform(1.1, 1.85)
         sound, source = self._excerpt("speech", 1.5 * seconds * speed)
@@ -153,7 +174,7 @@ class SceneMixer:
         return levelled(voices.strained(sound, rng) if rng.random() < 0.75 else sound), source
 
     def _crowd(self, length: int) -> tuple[Samples, Source]:
-        """A recorded audience, or else 4 to 20 laughs that start together in a hall."""
+        """Return a recorded audience, or else 4 to 20 laughs that start together in a hall."""
         rng = self._rng
         if "crowd" in self._clips and rng.random() < 0.35:
             return self._voiced("crowd", length / SAMPLE_RATE)
@@ -168,7 +189,7 @@ class SceneMixer:
         return levelled(reverberate(crowd, rng, direct_db=rng.uniform(-10, 3))), source
 
     def _repeated(self, role: Role) -> tuple[Samples, Source]:
-        """A coughing fit, a volley of barks, a run of knocks: rhythm alone must not make a laugh."""
+        """Repeat a cough, a bark or a knock in a laugh's rhythm, so that rhythm alone proves nothing."""
         rng = self._rng
         sound, source = self._voiced(role, 1)
         sound = sound[max(0, int(np.argmax(np.abs(sound) > 0.3 * np.abs(sound).max())) - 400) :]
@@ -182,7 +203,7 @@ class SceneMixer:
         return np.concatenate(notes), source
 
     def _throat_clearing(self) -> tuple[Samples, Source]:
-        """The corpus has none, so it is made of one to three muffled, rasping grunts and coughs."""
+        """Make throat clearing, which the corpus lacks, of one to three rasping grunts and coughs."""
         rng, parts = self._rng, []
         for _ in range(rng.integers(1, 4)):
             sound, source = self._voiced("speech" if rng.random() < 0.5 else "cough", rng.uniform(0.2, 0.45))
@@ -197,11 +218,17 @@ class SceneMixer:
         sound = at_speed(sound, speed)
         if rng.random() < (0.4 if role == "speech" else 0.15):
             sound = voices.theatrical(sound, rng)
-        if role not in ("other", "music") and rng.random() < 0.35:
+        is_voice = role not in ("other", "music")
+        # Not laughs alone, or else any weak or muffled voice would pass for one.
+        if is_voice and rng.random() < (0.2 if role == "laugh" else 0.1):
+            sound = voices.weakened(sound, rng)
+        elif is_voice and rng.random() < 0.3:
             breath = min(1, rng.uniform(0, 1.25)) ** 2 if rng.random() < 0.35 else 0
             scale = rng.uniform(0.88, 1.14) / speed**0.7
             sound = voices.revoiced(sound, rng, breath=breath, formant_scale=scale)
-        return levelled(voices.strained(sound, rng) if rng.random() < 0.12 else sound), source
+        if rng.random() < 0.24:
+            sound = voices.strained(sound, rng) if rng.random() < 0.5 else voices.softened(sound, rng)
+        return levelled(sound), source
 
     def _excerpt(self, role: Role, seconds: float) -> tuple[Samples, Source]:
         """Return a part of a clip that has sound in it, cut at quiet moments."""
@@ -218,6 +245,6 @@ class SceneMixer:
         start, stop = (cut - 4 + int(levels[cut - 4 : cut + 4].argmin()) for cut in (start, start + slots))
         return samples[start * SLOT_SAMPLES : (stop + 1) * SLOT_SAMPLES], clip.source
 
-    def _pick(self, role: Role) -> Clip:
+    def _pick(self, role: Role) -> CorpusClip:
         weights = self._weights[role]
         return self._clips[role][int(np.searchsorted(weights, self._rng.uniform(0, weights[-1])))]

@@ -1,4 +1,4 @@
-"""The network that ships: 1.92 s of mel energies in, a logit per head and an embedding per step out."""
+"""The small network as PyTorch trains it: 1.92 s of mel energies in, logits and an embedding per step out."""
 
 import io
 
@@ -12,9 +12,16 @@ _RANGE = 1e-6  # 60 dB under the window's peak, everything is silence
 _DILATIONS = (1, 2, 4, 6, 1)
 
 
-def fast_arithmetic() -> torch.autocast:
+def fast_arithmetic(enabled: bool = True) -> torch.autocast:
     """Return a context that computes in bfloat16 if the processor has it, which halves the time."""
-    return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
+    return torch.autocast("cpu", enabled=enabled and torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
+def exported(module: nn.Module, input_shape: list[int], input_name: str) -> bytes:
+    """Return a module as an ONNX graph, and leave it in evaluation mode."""
+    graph, example = io.BytesIO(), (torch.ones(input_shape),)
+    torch.onnx.export(module.eval(), example, graph, input_names=[input_name], opset_version=17, dynamo=False)
+    return graph.getvalue()
 
 
 def _layer(
@@ -25,7 +32,7 @@ def _layer(
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class Student(nn.Module):  # type: ignore[misc]
+class SmallNetwork(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.spectral = nn.Sequential(
@@ -53,13 +60,4 @@ class Student(nn.Module):  # type: ignore[misc]
         return torch.cat([self.heads(embedding), embedding], 2)
 
     def to_onnx(self) -> bytes:
-        graph = io.BytesIO()
-        torch.onnx.export(
-            self.eval(),
-            (torch.ones(WINDOW_SHAPE),),
-            graph,
-            input_names=["mel"],
-            opset_version=17,
-            dynamo=False,
-        )
-        return graph.getvalue()
+        return exported(self, WINDOW_SHAPE, "mel")

@@ -10,15 +10,15 @@ from laughline.audio import SAMPLE_RATE
 from laughline.detect import SLOTS_PER_STEP
 from laughline_export.detector.student import fast_arithmetic
 
-TEACHER, WIDTH = "openai/whisper-base", 512
+WHISPER, WIDTH = "openai/whisper-base", 512
 # By a linear probe, no later layer tells laughs from sobs and shouts better.
 _LAYERS = 3
 
 
-class Teacher:
+class WhisperTeacher:
     def __init__(self) -> None:
         self._extractor = WhisperFeatureExtractor()
-        self._encoder = WhisperModel.from_pretrained(TEACHER).encoder.eval()
+        self._encoder = WhisperModel.from_pretrained(WHISPER).encoder.eval()
 
     def embed(self, sounds: list[NDArray[np.float32]]) -> NDArray[np.float16]:
         """Return (sounds, steps, width) for sounds of one length.

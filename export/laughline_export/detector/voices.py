@@ -58,6 +58,19 @@ def revoiced(samples: Samples, rng: Generator, *, breath: float, formant_scale: 
     return istft(changed, len(samples))
 
 
+def weakened(samples: Samples, rng: Generator) -> Samples:
+    """Make a voice as Parkinson's disease may: flatter in pitch and loudness, slower and breathier."""
+    speed = rng.uniform(0.75, 1)
+    flat = _flatter_in_level(_flatter_in_pitch(samples, rng.uniform(0.3, 1)), rng.uniform(0, 0.5))
+    return revoiced(at_speed(flat, speed), rng, breath=rng.uniform(0.1, 0.7), formant_scale=1 / speed)
+
+
+def softened(samples: Samples, rng: Generator) -> Samples:
+    """Take away the treble, as a soft voice or a closed mouth does."""
+    muffler = signal.butter(rng.integers(1, 3), rng.uniform(500, 2000), fs=SAMPLE_RATE)
+    return np.asarray(signal.lfilter(*muffler, samples), np.float32)
+
+
 def in_the_voice_of(speech: Samples, voice: Samples) -> Samples:
     """Give speech the pitch and strain of a held cry or shout, by cross-synthesis."""
     words, source = stft(speech), stft(np.resize(voice, len(speech)))
@@ -125,6 +138,26 @@ def sniffs(rng: Generator) -> Samples:
     air = np.concatenate(swells) * rng.standard_normal(sum(map(len, swells)))
     peaks = [signal.iirpeak(hz, rng.uniform(2, 9), SAMPLE_RATE) for hz in rng.uniform(1300, 7000, 3)]
     return np.asarray(sum(signal.lfilter(*peak, air) * rng.uniform(0.2, 1) for peak in peaks), np.float32)
+
+
+def _flatter_in_pitch(samples: Samples, share: float) -> Samples:
+    """Take that share out of each note's distance from the median pitch, by resampling."""
+    log_hz = np.log(pitch_track(samples))
+    voiced = np.flatnonzero(~np.isnan(log_hz))
+    if not len(voiced):
+        return samples
+    # The median filter and the limit keep the tracker's octave errors out.
+    deviation = ndimage.median_filter(log_hz[voiced] - np.median(log_hz[voiced]), 5).clip(-0.35, 0.35)
+    time = np.arange(len(samples))
+    clock = np.cumsum(np.exp(share * np.interp(time, (voiced + 0.5) * SLOT_SAMPLES, deviation)))
+    return np.asarray(np.interp(np.arange(clock[-1]), clock, samples), np.float32)
+
+
+def _flatter_in_level(samples: Samples, share: float) -> Samples:
+    """Take that share out of each note's distance in dB from the loudest, down to 20 dB under it."""
+    power = ndimage.uniform_filter1d(samples**2, 6 * SLOT_SAMPLES)
+    relative = np.maximum(power / (power.max() + 1e-12), 0.01)
+    return np.asarray(samples * relative ** (-share / 2), np.float32)
 
 
 def _vowel_levels(speech: Samples) -> Levels:

@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 from laughline_export.detector.corpus import Source
-from laughline_export.detector.evaluation import Outcome
+from laughline_export.detector.evaluation import ScoredTrials
 from laughline_export.detector.forest import Rows
-from laughline_export.detector.trials import Trial
+from laughline_export.detector.trials import DetectorTrial
 
 
 def threshold(scores):
     """Each score is that of the one candidate in one person's share of 75 minutes of speech."""
     sources = [Source(Path(), "speech", f"person {index}", "") for index in range(len(scores))]
     trials, index = (
-        [Trial(source, "speech", "as recorded", 4500 / len(scores), []) for source in sources],
+        [DetectorTrial(source, "speech", "as recorded", 4500 / len(scores), []) for source in sources],
         np.arange(len(scores)),
     )
     rows = Rows(np.empty((len(scores), 0)), 0 * index, 1 + 0 * index, index.astype(str), index)
-    return Outcome(trials, rows, np.array([[1 - score, score, 0] for score in scores])).threshold()
+    return ScoredTrials(trials, rows, np.array([[1 - score, score, 0] for score in scores])).threshold()
 
 
 @pytest.mark.parametrize(

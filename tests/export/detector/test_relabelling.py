@@ -2,8 +2,11 @@ from pathlib import Path
 
 import numpy as np
 
-from laughline_export.detector.corpus import Source
-from laughline_export.detector.relabelling import relabel_bursts
+from laughline import LaughDetector
+from laughline_export.detector.corpus import CorpusClip, Source
+from laughline_export.detector.relabelling import relabel_bursts, sort_bursts
+from tests.support.rig import SAMPLE
+from tests.support.sounds import noise
 
 # The label, whether the teacher hears a laugh, the number of scenes, and whether it ends up as a laugh.
 CASES = [
@@ -24,3 +27,14 @@ def test_a_burst_is_a_laugh_if_the_teacher_hears_one_but_a_laugh_or_a_sob_keeps_
 
     relabel_bursts(laughter, sounding, embeddings.astype(np.float16), subjects, sources)
     assert np.array_equal(laughter > 0.5, (sounding > 0) & expected[:, None])
+
+
+def test_the_encoder_learns_only_from_bursts_whose_labels_the_small_network_bears_out():
+    def roles(sound):
+        labels = ("amusement", "elation", "relief", "sadness", "laugh")
+        clips = [CorpusClip(Source(Path(), label, label, ""), sound.astype(np.float16)) for label in labels]
+        return {clip.source.group: clip.source.role for clip in sort_bursts(clips, LaughDetector().segmenter)}
+
+    certain = {"sadness": "distress", "laugh": "laugh"}
+    assert roles(SAMPLE[56_000:100_000]) == {"amusement": "laugh", "elation": "laugh", **certain}
+    assert roles(noise(2, -30)) == {"relief": "exclamation", **certain}
