@@ -16,12 +16,12 @@ EVERY_NTH = {
     "read speech": 8, "radio": 2, "television": 2, "stand-up": 2, "music": 2,
 }  # fmt: skip
 AT_LEAST = {
-    "close": 0.91, "quiet": 0.88, "room": 0.8, "noisy room": 0.73, "in talk": 0.91, "over television": 0.73,
-    "amusement": 0.7, "amusement in a room": 0.62,
+    "close": 0.91, "quiet": 0.9, "room": 0.83, "noisy room": 0.77, "in talk": 0.91, "over television": 0.73,
+    "amusement": 0.77, "amusement in a room": 0.72, "weakened in a room": 0.77,
 }  # fmt: skip
 AT_MOST = {
     "distress": 0.05, "distress in a room": 0.05, "cough": 0.05, "baby": 0.12, "noise": 0.03, "vowel": 0.08,
-    "on television": 0.43,
+    "on television": 0.35,
 }  # fmt: skip
 MOST_EPISODES = {
     "read speech": 2, "radio": 3, "television": 2, "stand-up": 4, "music": 2, "broadcast in a room": 4,
