@@ -2,7 +2,7 @@
 
     python -m benchmarks.change [--years 1000] [--seed 11]
 
-A person has 17 measures: the room's rate and six laugh measures each day, and ten vowel measures each week.
+A person has 16 measures: the room's rate and five laugh measures each day, and ten vowel measures each week.
 The weekly shift is 3 SDs after 20 checks, to be found within four more. The daily shift is 1.5 SDs after four
 months, to be found within 28 days. The peer is the usual rule of thumb, a week's mean beyond three standard
 errors of the baseline's. The exit status is 1 if a target is missed.
@@ -38,7 +38,7 @@ HELD_OUT = (
     Scenario("measures correlate by 0.6, t tails", correlation=0.5, shared=0.6, shape="t4"),
     Scenario("a dose of 4 SDs", correlation=0.5, dose_effect=4),
     Scenario("9 laughs a day, 15% of days missing", correlation=0.5, laughs_a_day=9, missing=0.15),
-    Scenario("a resident's 29 measures", correlation=0.5, is_resident=True),
+    Scenario("a resident's 27 measures", correlation=0.5, is_resident=True),
 )
 
 
@@ -56,19 +56,19 @@ def peer_false_flags(scenario, years, rng):
 
 
 def real_weeks(rng, shuffles):
-    """Return the flags a year among 17 measures like the real ones, in their own order and shuffled."""
+    """Return the flags a year among 16 measures like the real ones, in their own order and shuffled."""
 
     def flags_a_year(people):
         flags = years = 0
         for days, values in people:
             blank = np.zeros_like(values)
             for track in follow(
-                Daily(days, values, blank, blank), [FALSE_FLAGS_A_YEAR / 17] * values.shape[1]
+                Daily(days, values, blank, blank), [FALSE_FLAGS_A_YEAR / 16] * values.shape[1]
             ):
                 if track.baseline:
                     flags += len(track.shifts)
                     years += (days[-1] - track.baseline.last_day) / 365
-        return 17 * flags / years
+        return 16 * flags / years
 
     people = weekly_sessions()
     return flags_a_year(people), flags_a_year(

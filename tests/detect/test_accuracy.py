@@ -6,9 +6,9 @@ Where it can, a bound leaves room for two clips to flip, as another processor's 
 import numpy as np
 import pytest
 
-from benchmarks.detector.accuracy import Results
-from benchmarks.detector.rivals import Laughline
-from benchmarks.detector.sounds import sounds
+from tests.support.detector_results import Results
+from tests.support.detector_rivals import Laughline
+from tests.support.detector_sounds import sounds
 from tests.support.environment import shared_folder
 
 EVERY_NTH = {
@@ -16,12 +16,12 @@ EVERY_NTH = {
     "read speech": 8, "radio": 2, "television": 2, "stand-up": 2, "music": 2,
 }  # fmt: skip
 AT_LEAST = {
-    "close": 0.91, "quiet": 0.88, "room": 0.8, "noisy room": 0.73, "in talk": 0.91, "over television": 0.73,
-    "amusement": 0.7, "amusement in a room": 0.62,
+    "close": 0.91, "quiet": 0.9, "room": 0.83, "noisy room": 0.77, "in talk": 0.91, "over television": 0.73,
+    "amusement": 0.77, "amusement in a room": 0.72, "weakened in a room": 0.77,
 }  # fmt: skip
 AT_MOST = {
     "distress": 0.05, "distress in a room": 0.05, "cough": 0.05, "baby": 0.12, "noise": 0.03, "vowel": 0.08,
-    "on television": 0.43,
+    "on television": 0.35,
 }  # fmt: skip
 MOST_EPISODES = {
     "read speech": 2, "radio": 3, "television": 2, "stand-up": 4, "music": 2, "broadcast in a room": 4,
@@ -40,12 +40,6 @@ def heard():
 def test_laughs_are_found(heard, condition, share):
     results, threshold = heard
     assert results.clips(condition, threshold).value >= share
-
-
-@pytest.mark.xfail(strict=True, reason="the detector gives up some laughs to leave out broadcasts and sobs")
-@pytest.mark.parametrize(("condition", "share"), {"quiet": 0.93, "noisy room": 0.85}.items())
-def test_as_many_laughs_are_found_as_in_the_first_release(heard, condition, share):
-    test_laughs_are_found(heard, condition, share)
 
 
 @pytest.mark.parametrize(("condition", "share"), AT_MOST.items())

@@ -83,7 +83,7 @@ def weekly(scenario, rng, days, source="vowel", sound=VOWEL):
 
 
 def person(scenario, rng, days=DAYS):
-    """Return a steady person's series: the room's 7 daily measures and a weekly vowel's 10, or 29 in all."""
+    """Return a steady person's series: the room's 6 daily measures and a weekly vowel's 10, or 27 in all."""
     series = [*everyday(scenario, rng, days), weekly(scenario, rng, days)]
     if scenario.is_resident:
         series += [*everyday(scenario, rng, days, "p"), weekly(scenario, rng, days, "reading", SPEECH)]

@@ -1,6 +1,7 @@
 """The one place that imports onnxruntime. Import it from here, or it sends telemetry."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ _FATAL_ONLY = 4
 class Session:
     """An ONNX graph with one input, on one thread: the default pool spins between calls."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes | Path) -> None:
         import onnxruntime  # a vowel is measured without it
 
         options = onnxruntime.SessionOptions()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from laughline.analysis.checks import RATING_DAYS
 from laughline.data.measures import Measure
 from laughline.data.sounds import LAUGH, SOUND_KINDS, SPEECH, TASKS, SoundKind
+from laughline.data.speech import WATCHED_SPEECH_MEASURES
 
 
 class Meaning(NamedTuple):
@@ -33,10 +34,6 @@ def _means(prefix: str, of_what: str, sound: SoundKind, measures: Iterable[Measu
         },
         **(_score(prefix, of_what) if sound.name in SOUND_KINDS else {}),
     }
-
-
-def _everyday(prefix: str, of_what: str, sound: SoundKind) -> dict[str, Meaning]:
-    return _means(prefix, of_what, sound, (sound.measures[name] for name in sound.watched))
 
 
 _PATIENT = {
@@ -73,9 +70,9 @@ DAY_COLUMNS = {
     ),
     "own_speech_minutes": Meaning("The time of talk that matched the patient's voice print", "min"),
     "visits": Meaning("The number of guided checks", "1"),
-    **_everyday("room_laugh", "Laughs in the room", LAUGH),
-    **_everyday("own_laugh", "The patient's everyday laughs", LAUGH),
-    **_everyday("own_speech", "The patient's everyday speech", SPEECH),
+    **_means("room_laugh", "Laughs in the room", LAUGH, LAUGH.measures.values()),
+    **_means("own_laugh", "The patient's everyday laughs", LAUGH, LAUGH.measures.values()),
+    **_means("own_speech", "The patient's everyday speech", SPEECH, WATCHED_SPEECH_MEASURES),
 }
 VISIT_COLUMNS = {
     **_PATIENT,

@@ -1,4 +1,4 @@
-"""Turns the network's convolutions into 8-bit integers, which run in half the time."""
+"""Turns the two networks' weights into 8-bit integers, which are smaller and run faster."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +13,7 @@ from laughline.models.runtime import Session  # noqa: F401  turns telemetry off 
 _QUANTISED = ["Conv", "Relu", "Transpose", "Reshape", "Unsqueeze"]
 
 
-class _Calibration:
+class _ActivationSamples:
     """The reader that onnxruntime asks for windows."""
 
     def __init__(self, windows: Iterable[NDArray[np.float32]]) -> None:
@@ -37,12 +37,30 @@ def quantise(network: bytes, windows: Iterable[NDArray[np.float32]]) -> bytes:
         quantization.quantize_static(
             fused,
             quantised,
-            _Calibration(windows),
+            _ActivationSamples(windows),
             quant_format=quantization.QuantFormat.QOperator,
             activation_type=quantization.QuantType.QUInt8,
             op_types_to_quantize=_QUANTISED,
             nodes_to_exclude=[node.name for node in in_float],
             per_channel=True,
             reduce_range=True,  # or sums overflow on processors with AVX2 alone
+        )
+        return quantised.read_bytes()
+
+
+def quantise_encoder(encoder: bytes) -> bytes:
+    """Return the encoder with its matrix products in 8 bits. Each call sets the ranges of its own values."""
+    from onnxruntime import quantization
+
+    with TemporaryDirectory() as folder:
+        quantised = Path(folder, "quantised.onnx")
+        graph = onnx.load_from_string(encoder)
+        quantization.quantize_dynamic(
+            graph,
+            quantised,
+            op_types_to_quantize=["MatMul"],
+            nodes_to_exclude=[node.name for node in graph.graph.node if node.name.startswith("/heads")],
+            per_channel=True,
+            reduce_range=True,
         )
         return quantised.read_bytes()

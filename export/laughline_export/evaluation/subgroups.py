@@ -44,7 +44,7 @@ def against_updrs(cohort: Cohort, scores: Floats) -> dict[str, float] | None:
 
 
 def age_matched(ages: Floats, labels: Labels, *, years: float = AGE_MATCH_YEARS) -> Rows:
-    """Given one row per person, return those in the largest set of patient-control pairs alike in age."""
+    """Return the people in the largest set of patient-control pairs alike in age, given a row for each."""
     patients, controls = (np.flatnonzero((labels == label) & np.isfinite(ages)) for label in (1, 0))
     gaps = np.abs(ages[patients, None] - ages[controls])
     left, right = linear_sum_assignment(np.where(gaps <= years, gaps, years * len(ages) + 1))

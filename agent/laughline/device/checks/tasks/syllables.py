@@ -16,7 +16,7 @@ _LEAD_S = 0.3  # of the room, from which the first syllable rises
 _START_SLOTS = round(0.06 / SLOT_S)  # a shorter sound is a click
 
 
-class _Take:
+class _SyllableTake:
     """Holds the TAKE_S seconds that follow the first sound."""
 
     def __init__(self, room_db: float) -> None:
@@ -44,12 +44,12 @@ class SyllablesTask(GuidedTask):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._take: _Take | None = None
+        self._take: _SyllableTake | None = None
 
     def act(self, action: str) -> None:
         match self.stage, action:
             case "syllables_ready", "repeat":
-                self._take = _Take(self.context.room_db)
+                self._take = _SyllableTake(self.context.room_db)
                 self.enter("syllables")
             case "syllables_ready", "end_syllables":
                 self.is_over = True
@@ -75,7 +75,7 @@ class SyllablesTask(GuidedTask):
         timing = (self._take.recorded_s, TAKE_S) if self._take else (0, 0)
         return self.showing(*timing, count=len(self.observations), wanted=TAKES)
 
-    def _measure(self, take: _Take) -> None:
+    def _measure(self, take: _SyllableTake) -> None:
         if not take.recorded_s:
             self._end_take("silence")
             return

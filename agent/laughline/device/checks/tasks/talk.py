@@ -12,7 +12,7 @@ _MIN_OWN_S = 3  # above the room's peaks at the start, so that a radio is not ta
 _MAX_GAPS = 2  # a splice or two hardly moves the means of a minute
 
 
-class _Attempt:
+class _Talk:
     def __init__(self) -> None:
         self.meter, self.gaps = SpeechMeter(), 0
         self.seconds = self.own_s = 0.0
@@ -25,12 +25,12 @@ class TalkTask(GuidedTask):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.language = context.visitor.language
-        self._attempt: _Attempt | None = None
+        self._attempt: _Talk | None = None
 
     def act(self, action: str) -> None:
         match self.stage, action:
             case "talk_ready", "talk":
-                self._attempt = _Attempt()
+                self._attempt = _Talk()
                 self.enter("talk")
             case "talk_ready", "skip_talk":
                 self.is_over = True
@@ -59,7 +59,7 @@ class TalkTask(GuidedTask):
     def view(self) -> View:
         return self.showing(self._attempt.seconds, TALK_S) if self._attempt else self.showing()
 
-    def _measure(self, attempt: _Attempt) -> None:
+    def _measure(self, attempt: _Talk) -> None:
         talk = scored(attempt.meter.result(), check_screener("speech", self.context.settings.state_path))
         problem = talk.problem or ("noise" if attempt.own_s < _MIN_OWN_S else None)
         if problem is None:
