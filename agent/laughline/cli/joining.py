@@ -4,17 +4,11 @@ from pathlib import Path
 
 import click
 
-from laughline.data.errors import InputError, LaughlineError
-from laughline.device.sync import joining
-from laughline.device.sync.sender import send_withdrawals
+from laughline.device.sync.connecting import connect, disconnect
 from laughline.device.system import installation
-from laughline.host import services
 from laughline.host.settings import Settings
 from laughline.link.join_file import read_join_file
-from laughline.link.transport import Account
 from laughline.terminal.options import PATH, settings_options
-
-_WAIT_S = 30
 
 
 @click.command()
@@ -23,18 +17,8 @@ _WAIT_S = 30
 @settings_options
 def join(file: Path, keep_data: bool, settings: Settings) -> None:
     """Join a clinic, with the FILE that its `laughline clinic add-device` wrote."""
-    join_file, is_service = read_join_file(file), installation.is_service(settings)
-    if is_service:
-        services.require_installable()
-    settings = joining.join(join_file, settings, keep_data=keep_data)
-    fault = _tell_clinic(settings)
-    if is_service:
-        installation.install([installation.SYNC], microphone=None)
-    if fault:
-        raise LaughlineError(
-            f"this device is set up as {join_file.username}, but the clinic has not answered ({fault}). "
-            "Nothing is lost meanwhile; `laughline doctor` tries again"
-        )
+    connect(join_file := read_join_file(file), settings, keep_data=keep_data)
+    is_service = installation.is_service(settings)
     sending = "It now sends each hour." if is_service else "Keep `laughline sync` running, to send each hour."
     click.echo(f"Joined {join_file.broker} as {join_file.username}, and the clinic has answered. {sending}")
     click.echo(f"{click.format_filename(file)} holds this device's password, so delete it now.")
@@ -45,26 +29,9 @@ def join(file: Path, keep_data: bool, settings: Settings) -> None:
 @settings_options
 def leave(settings: Settings) -> None:
     """Stop sending to the clinic, and undo its rollouts. The clinic keeps what it has."""
-    if not joining.has_joined(settings.state_path):
-        raise InputError(
-            "this device has joined no clinic; if its settings have a [fleet] section, remove that"
-        )
-    if is_service := installation.is_service(settings):
-        installation.remove_sync()
-    fault = _tell_clinic(settings)  # the last chance for a withdrawal
-    joining.leave(settings.state_path)
-    if is_service:
-        installation.install([], microphone=None)  # so that the touch page no longer speaks of a clinic
+    was_told = disconnect(settings)
     click.echo("This device has left its clinic.")
-    if fault:
+    if not was_told:
         click.echo(
             "! The clinic could not be reached. If anyone has withdrawn consent lately, tell it yourself."
         )
-
-
-def _tell_clinic(settings: Settings) -> str | None:
-    try:
-        send_withdrawals(settings, Account(settings), wait_s=_WAIT_S)
-    except (LaughlineError, OSError) as error:
-        return str(error)
-    return None
