@@ -40,7 +40,7 @@ def views():
         yield stage, {"stage": stage, "level": 0.6, "progress": 0.4, "seconds_left": 3, "wanted": 3}
     yield "next_take", {"stage": "vowel_ready", "count": 1, "wanted": 3}
     yield "soft_take", {"stage": "vowel_ready", "count": 1, "wanted": 3, "was_soft": True}
-    for why in (*get_args(Problem), "gap", "unmeasured"):
+    for why in (*get_args(Problem), "unmeasured"):
         yield f"retry_{why}", {"stage": "vowel_ready", "retry": why, "wanted": 3}
     for why in (None, *get_args(SpeechProblem), "gap"):
         yield f"reading_ready_{why}", {"stage": "reading_ready", "retry": why}

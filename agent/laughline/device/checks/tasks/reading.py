@@ -1,8 +1,14 @@
 """A short passage read aloud, measured as `laughline speech` measures it."""
 
+from collections import deque
+
+import numpy as np
+
 from laughline.audio import Samples
+from laughline.data.scores import Observation
 from laughline.data.speech import KIOSK_TEXT
 from laughline.detect import SLOT_S
+from laughline.device.checks.room import ROOM_S
 from laughline.device.checks.task import Context, GuidedTask, check_screener, stands_out
 from laughline.features.speech.meter import SpeechMeter
 from laughline.screening.speech import scored
@@ -14,14 +20,16 @@ _GONE_S = 35  # a silence this long, with no answer, ends the reading
 _LIMIT_S = 180  # for a room in which the sound never stops
 _SHORTEST_PASSAGE_S = 16
 _WORD_SLOTS = 5  # a shorter sound is a click
+_MIN_SYLLABLES = 55  # the story has about 100 or more in each language, of which the unstressed are missed
+_MIN_OWN_S = 3  # above the room's peaks at the start, so that a radio is not taken for the reader
 _MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
 
 
 class _Attempt:
     def __init__(self, context: Context) -> None:
         self.meter, self.enroller, self.gaps = SpeechMeter(), context.enroller("speech"), 0
-        self.seconds = 0.0
-        self._room_db, self._loud_slots = context.room_db, 0
+        self.seconds = self._own_s = 0.0
+        self._room_db, self._room_peak_db, self._loud_slots = context.room_db, context.room_peak_db, 0
         self._first_word_s: float | None = None
         self._last_word_s = 0.0
 
@@ -35,12 +43,23 @@ class _Attempt:
     def is_finished(self) -> bool:
         return self.seconds >= _LIMIT_S or self.seconds - self._last_word_s >= _GONE_S
 
+    def problem(self, reading: Observation) -> str | None:
+        """Return why what was heard is not this person's reading of the story, if it is not."""
+        if reading.problem is not None:
+            return reading.problem
+        if self._own_s < _MIN_OWN_S:
+            return "noise"
+        syllables = (reading.measures["speech_s"] or 0) * (reading.measures["speech_rate_hz"] or 0)
+        return "too_short" if syllables < _MIN_SYLLABLES else None
+
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
         self.meter.push(samples)
         if self.enroller is not None:
             self.enroller.push(samples)
         for level_db in levels_db:
             self.seconds += SLOT_S
+            if stands_out(level_db, self._room_peak_db):
+                self._own_s += SLOT_S
             self._loud_slots = self._loud_slots + 1 if stands_out(level_db, self._room_db) else 0
             if self._loud_slots >= _WORD_SLOTS:
                 self._first_word_s, self._last_word_s = self._first_word_s or self.seconds, self.seconds
@@ -55,10 +74,12 @@ class ReadingTask(GuidedTask):
         super().__init__(context)
         self.language = context.visitor.language
         self._attempt: _Attempt | None = None
+        self._waiting_db: deque[float] = deque(maxlen=round(ROOM_S / SLOT_S))
 
     def act(self, action: str) -> None:
         match self.stage, action:
             case "reading_ready", "read":
+                self._notice_quieter_room()
                 self._attempt = _Attempt(self.context)
                 self.enter("reading")
             case "reading_ready", "skip_reading":
@@ -67,7 +88,9 @@ class ReadingTask(GuidedTask):
                 self._measure(self._attempt)
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
-        if self._attempt is not None:
+        if self._attempt is None:
+            self._waiting_db.extend(levels_db)
+        else:
             self._attempt.hear(samples, levels_db)
             self.enter("reading_paused" if self._attempt.may_be_finished else "reading")
             if self._attempt.is_finished:
@@ -83,14 +106,21 @@ class ReadingTask(GuidedTask):
         if self._attempt is not None:
             self._end_attempt()
 
+    def _notice_quieter_room(self) -> None:
+        """Lower the room's levels if a radio has been turned off since they were measured."""
+        if len(self._waiting_db) == self._waiting_db.maxlen:
+            median_db, peak_db = np.percentile(self._waiting_db, [50, 90]).tolist()
+            if peak_db < self.context.room_db:
+                self.context.room_db, self.context.room_peak_db = median_db, peak_db
+
     def _measure(self, attempt: _Attempt) -> None:
         reading = scored(attempt.meter.result(), check_screener("speech", self.context.settings.state_path))
-        if reading.problem is None:
+        if (problem := attempt.problem(reading)) is None:
             self.observations, self.is_over = [reading], True
             if attempt.enroller is not None:
                 attempt.enroller.flush()
                 self.voice = attempt.enroller.voice()
-        self._end_attempt(reading.problem)
+        self._end_attempt(problem)
 
     def _end_attempt(self, retry: str | None = None) -> None:
         self._attempt = None
