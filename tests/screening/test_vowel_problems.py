@@ -15,6 +15,7 @@ from laughline.data.problems import ADVICE, Problem
 from laughline.screening.screener import Screener
 from laughline.screening.vowel import MAX_TAKE_S, observe
 from tests.support.sounds import noise
+from tests.support.speech import speech
 from tests.support.vowels import RATE, vowel
 
 
@@ -50,6 +51,8 @@ def heard(shared, label):
         (lambda: with_pauses(vowel(2.1))[: 3 * RATE] + noise(3, -24), "noise"),
         (lambda: with_pauses(vowel(0.6)), "too_short"),
         (lambda: vowel(0.05), "too_short"),
+        (lambda: vowel(4, 210)[: 3 * RATE] + 0.15 * speech(3), "background"),
+        (lambda: np.delete(vowel(3), np.arange(1000, 46_000, 3100)[:, None] + np.arange(40)), "gap"),
         (lambda: clipped_at(RATE), "clipping"),
         (lambda: clipped_at(48_000), "clipping"),
         (lambda: clipped_at(RATE) / 5, "clipping"),
@@ -67,11 +70,24 @@ def test_an_unusable_take_gets_its_reason(make, problem):
         lambda: vowel(jitter=2, shimmer=12, hnr_db=12),
         lambda: vowel(tremor=8, swell=40),
         lambda: vowel(f0_hz=200, jitter=0, shimmer=0, tremor=0, hnr_db=80),
+        lambda: vowel(f0_hz=62),
     ],
-    ids=["soft", "breathy", "rough", "shaky", "perfectly periodic"],
+    ids=["soft", "breathy", "rough", "shaky", "perfectly periodic", "very low"],
 )
 def test_a_disordered_voice_is_not_rejected(make):
     assert measure_take(make()).problem is None
+
+
+@pytest.mark.parametrize("name", ["77fccf", "b13e2e", "7d1624"])
+def test_a_patients_shaking_or_breaking_vowel_is_not_taken_for_words(shared, name):
+    assert measure_take(read_file(shared / f"data/italian/vowel_a/{name}-1-1.flac")).problem is None
+
+
+def test_zeros_before_a_take_do_not_hide_its_noise():
+    noisy = with_pauses(vowel(2.1))[: 3 * RATE] + noise(3, -40)
+    alone, padded = measure_take(noisy).measures, measure_take(np.pad(noisy, (RATE // 4, 0))).measures
+    assert padded["snr_db"] == pytest.approx(alone["snr_db"], abs=1)
+    assert padded["hnr_db"] is None
 
 
 def test_a_take_that_clips_only_at_its_start_is_measured_on_the_rest():

@@ -3,7 +3,9 @@
 import numpy as np
 
 RATE = 16_000
-_WAVE = sum(np.sin(2 * np.pi * n * np.arange(4096) / 4096 + n * n) / n for n in range(1, 16))
+_HARMONICS = [np.sin(2 * np.pi * n * np.arange(4096) / 4096 + n * n) / n for n in range(1, 16)]
+_WAVE = sum(_HARMONICS)
+_VOWELS = np.array([_WAVE, sum(_HARMONICS[:7]) + 0.03 * sum(_HARMONICS[7:])])  # a bright one and a dull one
 
 
 def speech(
@@ -21,7 +23,8 @@ def speech(
     counts = np.round(2 * syllable_hz * (1 + speeding * ((phrase * (2 + pause_s) + 1) / seconds - 0.5)))
     swell = np.abs(np.sin(np.pi * counts * into / 2)) ** 1.5 + 0.05
     gain = 10 ** (loudness_sd * (-1) ** phrase / 20)
-    voice = _WAVE[(cycles % 1 * len(_WAVE)).astype(int)] * swell * gain * speaking
+    vowels = (counts * into / 2).astype(int) % 2
+    voice = _VOWELS[vowels, (cycles % 1 * len(_WAVE)).astype(int)] * swell * gain * speaking
     return (0.1 * voice + rng.normal(0, 1e-4, len(time))).astype(np.float32)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Problem = Literal["silence", "speech", "laughter", "clipping", "noise", "too_short"]
+Problem = Literal["silence", "speech", "laughter", "clipping", "noise", "too_short", "background", "gap"]
 
 # For each problem, and for each reason that a take with none gets no score.
 ADVICE = {
@@ -12,6 +12,8 @@ ADVICE = {
     "clipping": "The sound was too loud and clipped. Move back, or turn the microphone's gain down.",
     "noise": "There was too much noise to hear a voice clearly. Make the room quiet, or move closer.",
     "too_short": "The vowel was too short. Take a deep breath and hold “aah” for about five seconds.",
+    "background": "Talk or music was heard under the vowel. Turn any radio off, and ask others to be quiet.",
+    "gap": "The recording skips or clicks, which reads as a rough voice. Try again, or use another recorder.",
     "unfamiliar": (
         "The sound is unlike the voices that the model learnt from. "
         "Say “aah” in your usual voice, close to the microphone."

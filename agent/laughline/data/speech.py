@@ -29,7 +29,18 @@ SPEECH_MEASURES = (
     Measure("speech_s", "Length of the speech", "s", (12, 15, 18, 21, 25, 30, 45, 60, 90)),
 )
 
-SpeechProblem = Literal["silence", "noise", "music", "vowel", "too_short", "several_voices"]
+SpeechProblem = Literal[
+    "silence",
+    "noise",
+    "music",
+    "vowel",
+    "too_short",
+    "several_voices",
+    "background",
+    "syllables",
+    "no_pauses",
+    "sped_up",
+]
 
 SPEECH_ADVICE = {
     "silence": "Only silence was heard. Check the microphone, move closer, and speak.",
@@ -38,6 +49,10 @@ SPEECH_ADVICE = {
     "vowel": "That sounded like a held vowel. Read or talk as usual; `laughline vowel` measures vowels.",
     "too_short": "There were under ten seconds of speech. Read or talk for about a minute.",
     "several_voices": "That sounded like two people. Record one person, with nobody else speaking.",
+    "background": "Talk or music was too loud behind the voice. Turn any radio off, and ask for quiet.",
+    "syllables": "That sounded like one syllable over and over. Read or talk as usual.",
+    "no_pauses": "No pause for breath was heard. Use an unedited recording, with nobody else speaking.",
+    "sped_up": "The speech is too high and fast. The file may state a wrong sample rate; export it again.",
     "unfamiliar": "The speech is unlike any that the model knows, or the room hid a measure that it needs.",
     "unvalidated": "The speech model has not held in its latest test, so it gives no score.",
     "no_model": "No speech model is installed. Train one with `laughline train speech`.",

@@ -62,7 +62,7 @@ def _edge_gain(position: Signal) -> Signal:
     return gain
 
 
-def frame_means(signal: Signal, length: int) -> Signal:
+def frame_means(signal: Signal | Mask, length: int) -> Signal:
     """Return the mean of each of `centred_frames`, at a cost that does not grow with their length."""
     total = np.cumsum(np.pad(signal, (length // 2 + 1, length)), dtype=np.float64)
     means: Signal = (total[length:] - total[:-length])[: len(signal) : HOP_SAMPLES] / length

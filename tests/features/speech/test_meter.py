@@ -4,13 +4,16 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from laughline.audio.files import read_file
 from laughline.data.speech import SPEECH_MEASURES
 from laughline.features.signals import band_pass
 from laughline.features.speech.meter import SpeechMeter
 from laughline_export.augment import reverberate
+from tests.support.checks import real_reading
 from tests.support.sounds import noise
 from tests.support.speech import RATE, speech, tune
 from tests.support.vowels import vowel
@@ -82,6 +85,11 @@ def test_minutes_of_quiet_around_speech_are_neither_speech_nor_pauses():
         (lambda: np.concatenate([vowel(6, 180), vowel(6, 90)]), "vowel"),
         (lambda: vowel(12, swell=80), "vowel"),
         (tune, "music"),
+        (
+            lambda: speech(14, pause_s=1) + 0.18 * tune()[: 14 * RATE],
+            "background",
+        ),
+        (lambda: speech(pause_s=0.2), "no_pauses"),
         (lambda: np.pad(speech(9), 5 * RATE), "too_short"),
         (lambda: np.concatenate([speech(10, 110, f0_sd=2), speech(10, 200, f0_sd=2)]), "several_voices"),
     ],
@@ -90,6 +98,35 @@ def test_what_is_not_one_persons_speech_gets_its_cause(make, problem):
     found = heard(make())
     assert found.problem == problem
     assert list(found.measures) == [measure.name for measure in SPEECH_MEASURES]
+
+
+def test_a_radio_behind_the_speaker_moves_neither_pitch_spread_nor_pauses():
+    voice = speech(f0_sd=1, pause_s=1)
+    radio = band_pass(speech(f0_hz=200, f0_sd=3, pause_s=0.1, syllable_hz=4, seed=1), 300, 4000)
+    alone, found = heard(voice), heard(voice + 0.25 * radio)
+    assert found.problem is None
+    for name in ("f0_sd_semitones", "pause_mean_s"):
+        assert found.measures[name] == pytest.approx(alone.measures[name], rel=0.1)
+
+
+@pytest.mark.parametrize("at_s", [0, 13, 26])
+def test_the_turn_of_someone_with_another_pitch_is_left_out(at_s):
+    found = heard(np.insert(speech(26, f0_sd=1), at_s * RATE, speech(7.8, 175, seed=1)))
+    assert found.problem is None
+    assert found.measures["f0_sd_semitones"] == pytest.approx(1, rel=0.15)
+
+
+def test_a_reading_at_twice_its_rate_is_refused_as_sped_up(shared):
+    assert heard(soxr.resample(real_reading(shared, seconds=40), 2 * RATE, RATE)).problem == "sped_up"
+
+
+def test_one_syllable_over_and_over_is_no_reading(shared):
+    samples = read_file(shared / "data/italian/syllables_pa/03d574-1-1.opus")
+    assert heard(np.resize(samples, 30 * RATE)).problem == "syllables"
+
+
+def test_zeros_before_a_recording_do_not_hide_its_noise():
+    assert heard(np.zeros(3 * RATE, np.float32), speech(15) + noise(15, -22)).problem == "noise"
 
 
 def test_a_monotone_is_speech():

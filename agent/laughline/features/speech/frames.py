@@ -5,6 +5,7 @@ import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from laughline.audio import SAMPLE_RATE, Samples
+from laughline.features.hum import STRETCH_S, without_hum
 from laughline.features.pitch import PitchTracker
 from laughline.features.signals import FRAME_RATE, Signal
 from laughline.features.spectra import band_energies
@@ -17,6 +18,7 @@ ROWS = 2 * CANDIDATES + len(_BAND_EDGES_HZ)
 
 _RATE = 8000
 _HOP_SAMPLES = _RATE // FRAME_RATE
+_HUM_SAMPLES = STRETCH_S * _RATE
 _TRACKER = PitchTracker(FLOOR_HZ, CEILING_HZ, window_samples=3 * _RATE // FLOOR_HZ, rate=_RATE)
 _BLOCK_FRAMES = 200  # their spectra fit in a processor's cache
 _HZ = np.fft.rfftfreq(_TRACKER.fft_size, 1 / _RATE)
@@ -28,16 +30,22 @@ _PITCH_WEIGHTS = (np.clip(_HZ / 40 - 1, 0, 1) / (1 + (_HZ / 900) ** 4)).astype(n
 
 
 class SpeechFramer:
-    """Describes each frame of a stream. It holds at most a frame of audio between calls."""
+    """Describes each frame of a stream. It holds under six seconds of audio between calls."""
 
     def __init__(self) -> None:
         self._resampler = soxr.ResampleStream(SAMPLE_RATE, _RATE, 1)
+        self._raw: Samples = np.empty(0, np.float32)  # with any hum still in it
         self._pending: Samples = np.empty(0, np.float32)
 
     def push(self, samples: Samples, *, last: bool = False) -> Signal:
         """Return (ROWS, frames): candidate pitches, their strengths, their band's power, and each band's."""
         narrow = self._resampler.resample_chunk(np.ascontiguousarray(samples, np.float32), last=last)
-        self._pending = np.concatenate([self._pending, narrow])
+        raw = np.concatenate([self._raw, narrow])
+        # Half a stretch is kept back, so that the last is long enough to show its hum.
+        whole = max(0, len(raw) - _HUM_SAMPLES // 2) // _HUM_SAMPLES * _HUM_SAMPLES
+        self._raw = raw[whole:].copy()
+        stretches = [raw[:whole], self._raw] if last else [raw[:whole]]
+        self._pending = np.concatenate([self._pending, *(without_hum(each, _RATE) for each in stretches)])
         if len(self._pending) < len(_TRACKER.window):
             return np.empty((ROWS, 0))
         frames = sliding_window_view(self._pending, len(_TRACKER.window))[::_HOP_SAMPLES]

@@ -21,6 +21,9 @@ _SLIP_SEMITONES = 9  # further than this from the median, the voice has creaked 
 _PITCH_EDGES = np.arange(12 * np.log2(FLOOR_HZ) - 1, 12 * np.log2(CEILING_HZ) + 1, 0.05)
 _PITCH_CENTRES = (_PITCH_EDGES[1:] + _PITCH_EDGES[:-1]) / 2
 
+_BREATHLESS_FRAMES = 15 * FRAME_RATE  # nobody speaks for so long on one breath
+_NEED_PAUSES = ("pause_percent", "pause_mean_s", "speech_rate_hz")
+
 # With a smaller fall of level when a sound stops, these measures lose their rank among people.
 _MIN_FALL_DB = {"loudness_sd_db": 13, "articulation_rate_hz": 13, "rate_change_percent": 20}
 
@@ -39,7 +42,7 @@ class SpeechResult(Struct, frozen=True):
 class SpeechMeter:
     """Measures speech. Push chunks of any size, then call `result` once.
 
-    It holds under 0.1 s of audio, and 45 s of levels.
+    It holds under six seconds of audio, and 45 s of levels.
     """
 
     def __init__(self) -> None:
@@ -51,6 +54,7 @@ class SpeechMeter:
         self._last_stop = -np.inf  # of sound, in frames from the start of the next passage
         self._speech_frames = self._pause_frames = self._pauses = self._syllables = 0
         self._syllable_times = self._loudness_squares = self._falls_db = 0.0
+        self._are_pauses_cut = True  # until a passage shows otherwise
 
     def push(self, samples: Samples) -> None:
         for start in range(0, len(samples), _PUSH_SAMPLES):
@@ -71,6 +75,8 @@ class SpeechMeter:
             measures |= self._measures()
         if self._speech_frames < MIN_SPEECH_S * FRAME_RATE:
             return SpeechResult(measures, "too_short")
+        if self._are_pauses_cut and self._speech_frames >= _BREATHLESS_FRAMES:
+            return SpeechResult(measures | dict.fromkeys(_NEED_PAUSES), "no_pauses")
         return SpeechResult(measures, "several_voices" if _has_two_voices(self._phrases) else None)
 
     def _append(self, frames: Signal) -> None:
@@ -89,10 +95,11 @@ class SpeechMeter:
             self._heard[problem] += 1 if problem == "noise" else int(passage.sounding.sum())
         if problem is None:
             self._add_timing(passage.sounds, passage.syllables)
+            self._are_pauses_cut &= passage.has_cut_pauses
             self._loudness_squares += passage.loudness_db.var() * passage.sounding.sum()
             self._falls_db += passage.fall_db * passage.sounding.sum()
             self._pitches += np.histogram(passage.semitones, _PITCH_EDGES)[0]
-            self._phrases += np.histogram(_phrase_pitches(passage.semitones), _PITCH_EDGES)[0]
+            self._phrases += np.histogram(_phrase_pitches(passage.nearby_semitones), _PITCH_EDGES)[0]
         self._last_stop -= count
         self._frames, self._filled = np.roll(self._frames, -count, axis=1), self._filled - count
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from laughline.data.speech import SpeechProblem
 from laughline.features.pitch import best_path
-from laughline.features.signals import TINY, Signal, decibels, moving_mean, run_edges
+from laughline.features.signals import FRAME_RATE, TINY, Signal, decibels, moving_mean, run_edges
+from laughline.features.speech.foreground import OWN_PITCH_DB, background_db, other_turn, own_syllables
 from laughline.features.speech.frames import CANDIDATES
 
 _ACTIVE_RANGE_DB = 15  # the speech level is the mean power within this of itself, as in ITU-T P.56
@@ -44,6 +45,18 @@ _MIN_PULSING_DB = 2.2  # in 100 ms: a held vowel reaches 1.9, and speech in a ti
 # Speech glides or pulses strongly, and music does little of either. A monotone still pulses.
 _GLIDE_WORTH_DB, _MIN_MOVEMENT_DB = 6, 4.9
 
+_DIGITAL_SILENCE_DB = -130
+_EDGE_FRAMES = 7  # these reach into the silence
+_MAX_BACKGROUND_DB = -12  # louder talk or music reaches the level of the speaker's own syllables
+_FEWEST_JUDGED_FRAMES = 300  # sounding ones: fewer say too little of rhythm and variety
+_SPED_UP_SEMITONES = 12 * np.log2(210)
+_RHYTHM_BAND_HZ, _MAX_RHYTHM_HZ = (2, 20), 5.6  # the level's mean rate of change: high voices reach 5.4
+_MAX_REPEATED_IQR_SEMITONES = 2.6
+_MIN_SYLLABLE_VARIETY_DB = 3  # readers have over 5 close by, and over 3.1 across a room
+_PAUSE_DB, _CLEAR_PAUSE_DB = -20, -32
+_FILLED_PAUSE_DB, _FILLED_PAUSE_FRAMES = -10, 100  # a radio may fill a pause, but less loudly
+_BREATH_FRAMES = 40  # every reader's longest pause is over 0.7 s
+
 
 class Passage:
     def __init__(self, frames: Signal) -> None:
@@ -51,10 +64,12 @@ class Passage:
         candidates_hz, strength, pitch_power, self._bands = np.split(
             frames, [CANDIDATES, 2 * CANDIDATES, 2 * CANDIDATES + 1]
         )
-        self._pitch_band_db = decibels(moving_mean(pitch_power[0], _SMOOTHING_FRAMES))
+        pitch_band = moving_mean(pitch_power[0], _SMOOTHING_FRAMES)
+        self._pitch_band_db = decibels(pitch_band)
         self._power = self._bands.sum(axis=0)
         smooth = moving_mean(self._power, _SMOOTHING_FRAMES)
-        floor = np.percentile(smooth, _FLOOR_PERCENTILE)
+        self._recorded = _without_padding(decibels(self._power))
+        floor = np.percentile(smooth[self._recorded], _FLOOR_PERCENTILE)
         above_floor = np.maximum(smooth - floor, TINY)
         speech = _active_power(above_floor)
         self._level_db = decibels(smooth)
@@ -64,8 +79,25 @@ class Passage:
         f0_hz = best_path(candidates_hz, np.where(frame_db > -_UNVOICED_BELOW_DB, strength, -np.inf))
         self._voiced = (f0_hz > 0) & (frame_db > -_PITCH_RANGE_DB)
         self._semitones = 12 * np.log2(np.maximum(f0_hz, 1))
+        self._voice_db = self._pitch_band_db - decibels(np.asarray(_active_power(pitch_band + TINY)))
+        self._background_db = background_db(self._voice_db, strength[0])
+        self.problem = self._find_problem()
+        self.nearby_semitones = self.semitones  # with those of anyone who takes a turn
+        if self.problem is None:
+            self._keep_foreground()
 
-    @cached_property
+    def _keep_foreground(self) -> None:
+        if self._background_db is not None:
+            self.sounding &= own_syllables(self._voice_db)
+            self._voiced &= own_syllables(self._voice_db) & (self._voice_db > OWN_PITCH_DB)
+            self.nearby_semitones = self.semitones
+        is_own = ~other_turn(self._semitones, self._voiced)
+        self.sounding &= is_own
+        self._voiced &= is_own
+        if not (self._voiced.any() and len(self._changes_db)):
+            self.problem = "background"
+
+    @property
     def semitones(self) -> Signal:
         """The pitch of each voiced frame, above 1 Hz."""
         return self._semitones[self._voiced]
@@ -92,7 +124,7 @@ class Passage:
         power = moving_mean(np.where(self.sounding, self._power, 0), _LOUDNESS_FRAMES)[self.sounding]
         return decibels(power / moving_mean(self.sounding.astype(float), _LOUDNESS_FRAMES)[self.sounding])
 
-    @cached_property
+    @property
     def _changes_db(self) -> Signal:
         """How the level changes in the 100 ms after each sounding frame."""
         step = _CHANGE_FRAMES
@@ -123,8 +155,40 @@ class Passage:
     def _has_rumble(self) -> bool:
         """Whether noise is close to the lowest harmonics, beneath the band of the other levels."""
         level_db = self._pitch_band_db
-        snr_db = np.median(level_db[self.sounding]) - np.percentile(level_db, _FLOOR_PERCENTILE)
+        snr_db = np.median(level_db[self.sounding]) - np.percentile(
+            level_db[self._recorded], _FLOOR_PERCENTILE
+        )
         return bool(snr_db < _MIN_PITCH_SNR_DB)
+
+    @property
+    def _is_sped_up(self) -> bool:
+        """Whether it is both higher and quicker than a voice, as a file with the wrong sample rate is."""
+        if np.median(self.semitones) < _SPED_UP_SEMITONES:
+            return False
+        envelope = (self._bands**0.3).sum(axis=0)
+        hz = np.fft.rfftfreq(len(envelope), 1 / FRAME_RATE)
+        in_band = (hz > _RHYTHM_BAND_HZ[0]) & (hz < _RHYTHM_BAND_HZ[1])
+        power = np.abs(np.fft.rfft(envelope)[in_band]) ** 2
+        return bool(power @ hz[in_band] > _MAX_RHYTHM_HZ * power.sum())
+
+    @property
+    def _is_one_syllable(self) -> bool:
+        """Whether every syllable has much the same pitch and spectrum, as in "pa-pa-pa"."""
+        if self._pitch_iqr > _MAX_REPEATED_IQR_SEMITONES or not len(middles := self.syllables.astype(int)):
+            return False
+        spectra_db = decibels(moving_mean(self._bands.T, _SMOOTHING_FRAMES)[middles])
+        shapes_db = spectra_db - spectra_db.mean(axis=1, keepdims=True)
+        return bool(shapes_db.std(axis=0).mean() < _MIN_SYLLABLE_VARIETY_DB)
+
+    @property
+    def has_cut_pauses(self) -> bool:
+        """Whether the room is quiet enough to show a pause for breath, and there is none."""
+        voice_db = self._voice_db[self._recorded]
+        if np.diff(run_edges(voice_db < _FILLED_PAUSE_DB)).max(initial=0) >= _FILLED_PAUSE_FRAMES:
+            return False
+        is_clear = voice_db.min() < _CLEAR_PAUSE_DB
+        quiet_frames = np.diff(run_edges(voice_db < _PAUSE_DB)).max(initial=0)
+        return bool(is_clear and quiet_frames < _BREATH_FRAMES)
 
     @cached_property
     def _pitch_moves(self) -> Signal:
@@ -140,9 +204,8 @@ class Passage:
             return False
         return bool(self._voiced[self.sounding].mean() >= _MIN_VOICED_SHARE)
 
-    @property
-    def problem(self) -> SpeechProblem | None:
-        """What the passage is, if it is not clear speech."""
+    def _find_problem(self) -> SpeechProblem | None:
+        """Return what the passage is, if it is not clear speech."""
         if not self._has_voice:
             return "silence" if self._level_db.max() < _QUIET_ROOM_DB else "noise"
         if self._is_drowned and self._voiced.mean() < _PITCHED_THROUGHOUT_SHARE:
@@ -154,9 +217,26 @@ class Passage:
         is_one_pitch = self._pitch_iqr < _MAX_VOWEL_IQR_SEMITONES
         if is_one_pitch and (self._is_held or (is_still and leaps < _MAX_VOWEL_LEAP_SHARE)):
             return "vowel"
-        if is_still or leaps > _MAX_LEAP_SHARE or np.median(self.semitones) > _HIGHEST_SPEECH_SEMITONES:
+        if is_still or leaps > _MAX_LEAP_SHARE:
             return "music"
-        return "noise" if self._is_drowned or self._has_rumble else None
+        is_long = self.sounding.sum() >= _FEWEST_JUDGED_FRAMES
+        if is_long and self._is_sped_up:
+            return "sped_up"
+        if np.median(self.semitones) > _HIGHEST_SPEECH_SEMITONES:
+            return "music"
+        if self._background_db is not None and self._background_db > _MAX_BACKGROUND_DB:
+            return "background"
+        if self._is_drowned or self._has_rumble:
+            return "noise"
+        return "syllables" if is_long and self._is_one_syllable else None
+
+
+def _without_padding(level_db: Signal) -> slice:
+    """Return the frames between any digital silence at either end, which tells nothing of the room."""
+    heard = np.flatnonzero(level_db > _DIGITAL_SILENCE_DB)
+    if len(heard) <= 2 * _EDGE_FRAMES or len(heard) == len(level_db):
+        return slice(None)
+    return slice(heard[_EDGE_FRAMES], heard[-_EDGE_FRAMES])
 
 
 def _active_power(power: Signal) -> np.floating:

@@ -18,9 +18,9 @@ from laughline.features.signals import (
     parabola_peak,
 )
 from laughline.features.spectra import windowed_power
-from laughline.features.vowel.track import CEILING_HZ, FLOOR_HZ, PitchTrack
+from laughline.features.vowel.track import CEILING_HZ, FLOOR_HZ, WINDOW_SAMPLES, PitchTrack
 
-_MATCH_SAMPLES = SAMPLE_RATE // FLOOR_HZ
+_MATCH_SAMPLES = WINDOW_SAMPLES // 3  # a period of a low voice
 _LEAD_SAMPLES = 288  # the matched stretch starts this long before its frame's centre
 _LAG_TOLERANCE = 0.1
 _MAX_HNR_DB = 60
@@ -92,10 +92,11 @@ def envelope_correlation(narrow: Signal) -> float:
     """
     blocks = np.array_split(narrow, max(1, len(narrow) // _ENVELOPE_BLOCK))
     apart = np.abs(_ENVELOPE_CENTRES_HZ[:, None] - _ENVELOPE_CENTRES_HZ) > _ENVELOPE_BAND_HZ / 2
-    return float(np.mean([_envelope_correlations(_excitation(block))[apart].max() for block in blocks]))
+    return float(np.mean([_envelope_correlations(excitation(block))[apart].max() for block in blocks]))
 
 
-def _excitation(block: Signal) -> Signal:
+def excitation(block: Signal) -> Signal:
+    """Return what linear prediction leaves of a voice: the pulses that excite the vocal tract."""
     windowed = block * np.hanning(len(block))
     correlation = np.array(
         [windowed[lag:] @ windowed[: len(block) - lag] for lag in range(_ENVELOPE_LPC_ORDER + 1)]

@@ -3,9 +3,18 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from laughline.audio import SAMPLE_RATE
+from laughline.audio import SAMPLE_RATE, Samples
 from laughline.data.measures import MEASURE_NAMES
-from laughline.features.signals import Signal, band_pass, centred_frames, decibels, frame_means
+from laughline.features.signals import (
+    HOP_SAMPLES,
+    Mask,
+    Signal,
+    band_pass,
+    centred_frames,
+    decibels,
+    frame_means,
+    moving_mean,
+)
 from laughline.features.spectra import windowed_power
 from laughline.features.vowel.track import PitchTrack
 
@@ -13,6 +22,7 @@ _BAND_HZ = (200, 3600)
 _LEVEL_SAMPLES = 320
 _ROOM_FRAMES = 20
 _ECHO_FRAMES = 30
+_ZEROS_REACH_FRAMES = 5
 _WINDOW = np.blackman(1024)  # long enough to show the valleys between a low voice's harmonics
 _VALLEY_BINS = 16  # 250 Hz
 _GATED_DB = 80  # no room is this far under a voice
@@ -31,19 +41,29 @@ _MIN_SNR_DB = {
 _MOVED_BY_CODECS = ("shimmer", "hnr", "cpps", "envelope", "rpde", "mfcc", "delta")
 
 
-def snr_db(signal: Signal, track: PitchTrack, vowel: slice) -> float:
-    """Return the level of the frames `vowel` over the room, or infinity if nothing shows a room."""
+def snr_db(samples: Samples, signal: Signal, track: PitchTrack, vowel: slice) -> float:
+    """Return the level of the frames `vowel` over the room, or infinity if nothing shows a room.
+
+    `samples` are the take as it was recorded, and `signal` is the same without its hum and rumble.
+    """
     level_db = decibels(
         np.abs(frame_means(band_pass(signal.astype(np.float32), *_BAND_HZ) ** 2, _LEVEL_SAMPLES))
     )
-    is_room = ~track.voiced
+    under_db = np.percentile(level_db[vowel], 75) - level_db
+    is_room = ~track.voiced & ~_near_zeros(samples)
     is_room[vowel.start : vowel.stop + _ECHO_FRAMES] = False
     if is_room.sum() >= _ROOM_FRAMES:
         # What lies around a vowel also holds breaths and false starts, so the room is the quietest of it.
-        heard_db = np.percentile(level_db[vowel], 75) - np.percentile(level_db[is_room], 10)
+        heard_db = np.percentile(under_db[is_room], 90)
         if heard_db < _GATED_DB:
             return float(heard_db)
     return _valley_snr_db(centred_frames(signal, len(_WINDOW))[vowel][::4])
+
+
+def _near_zeros(samples: Samples) -> Mask:
+    """Mark the frames that touch digital silence, which tells nothing of the room."""
+    is_constant = frame_means(np.diff(samples, prepend=samples[0]) != 0, HOP_SAMPLES) == 0
+    return moving_mean(is_constant.astype(float), _ZEROS_REACH_FRAMES) > 0
 
 
 def _valley_snr_db(frames: Signal) -> float:

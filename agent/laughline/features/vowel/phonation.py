@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from laughline.audio import SAMPLE_RATE, Samples
+from laughline.features.hum import without_hum
 from laughline.features.signals import FRAME_RATE, HOP_SAMPLES, Mask, Signal, band_pass, runs
 from laughline.features.vowel.clipping import clipped_frames
 from laughline.features.vowel.harmonicity import harmonicity_db
@@ -42,7 +43,7 @@ class Phonation(Struct, frozen=True, dict=True):
 
 
 class Take(Struct, frozen=True):
-    """A whole take, without its rumble."""
+    """A whole take, without its hum and rumble."""
 
     signal: Signal
     track: PitchTrack
@@ -52,11 +53,15 @@ class Take(Struct, frozen=True):
 
 def analyse(samples: Samples) -> Take:
     samples = samples if len(samples) else np.zeros(1, np.float32)
-    signal = band_pass(samples - samples.mean(dtype=np.float64), _RUMBLE_HZ, SAMPLE_RATE, edge_hz=40)
+    signal = without_hum(samples - samples.mean(dtype=np.float64), SAMPLE_RATE)
+    signal = band_pass(signal, _RUMBLE_HZ, SAMPLE_RATE, edge_hz=40)
     track = track_pitch(signal)
     phonation = _find_phonation(samples, signal, track)
     return Take(
-        signal, track, phonation, np.inf if phonation is None else snr_db(signal, track, phonation.frames)
+        signal,
+        track,
+        phonation,
+        np.inf if phonation is None else snr_db(samples, signal, track, phonation.frames),
     )
 
 

@@ -16,6 +16,7 @@ from laughline.features.signals import (
     moving_mean,
 )
 from laughline.features.spectra import power_spectra
+from laughline.features.vowel.intrusions import has_other_voice, has_splices
 from laughline.features.vowel.phonation import Phonation, Take
 
 MIN_PHONATION_S = 1.0
@@ -28,7 +29,9 @@ _MIN_SNR_DB = 12
 
 _MAX_ARTICULATION_DB = 3.3  # vowels reach 2.4; 98% of speech is over 3.8
 _MAX_MELODY_SEMITONES = 1.6  # vowels reach 1.1
-_PULSING_DB = 3.5  # vowels reach 3.0; a deep tremor pulses too, but stays voiced
+_ONE_NOTE_SEMITONES, _ONE_NOTE_S = 0.15, 3  # speech has 0.28 or more
+_BROKEN_VOWEL_SEMITONES = 1
+_PULSING_DB = 4.5  # a vowel that breaks reaches 4.2; a deep tremor pulses more, but stays voiced
 _DEEPEST_TREMOR_DB = 9
 _UNBROKEN_SHARE = 0.9
 _MIN_VOICED_SHARE = 0.75  # vowels have 0.91 or more
@@ -51,14 +54,23 @@ def find_problem(take: Take) -> Problem | None:
         return "silence" if loudest_db < _FAINT_VOICE_DB else "noise"
     if _is_one_of_many(take, phonation) or not _is_held(phonation):
         return "speech"
-    return "too_short" if phonation.seconds < MIN_PHONATION_S else None
+    if phonation.seconds < MIN_PHONATION_S:
+        return "too_short"
+    if has_other_voice(phonation.signal, phonation.track):
+        return "background"
+    return "gap" if has_splices(phonation.signal) else None
 
 
 def _is_one_of_many(take: Take, phonation: Phonation) -> bool:
     """Whether a brief phonation is only a drawn-out syllable among others."""
     vowel_db = np.median(phonation.track.level_db)
-    voice_s = np.sum(take.track.voiced & (take.track.level_db > vowel_db - _OTHER_SYLLABLES_DB)) / FRAME_RATE
-    return bool(phonation.seconds < min(2 * MIN_PHONATION_S, voice_s / 2))
+    is_voice = take.track.voiced & (take.track.level_db > vowel_db - _OTHER_SYLLABLES_DB)
+    if phonation.seconds >= min(2 * MIN_PHONATION_S, is_voice.sum() / FRAME_RATE / 2):
+        return False
+    # A vowel that keeps breaking off comes back at its pitch, and with its spectrum.
+    is_one_pitch = np.median(np.abs(take.track.semitones[is_voice])) < _BROKEN_VOWEL_SEMITONES
+    is_broken_vowel = is_one_pitch and _articulation_db(take.signal) <= _MAX_ARTICULATION_DB
+    return phonation.seconds < MIN_PHONATION_S or not is_broken_vowel
 
 
 def _is_held(phonation: Phonation) -> bool:
@@ -67,11 +79,16 @@ def _is_held(phonation: Phonation) -> bool:
     pulsing_db = _median_change(track.level_db[:, None], frames=8)
     # Octave slips fold away, and a quarter of a second of smoothing removes tremor.
     melody = moving_mean((track.semitones + 6) % 12 - 6, FRAME_RATE // 4)
-    max_pulsing_db = _DEEPEST_TREMOR_DB if voiced_share >= _UNBROKEN_SHARE else _PULSING_DB
+    is_unbroken = voiced_share >= _UNBROKEN_SHARE
+    max_pulsing_db = _DEEPEST_TREMOR_DB if is_unbroken else _PULSING_DB
     if voiced_share < _MIN_VOICED_SHARE or pulsing_db > max_pulsing_db:
         return False
-    if np.median(np.abs(melody)) > _MAX_MELODY_SEMITONES:
+    melody_semitones = np.median(np.abs(melody))
+    if melody_semitones > _MAX_MELODY_SEMITONES:
         return False
+    # A tremor of the jaw or the tongue moves the spectrum as words do, but on one unbroken note.
+    if is_unbroken and melody_semitones < _ONE_NOTE_SEMITONES and phonation.seconds >= _ONE_NOTE_S:
+        return True
     return _articulation_db(phonation.signal) <= _MAX_ARTICULATION_DB
 
 

@@ -3,14 +3,14 @@
 import numpy as np
 from msgspec import Struct
 
-from laughline.audio import SAMPLE_RATE
 from laughline.features.pitch import PitchTracker, best_path
 from laughline.features.signals import Mask, Signal, centred_frames, decibels
 
-FLOOR_HZ = 65  # under a low male voice, and over mains hum
+FLOOR_HZ = 60  # under the lowest male voice
 CEILING_HZ = 600
+WINDOW_SAMPLES = 738  # three periods at 65 Hz
 
-_TRACKER = PitchTracker(FLOOR_HZ, CEILING_HZ, window_samples=3 * SAMPLE_RATE // FLOOR_HZ)
+_TRACKER = PitchTracker(FLOOR_HZ, CEILING_HZ, window_samples=WINDOW_SAMPLES)
 _CANDIDATES = 8
 # Telephones turn a held vowel down by as much as 30 dB. What is quieter still is background.
 _SILENCE_BELOW_PEAK_DB = 40
