@@ -249,7 +249,7 @@ def test_a_check_that_is_cut_short_keeps_its_finished_tasks_alone_and_says_why(t
     rig = Rig(tmp_path, kiosk=KioskSettings(tasks=("reading", "laughs"), laughs_wanted=50))
     visit = Visit(rig)
     visit.wait(3.5)
-    visit.read(speech(16))
+    visit.read(speech(13))
     visit.act("watch")
     assert visit.play(laughs[:128_000]).count > 0
     happen(visit)
@@ -293,7 +293,7 @@ def test_a_check_that_cannot_be_stored_says_so(tmp_path, laughs):
 def test_stop_asks_what_to_keep_and_can_be_taken_back(tmp_path):
     visit = Visit(rig := Rig(tmp_path, kiosk=KioskSettings(tasks=("reading", "vowel"))))
     visit.wait(3.5)
-    visit.read(speech(16))
+    visit.read(speech(13))
     assert visit.act("stop", "stop", "end_vowels").stage == "stopping"
     assert (visit.wait(30).stage, rig.stored(TaskResult)) == ("stopping", [])
     assert (visit.view.can_keep, visit.act("resume").stage) == (True, "vowel_ready")
@@ -334,7 +334,7 @@ def test_only_a_code_that_the_clinic_issued_goes_with_the_check(tmp_path, issued
     rig = Rig(tmp_path, kiosk=KioskSettings(walk_up=True, issued_codes=issued_codes, tasks=("reading",)))
     visit = Visit(rig, name=name)
     visit.wait(3.5)
-    visit.read(speech(16))
+    visit.read(speech(13))
     assert [result.code for result in rig.stored(TaskResult)] == [name * is_sent]
 
 
@@ -352,7 +352,7 @@ def test_a_study_keeps_vowels_and_reading_only_of_those_who_were_asked(
     visit.wait(3.5)
     visit.take(vowels[0])
     visit.act("end_vowels")
-    visit.read(speech(16))
+    visit.read(speech(13))
     assert visit.act("end_laughs").saved == ["vowel", "reading"]
     kept = [{name: len(values) for name, values in each.features.items()} for each in rig.stored(StudyEvent)]
     assert kept == [{"vowel": len(INPUT_NAMES)}, {}] * was_asked_about_voice

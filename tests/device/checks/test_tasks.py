@@ -100,8 +100,8 @@ def test_a_slow_reader_is_asked_and_is_not_cut_off(tmp_path):
 
 
 def test_a_reading_of_under_half_of_the_story_is_too_short(tmp_path):
-    assert observe([speech(12)], find_screener("speech", None)).problem is None
-    assert begin(tmp_path, "reading").read(speech(12)).retry == "too_short"
+    assert observe([speech(11)], find_screener("speech", None)).problem is None
+    assert begin(tmp_path, "reading").read(speech(11)).retry == "too_short"
 
 
 def test_a_radio_is_no_reading_but_a_reader_is_heard_once_it_is_off(tmp_path, shared):
@@ -129,7 +129,7 @@ def test_each_bad_reading_gets_its_own_retry(tmp_path):
 )
 def test_the_next_persons_laughs_are_not_kept_for_one_who_walked_away(tmp_path, laughs, walk_up, actions):
     visit = begin(tmp_path, "reading", "laughs", walk_up=walk_up, laugh_seconds=12)
-    visit.read(speech(16))
+    visit.read(speech(13))
     visit.act(actions[0])
     assert visit.play(laughs).count > 0
     visit.act(*actions[1:])
@@ -155,7 +155,7 @@ def test_long_videos_ask_now_and_then_and_keep_only_what_was_confirmed(tmp_path,
 def test_someone_else_drops_every_part_since_the_last_yes(tmp_path, laughs, monkeypatch, was_confirmed):
     monkeypatch.setattr("laughline.device.checks.tasks.laughs.ASK_EVERY_S", 10)
     visit = begin(tmp_path, "reading", "laughs", walk_up=True, laughs_wanted=50)
-    visit.read(speech(16))
+    visit.read(speech(13))
     visit.act("pose")
     if was_confirmed:
         visit.wait(11)

@@ -63,7 +63,7 @@ def test_laughs_alone_leave_a_print_waiting_for_a_reading(rig, tmp_path, shared)
 def test_a_print_goes_with_the_check_that_made_it_whoever_discards_that(rig, tmp_path, shared):
     voices.agree(tmp_path, "Ana", everyday_speech=True, now=0)
     first, second, third = (
-        after_reading(rig, real_reading(shared, who, 18)).act("end_laughs").id for who in (MAN, MAN, WOMAN)
+        after_reading(rig, real_reading(shared, who, 22)).act("end_laughs").id for who in (MAN, MAN, WOMAN)
     )
     made = the_print(rig)
     discard_visit(tmp_path, second)

@@ -13,6 +13,7 @@ _SPEAKING_DB = -8
 _BEFORE_FRAMES, _AFTER_FRAMES = 10, 20  # the speaker's own consonants and echo lie this near their vowels
 _FEWEST_GAP_FRAMES, _MIN_GAP_SHARE = 50, 0.04
 _CLEAR_PITCH = 0.6  # of the autocorrelation
+_PITCHED_FRAMES = 9
 _HARMLESS_DB = -28
 _MIN_PITCHED_SHARE = 0.35  # of the gaps: a quiet room has up to 0.23, and talk or music over 0.44
 
@@ -22,6 +23,7 @@ OWN_PITCH_DB = -7
 _TURN_FRAMES, _TURN_HOP_FRAMES = 250, 10  # voiced ones: a sentence or two
 _MIN_TURN_SEMITONES, _MIN_TURN_IQRS = 3, 1.1  # from the rest; few readers stray so far for so long
 _MIN_TURN_FRAMES = 150
+_FEWEST_COMPARED_FRAMES = 750  # fewer do not show the speaker's range
 _MAX_TURN_SHARE = 0.45  # with more, either voice could be the speaker's
 
 
@@ -29,11 +31,16 @@ def background_db(voice_db: Signal, pitch_strength: Signal) -> float | None:
     """Return the level of talk or music in the speaker's gaps, or None if they hold none."""
     speaking = np.pad(voice_db > _SPEAKING_DB, (_AFTER_FRAMES, _BEFORE_FRAMES))
     is_gap = ~sliding_window_view(speaking, _AFTER_FRAMES + _BEFORE_FRAMES + 1).any(axis=1)
-    is_pitched = (pitch_strength > _CLEAR_PITCH) & (voice_db > _HARMLESS_DB)
+    is_audible_pitch = (pitch_strength > _CLEAR_PITCH) & (voice_db > _HARMLESS_DB)
     has_few_gaps = is_gap.sum() < max(_FEWEST_GAP_FRAMES, _MIN_GAP_SHARE * len(is_gap))
-    if has_few_gaps or is_pitched[is_gap].mean() < _MIN_PITCHED_SHARE:
+    if has_few_gaps or is_audible_pitch[is_gap].mean() < _MIN_PITCHED_SHARE:
         return None
     return float(np.percentile(voice_db[is_gap], 75))
+
+
+def is_pitched(pitch_strength: Signal) -> Mask:
+    """Mark the frames around which some voice or instrument has a clear pitch, however faint."""
+    return moving_mean((pitch_strength > _CLEAR_PITCH).astype(float), _PITCHED_FRAMES) > _MIN_PITCHED_SHARE
 
 
 def own_syllables(voice_db: Signal) -> Mask:
@@ -45,7 +52,7 @@ def other_turn(semitones: Signal, voiced: Mask) -> Mask:
     """Mark the stretch, if there is one, whose pitch lies well outside the range of the rest."""
     frames, is_other = np.flatnonzero(voiced), np.zeros(len(voiced), bool)
     pitches = semitones[frames]
-    if len(pitches) < 2 * _TURN_FRAMES:
+    if len(pitches) < _FEWEST_COMPARED_FRAMES:
         return is_other
     medians = np.median(sliding_window_view(pitches, _TURN_FRAMES)[::_TURN_HOP_FRAMES], axis=1)
     usual = np.median(pitches)

@@ -10,7 +10,7 @@ from laughline.audio import SAMPLE_RATE, Samples
 from laughline.data.speech import SPEECH_MEASURES, SpeechProblem
 from laughline.features.signals import FRAME_RATE, Signal
 from laughline.features.speech.frames import CEILING_HZ, FLOOR_HZ, ROWS, SpeechFramer
-from laughline.features.speech.passage import Passage
+from laughline.features.speech.passage import BREATHLESS_FRAMES, Passage
 
 MIN_SPEECH_S = 10
 _PASSAGE_FRAMES = 30 * FRAME_RATE  # the last takes up to half as many again, so that none is a scrap
@@ -21,7 +21,6 @@ _SLIP_SEMITONES = 9  # further than this from the median, the voice has creaked 
 _PITCH_EDGES = np.arange(12 * np.log2(FLOOR_HZ) - 1, 12 * np.log2(CEILING_HZ) + 1, 0.05)
 _PITCH_CENTRES = (_PITCH_EDGES[1:] + _PITCH_EDGES[:-1]) / 2
 
-_BREATHLESS_FRAMES = 15 * FRAME_RATE  # nobody speaks for so long on one breath
 _NEED_PAUSES = ("pause_percent", "pause_mean_s", "speech_rate_hz")
 
 # With a smaller fall of level when a sound stops, these measures lose their rank among people.
@@ -75,7 +74,7 @@ class SpeechMeter:
             measures |= self._measures()
         if self._speech_frames < MIN_SPEECH_S * FRAME_RATE:
             return SpeechResult(measures, "too_short")
-        if self._are_pauses_cut and self._speech_frames >= _BREATHLESS_FRAMES:
+        if self._are_pauses_cut and self._speech_frames >= BREATHLESS_FRAMES:
             return SpeechResult(measures | dict.fromkeys(_NEED_PAUSES), "no_pauses")
         return SpeechResult(measures, "several_voices" if _has_two_voices(self._phrases) else None)
 

@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 from laughline.data.speech import SpeechProblem
 from laughline.features.pitch import best_path
 from laughline.features.signals import FRAME_RATE, TINY, Signal, decibels, moving_mean, run_edges
-from laughline.features.speech.foreground import OWN_PITCH_DB, background_db, other_turn, own_syllables
+from laughline.features.speech.foreground import (
+    OWN_PITCH_DB,
+    background_db,
+    is_pitched,
+    other_turn,
+    own_syllables,
+)
 from laughline.features.speech.frames import CANDIDATES
 
 _ACTIVE_RANGE_DB = 15  # the speech level is the mean power within this of itself, as in ITU-T P.56
@@ -55,6 +61,8 @@ _MAX_REPEATED_IQR_SEMITONES = 2.6
 _MIN_SYLLABLE_VARIETY_DB = 3  # readers have over 5 close by, and over 3.1 across a room
 _PAUSE_DB, _CLEAR_PAUSE_DB = -20, -32
 _FILLED_PAUSE_DB, _FILLED_PAUSE_FRAMES = -10, 100  # a radio may fill a pause, but less loudly
+BREATHLESS_FRAMES = 15 * FRAME_RATE  # nobody speaks for so long on one breath
+_SHORTEST_PAUSE_FRAMES, _MIN_PAUSE_SHARE = 30, 0.07  # older readers have 0.11 or more
 _BREATH_FRAMES = 40  # every reader's longest pause is over 0.7 s
 
 
@@ -81,6 +89,7 @@ class Passage:
         self._semitones = 12 * np.log2(np.maximum(f0_hz, 1))
         self._voice_db = self._pitch_band_db - decibels(np.asarray(_active_power(pitch_band + TINY)))
         self._background_db = background_db(self._voice_db, strength[0])
+        self._is_pitched = is_pitched(strength[0])
         self.problem = self._find_problem()
         self.nearby_semitones = self.semitones  # with those of anyone who takes a turn
         if self.problem is None:
@@ -181,6 +190,15 @@ class Passage:
         return bool(shapes_db.std(axis=0).mean() < _MIN_SYLLABLE_VARIETY_DB)
 
     @property
+    def _is_unbroken(self) -> bool:
+        """Whether some voice nearly always sounds, as when a radio is almost as loud as the speaker."""
+        first, last = np.flatnonzero(self.sounding)[[0, -1]]
+        is_quiet = (self._voice_db < _PAUSE_DB) | ((self._voice_db < _FILLED_PAUSE_DB) & ~self._is_pitched)
+        lengths = np.diff(run_edges(is_quiet[first:last]))
+        paused = lengths[lengths >= _SHORTEST_PAUSE_FRAMES].sum()
+        return bool(last - first >= BREATHLESS_FRAMES and paused < _MIN_PAUSE_SHARE * (last - first))
+
+    @property
     def has_cut_pauses(self) -> bool:
         """Whether the room is quiet enough to show a pause for breath, and there is none."""
         voice_db = self._voice_db[self._recorded]
@@ -228,7 +246,9 @@ class Passage:
             return "background"
         if self._is_drowned or self._has_rumble:
             return "noise"
-        return "syllables" if is_long and self._is_one_syllable else None
+        if is_long and self._is_one_syllable:
+            return "syllables"
+        return "no_pauses" if self._background_db is None and self._is_unbroken else None
 
 
 def _without_padding(level_db: Signal) -> slice:

@@ -20,7 +20,7 @@ _GONE_S = 35  # a silence this long, with no answer, ends the reading
 _LIMIT_S = 180  # for a room in which the sound never stops
 _SHORTEST_PASSAGE_S = 16
 _WORD_SLOTS = 5  # a shorter sound is a click
-_MIN_SYLLABLES = 55  # the story has about 100 or more in each language, of which the unstressed are missed
+_MIN_SYLLABLES = 45  # the story has about 100 or more in each language, of which the unstressed are missed
 _MIN_OWN_S = 3  # above the room's peaks at the start, so that a radio is not taken for the reader
 _MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
 
