@@ -23,7 +23,7 @@ OWN_PITCH_DB = -7
 _TURN_FRAMES, _TURN_HOP_FRAMES = 250, 10  # voiced ones: a sentence or two
 _MIN_TURN_SEMITONES, _MIN_TURN_IQRS = 3, 1.1  # from the rest; few readers stray so far for so long
 _MIN_TURN_FRAMES = 150
-_FEWEST_COMPARED_FRAMES = 750  # fewer do not show the speaker's range
+_FEWEST_FRAMES, _FEWEST_VOICED_FRAMES = 1500, 750  # fewer do not show the speaker's range
 _MAX_TURN_SHARE = 0.45  # with more, either voice could be the speaker's
 
 
@@ -52,7 +52,7 @@ def other_turn(semitones: Signal, voiced: Mask) -> Mask:
     """Mark the stretch, if there is one, whose pitch lies well outside the range of the rest."""
     frames, is_other = np.flatnonzero(voiced), np.zeros(len(voiced), bool)
     pitches = semitones[frames]
-    if len(pitches) < _FEWEST_COMPARED_FRAMES:
+    if len(pitches) < _FEWEST_VOICED_FRAMES or len(voiced) < _FEWEST_FRAMES:
         return is_other
     medians = np.median(sliding_window_view(pitches, _TURN_FRAMES)[::_TURN_HOP_FRAMES], axis=1)
     usual = np.median(pitches)
