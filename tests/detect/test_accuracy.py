@@ -4,7 +4,6 @@ Where it can, a bound leaves room for two clips to flip, as another processor's 
 """
 
 import numpy as np
-import pytest
 
 from tests.support.detector_results import Results
 from tests.support.detector_rivals import Laughline
@@ -28,32 +27,16 @@ MOST_EPISODES = {
 }  # fmt: skip
 
 
-@pytest.fixture(scope="module")
-def heard():
+def test_the_detector_is_as_accurate_as_it_was():
+    """One test, so that the sounds are heard once, and not once by each of pytest's workers."""
     detector, results = Laughline(), Results()
     for sound in sounds(shared_folder(), EVERY_NTH):
         results.add(sound, detector.hear(sound.samples))
-    return results, detector.threshold
-
-
-@pytest.mark.parametrize(("condition", "share"), AT_LEAST.items())
-def test_laughs_are_found(heard, condition, share):
-    results, threshold = heard
-    assert results.clips(condition, threshold).value >= share
-
-
-@pytest.mark.parametrize(("condition", "share"), AT_MOST.items())
-def test_look_alikes_are_left_out(heard, condition, share):
-    results, threshold = heard
-    assert results.clips(condition, threshold).value <= share
-
-
-@pytest.mark.parametrize(("condition", "episodes"), MOST_EPISODES.items())
-def test_talk_and_music_give_few_episodes(heard, condition, episodes):
-    results, threshold = heard
-    assert results.per_hour(condition, threshold).counts.sum() <= episodes
-
-
-def test_a_laugh_in_talk_has_the_right_edges(heard):
-    results, threshold = heard
+    threshold = detector.threshold
+    found = {condition: results.clips(condition, threshold).value for condition in AT_LEAST | AT_MOST}
+    episodes = {condition: results.per_hour(condition, threshold).counts.sum() for condition in MOST_EPISODES}
+    too_few = {name: found[name] for name, least in AT_LEAST.items() if not found[name] >= least}
+    too_many = {name: found[name] for name, most in AT_MOST.items() if not found[name] <= most}
+    too_many |= {name: episodes[name] for name, most in MOST_EPISODES.items() if episodes[name] > most}
+    assert (too_few, too_many) == ({}, {})
     assert np.median(results.edge_errors_s(threshold)) <= 0.3

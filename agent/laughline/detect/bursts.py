@@ -11,7 +11,7 @@ from laughline.detect import HOP_SAMPLES
 from laughline.detect.levels import Levels, sounding
 from laughline.detect.spectrogram import LOOK_BACK_FRAMES, MEL_BANK
 from laughline.features.settings import Framing
-from laughline.features.spectra import Framer
+from laughline.features.spectra import Framer, band_energies
 
 # These values kept the count and the rate steadiest between close laughs and the same ones across rooms.
 _BANK = MEL_BANK[:, 3:56]  # about 150 to 5,500 Hz
@@ -30,7 +30,8 @@ def onset_strength(samples: Samples) -> NDArray[np.float64]:
     framer = Framer(Framing(HOP_SAMPLES, pre_emphasis=0))
     framer.push(np.zeros(LOOK_BACK_FRAMES * HOP_SAMPLES, np.float32))
     seconds = np.split(samples, range(SAMPLE_RATE, len(samples), SAMPLE_RATE))  # to keep memory small
-    mel = np.concatenate([framer.push(second) @ _BANK for second in seconds]) + np.float32(1e-20)
+    mel = np.concatenate([band_energies(framer.push(second), _BANK) for second in seconds])
+    mel += np.float32(1e-20)
     # Half of the long-term spectrum is taken out, since the room and the microphone colour it.
     mel /= np.sqrt(np.maximum(mel.mean(axis=0), mel.mean() / 10))
     loudness = (mel + _FLOOR * mel.mean(axis=1).max()) ** _COMPRESSION
