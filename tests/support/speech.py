@@ -23,7 +23,8 @@ def speech(
     counts = np.round(2 * syllable_hz * (1 + speeding * ((phrase * (2 + pause_s) + 1) / seconds - 0.5)))
     swell = np.abs(np.sin(np.pi * counts * into / 2)) ** 1.5 + 0.05
     gain = 10 ** (loudness_sd * (-1) ** phrase / 20)
-    vowels = (counts * into / 2).astype(int) % 2
+    # A flat voice on one vowel would be a repeated syllable, which is refused.
+    vowels = (counts * into / 2).astype(int) % 2 if f0_sd < 2 else 0
     voice = _VOWELS[vowels, (cycles % 1 * len(_WAVE)).astype(int)] * swell * gain * speaking
     return (0.1 * voice + rng.normal(0, 1e-4, len(time))).astype(np.float32)
 
