@@ -15,7 +15,7 @@ from laughline.analysis.residents import lost_speech, voice_mismatches
 from laughline.analysis.scores import PoolScores, ambient_scores, check_scores
 from laughline.analysis.trends import Trend, changes
 from laughline.analysis.verdicts import both_dates, context_of, movement
-from laughline.data.consent import has_stopped
+from laughline.data.consent import stopped_at
 from laughline.data.flags import Flag
 from laughline.data.records import HOUR_S
 from laughline.data.sounds import SCORE
@@ -134,7 +134,8 @@ def _overdue_checks(found: Findings) -> Iterator[Flag]:
     for pseudonym, times in visits.items():
         last = found.day_of(max(times.values()))
         waited = (known_until - last).days
-        if waited > found.check_within_days and not has_stopped(found.history.consents, pseudonym, "checks"):
+        is_late = waited > found.check_within_days
+        if is_late and stopped_at(found.history.consents, pseudonym, "checks") is None:
             reason = f"No guided check for {waited} days. The last of {len(times):,} was on {day_name(last)}."
             onset = last + timedelta(found.check_within_days + 1)
             yield Flag(kind="checks_overdue", subject=pseudonym, onset=onset, reason=reason)

@@ -49,10 +49,12 @@ def in_force(consents: Iterable[Consent], pseudonym: str) -> dict[str, Consent]:
     return {purpose: each for purpose, each in latest.items() if each.ended_at is None}
 
 
-def has_stopped(consents: Sequence[Consent], pseudonym: str, purpose: str) -> bool:
-    """Whether a person once agreed to a purpose, and no longer does."""
-    has_agreed = any((each.pseudonym, each.purpose) == (pseudonym, purpose) for each in consents)
-    return has_agreed and purpose not in in_force(consents, pseudonym)
+def stopped_at(consents: Sequence[Consent], pseudonym: str, purpose: str) -> int | None:
+    """Return when a person's consent to a purpose ended. None if they never agreed, or still do."""
+    if purpose in in_force(consents, pseudonym):
+        return None
+    own = (each for each in consents if (each.pseudonym, each.purpose) == (pseudonym, purpose))
+    return max((each.ended_at for each in own if each.ended_at is not None), default=None)
 
 
 def study_tasks(consents: dict[str, Consent]) -> frozenset[str]:

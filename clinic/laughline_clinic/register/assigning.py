@@ -36,9 +36,10 @@ def assign(register: Register, device: str, code: str, first: date, also: Sequen
     _require_plausible(first)
     connection = register.connection
     code, before = _require_active(connection, code), patient_on(connection, device, first)
-    chosen = running_on(timeline(stores_of(connection, device)), first)
+    stays = timeline(stores_of(connection, device))
+    chosen = running_on(stays, first)
     with moving(register, [device], _caution(device, chosen)) as moves:
-        has_data = _assign(register, device, code, first)
+        has_data = _assign(register, device, stays, chosen, code, first)
     entries = [LogEntry("assigned", code, device, f"from {first}"), *moves.losses(device), *also]
     said = [f"{device} is {code}'s from {day_name(first)}."]
     if before not in ("", code) and not moves.is_between_patients:
@@ -147,11 +148,12 @@ def devices_in_use(connection: Connection, code: str) -> list[str]:
     return [name for name in names if patient_on(connection, name, ALL_TIME.last) == code]
 
 
-def _assign(register: Register, device: str, code: str, first: date) -> bool:
+def _assign(
+    register: Register, device: str, stays: list[Dated], chosen: Dated | None, code: str, first: date
+) -> bool:
     """Return whether the assignment has any data yet. Until it has, it applies to the next stay too."""
-    stays = timeline(stores_of(register.connection, device))
     register.delete(retirements, device=device)
-    if (chosen := running_on(stays, first)) is None:
+    if chosen is None:
         _end_before_next_stay(register, stays, code, first)
         register.put(expected, device=device, patient=code, first_day=str(first))
         return False

@@ -5,7 +5,7 @@ from datetime import date
 
 from sqlalchemy import select
 
-from laughline.data.consent import PURPOSES, in_force
+from laughline.data.consent import PURPOSES, stopped_at
 from laughline.data.flags import Flag
 from laughline.data.period import DAY_S, UNNAMED_ZONE, local_day, zone_named
 from laughline.data.snapshot import owner
@@ -183,16 +183,10 @@ def _withdrawals(part: Part, code: str) -> Iterator[Flag]:
 
 def _stops(part: Part, code: str) -> Iterator[Flag]:
     for who in part.stay.people_of(code):
-        consents = part.snapshot.consents
-        ends = [
-            each.ended_at
-            for each in consents
-            if (each.pseudonym, each.purpose) == (who, "checks") and each.ended_at
-        ]
-        if ends and "checks" not in in_force(consents, who):
-            onset = local_day(max(ends), part.snapshot.zone)
+        if (ended_at := stopped_at(part.snapshot.consents, who, "checks")) is not None:
+            onset = local_day(ended_at, part.snapshot.zone)
             reason = f"They stopped {PURPOSES['checks']} on {day_name(onset)}, and left what they had given."
-            yield Flag(kind="withdrawal", series=f"{max(ends)}/stop", onset=onset, reason=reason)
+            yield Flag(kind="withdrawal", series=f"{ended_at}/stop", onset=onset, reason=reason)
 
 
 def _has_only_patients_checks(part: Part) -> bool:

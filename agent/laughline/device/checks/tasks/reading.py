@@ -9,9 +9,8 @@ from laughline.data.scores import Observation
 from laughline.data.speech import KIOSK_TEXT
 from laughline.detect import SLOT_S
 from laughline.device.checks.room import ROOM_S
-from laughline.device.checks.task import Context, GuidedTask, check_screener, stands_out
-from laughline.features.speech.meter import SpeechMeter
-from laughline.screening.speech import scored
+from laughline.device.checks.task import Context, stands_out
+from laughline.device.checks.tasks.spoken import SpokenAttempt, SpokenTask
 
 # The screen asks whether the reader has finished after this long, or after a pause. It listens on meanwhile.
 READING_S = 75  # a passage takes about 30 s, and twice that for a slow reader
@@ -21,14 +20,12 @@ _LIMIT_S = 180  # for a room in which the sound never stops
 _SHORTEST_PASSAGE_S = 16
 _WORD_SLOTS = 5  # a shorter sound is a click
 _MIN_SYLLABLES = 45  # the story has about 100 or more in each language, of which the unstressed are missed
-_MIN_OWN_S = 3  # above the room's peaks at the start, so that a radio is not taken for the reader
-_MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
 
 
-class _Attempt:
+class _Attempt(SpokenAttempt):
     def __init__(self, context: Context) -> None:
-        self.meter, self.enroller, self.gaps = SpeechMeter(), context.enroller("speech"), 0
-        self.seconds = self._own_s = 0.0
+        super().__init__()
+        self.enroller = context.enroller("speech")
         self._room_db, self._room_peak_db, self._loud_slots = context.room_db, context.room_peak_db, 0
         self._first_word_s: float | None = None
         self._last_word_s = 0.0
@@ -45,10 +42,8 @@ class _Attempt:
 
     def problem(self, reading: Observation) -> str | None:
         """Return why what was heard is not this person's reading of the story, if it is not."""
-        if reading.problem is not None:
-            return reading.problem
-        if self._own_s < _MIN_OWN_S:
-            return "noise"
+        if problem := super().problem(reading):
+            return problem
         syllables = (reading.measures["speech_s"] or 0) * (reading.measures["speech_rate_hz"] or 0)
         return "too_short" if syllables < _MIN_SYLLABLES else None
 
@@ -59,21 +54,19 @@ class _Attempt:
         for level_db in levels_db:
             self.seconds += SLOT_S
             if stands_out(level_db, self._room_peak_db):
-                self._own_s += SLOT_S
+                self.own_s += SLOT_S
             self._loud_slots = self._loud_slots + 1 if stands_out(level_db, self._room_db) else 0
             if self._loud_slots >= _WORD_SLOTS:
                 self._first_word_s, self._last_word_s = self._first_word_s or self.seconds, self.seconds
 
 
-class ReadingTask(GuidedTask):
+class ReadingTask(SpokenTask[_Attempt]):
     kind = "reading"
     text = KIOSK_TEXT
     waiting_stages = ("reading_ready",)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.language = context.visitor.language
-        self._attempt: _Attempt | None = None
         self._waiting_db: deque[float] = deque(maxlen=round(ROOM_S / SLOT_S))
 
     def act(self, action: str) -> None:
@@ -96,16 +89,6 @@ class ReadingTask(GuidedTask):
             if self._attempt.is_finished:
                 self._measure(self._attempt)
 
-    def skip_gap(self) -> None:
-        if self._attempt is not None:
-            self._attempt.gaps += 1
-            if self._attempt.gaps > _MAX_GAPS:
-                self._end_attempt("gap")
-
-    def suspend(self) -> None:
-        if self._attempt is not None:
-            self._end_attempt()
-
     def _notice_quieter_room(self) -> None:
         """Lower the room's levels if a radio has been turned off since they were measured."""
         if len(self._waiting_db) == self._waiting_db.maxlen:
@@ -113,15 +96,8 @@ class ReadingTask(GuidedTask):
             if peak_db < self.context.room_db:
                 self.context.room_db, self.context.room_peak_db = median_db, peak_db
 
-    def _measure(self, attempt: _Attempt) -> None:
-        reading = scored(attempt.meter.result(), check_screener("speech", self.context.settings.state_path))
-        if (problem := attempt.problem(reading)) is None:
-            self.observations, self.is_over = [reading], True
-            if attempt.enroller is not None:
-                attempt.enroller.flush()
-                self.voice = attempt.enroller.voice()
-        self._end_attempt(problem)
-
-    def _end_attempt(self, retry: str | None = None) -> None:
-        self._attempt = None
-        self.enter("reading_ready", retry)
+    def _keep(self, speech: Observation, attempt: _Attempt) -> None:
+        super()._keep(speech, attempt)
+        if attempt.enroller is not None:
+            attempt.enroller.flush()
+            self.voice = attempt.enroller.voice()
