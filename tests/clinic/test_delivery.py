@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import msgspec
 import pytest
@@ -29,7 +30,7 @@ from laughline_clinic.register.archive import Archive
 from tests.support import servers
 from tests.support.commands import LAUGHLINE, laughline, wait_for
 from tests.support.environment import ROOT, program
-from tests.support.homes import NAME, day, days_ago, hour, live_home, save
+from tests.support.homes import NAME, check, day, days_ago, hour, live_home, save
 from tests.support.in_process import run
 
 
@@ -151,6 +152,36 @@ def test_only_what_changed_is_sent_and_retention_destroys_nothing(broker, clinic
     assert len(at_clinic(clinic)) == len(before) + 1
     assert [file.stat().st_mode & 0o777 for file in (state / OUTBOX_FOLDER).iterdir()] == [0o660]
     assert b"Quintanilla" not in (tmp_path / "clinic.db").read_bytes()
+
+
+def test_a_sync_reads_only_recent_days_and_those_since_an_old_one_changed(
+    broker, clinic, tmp_path, monkeypatch
+):
+    path, state, periods = device(broker, tmp_path, 30), tmp_path / "home-1", []
+    sync(path)
+    monkeypatch.setattr(
+        sender, "read_snapshot", lambda *given: periods.append(given[1]) or read_snapshot(*given)
+    )
+    assert sync(path) == 0
+    save(state, check("from an old recording", time.time() - 20 * 86_400, pseudonym=None))
+    with monkeypatch.context() as patch:
+        patch.setattr(sender, "_deliver", Mock(side_effect=LinkError("the line is down")))
+        with pytest.raises(LinkError):
+            sync(path)
+    assert (sync(path), sync(path)) == (1, 0)
+    assert at_clinic(clinic) == on_device(path)
+    assert [(days_ago(0) - period.first).days for period in periods] == pytest.approx([2, 20, 20, 2], abs=1)
+
+
+def test_a_day_is_sent_once_it_is_over_however_long_the_line_was_down(broker, clinic, tmp_path, monkeypatch):
+    path, now = device(broker, tmp_path), time.time()
+    save(tmp_path / "home-1", day(days_ago(-1), "bursts", [3] * 5))
+    sync(path)
+    before = count(clinic, schema.days.c.day)
+    monkeypatch.setattr(sender.time, "time", lambda: now + 9 * 86_400)
+    sync(path)
+    assert count(clinic, schema.days.c.day) > before
+    assert at_clinic(clinic) == on_device(path)
 
 
 def test_an_erasure_during_sync_stops_it_and_costs_the_clinic_nothing(broker, clinic, tmp_path, monkeypatch):

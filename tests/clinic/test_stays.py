@@ -13,7 +13,7 @@ from laughline.data.records import EventCount
 from laughline_clinic.db import audit
 from laughline_clinic.intake.collector import take_messages
 from laughline_clinic.register import assigning
-from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.archive import Archive, stores_holding
 from laughline_clinic.register.assigning import assign_stay, replace_device, unassign
 from laughline_clinic.register.changes import ConfirmationError
 from laughline_clinic.register.linking import link
@@ -272,7 +272,8 @@ def test_a_person_is_known_by_their_consent_or_their_own_laughs_before_any_check
     assign(clinic, "home-2", "B", ago(1))
     change(clinic, link, "home-1", "bob", "B")
     assert (record_of(clinic, "A").events, record_of(clinic, "B").consents) == (events, consents)
-    assert [Archive(clinic).knows(who) for who in ("ann", "bob", "eve")] == [True, True, False]
+    with clinic.connect() as connection:
+        assert [bool(stores_holding(connection, who)) for who in ("ann", "bob", "eve")] == [True, True, False]
 
 
 @pytest.mark.parametrize("machines", [("", ""), ("one", "two")])

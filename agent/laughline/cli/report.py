@@ -12,6 +12,7 @@ import click
 from laughline.analysis.findings import DEFAULT_PREVALENCE, Findings, Request
 from laughline.data.errors import InputError
 from laughline.data.messages import MOVED_CARD
+from laughline.data.period import ALL_TIME, Period
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.device.listener.snapshot import read_snapshot
 from laughline.device.store import people
@@ -108,7 +109,9 @@ def report(
             report_clinic = entry_point("report_clinic")
             report_clinic(database, selection, request, out, cohort_only=cohort_only, as_json=as_json)
         return
-    snapshot = _own_snapshot(settings, selection.person, names=names)
+    snapshot = _own_snapshot(
+        settings, selection.person, ALL_TIME, names=names
+    )  # a baseline lies at its start
     if names:
         with read_store(settings.state_path) as connection:
             known = {person.pseudonym: person.name for person in people.people(connection)}
@@ -156,7 +159,7 @@ def export(
         with needing_extra("fleet"):
             entry_point("export_clinic")(database, selection, form, table, out)
         return
-    snapshot = _own_snapshot(settings, selection.person, study=form == "jsonl")
+    snapshot = _own_snapshot(settings, selection.person, selection.period, study=form == "jsonl")
     if form == "jsonl" and snapshot.heartbeat.is_moved:
         click.echo(f"! A clinic will not take this file: {MOVED_CARD}.", err=True)
     write_export([snapshot], selection.period, form, out, private=bool(snapshot.study_events))
@@ -177,12 +180,12 @@ def _clinic_database(settings: Settings, selection: Selection) -> str | None:
 
 
 def _own_snapshot(
-    settings: Settings, name: str | None, *, names: bool = False, study: bool = False
+    settings: Settings, name: str | None, period: Period, *, names: bool = False, study: bool = False
 ) -> DeviceSnapshot:
     """Return this device's snapshot. Given a person's name, other people's rows are left out."""
     if settings.state_dir is not None:
         require_state(settings.state_path)
-    snapshot = read_snapshot(settings, names=names, study=study)
+    snapshot = read_snapshot(settings, period, names=names, study=study)
     if name is None:
         return snapshot
     with read_store(settings.state_path) as connection:

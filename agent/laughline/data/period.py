@@ -39,6 +39,7 @@ class Period(NamedTuple):
 
 
 ALL_TIME = Period(date(1969, 12, 30), date(3000, 1, 1))
+NO_DAYS = Period(ALL_TIME.last, ALL_TIME.first)
 
 
 def zone_named(name: str) -> ZoneInfo:

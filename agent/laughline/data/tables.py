@@ -5,12 +5,14 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Struct
 
 from laughline.data import records
 from laughline.data.consent import Consent
+from laughline.data.period import Period
 from laughline.data.scores import ModelEvidence
 from laughline.data.study import StudyEvent
 from laughline.data.visits import Discard, TaskResult
@@ -22,27 +24,36 @@ RecordT = TypeVar("RecordT", bound=Struct)
 class TableLayout(NamedTuple):
     name: str
     key: tuple[str, ...]
+    dated_by: str = ""  # the column that places a row in a period: `day`, or one of Unix seconds
 
 
 _SERIES = ("day", "source", "microphone", "detector", "model", "kind", "subject")
 TABLES: dict[type[Struct], TableLayout] = {
     records.Device: TableLayout("device", ()),
-    records.Coverage: TableLayout("hours", ("hour", "reason", "microphone", "detector")),
-    records.EventCount: TableLayout("events", ("hour", "kind", "subject", "microphone", "detector")),
-    records.DailyStats: TableLayout("days", (*_SERIES, "measure")),
-    records.Abstention: TableLayout("abstentions", (*_SERIES, "reason")),
-    records.Replay: TableLayout("replays", ("day", "detector")),
+    records.Coverage: TableLayout("hours", ("hour", "reason", "microphone", "detector"), "hour"),
+    records.EventCount: TableLayout("events", ("hour", "kind", "subject", "microphone", "detector"), "hour"),
+    records.DailyStats: TableLayout("days", (*_SERIES, "measure"), "day"),
+    records.Abstention: TableLayout("abstentions", (*_SERIES, "reason"), "day"),
+    records.Replay: TableLayout("replays", ("day", "detector"), "day"),
     records.ReplayedFile: TableLayout("replayed_files", ("sha256",)),
     ModelEvidence: TableLayout("models", ("id",)),
     records.Person: TableLayout("people", ("pseudonym",)),
     VoicePrint: TableLayout("voices", ("pseudonym",)),
-    TaskResult: TableLayout("checks", ("id",)),
-    StudyEvent: TableLayout("study_events", ("check_id", "number")),
+    TaskResult: TableLayout("checks", ("id",), "at"),
+    StudyEvent: TableLayout("study_events", ("check_id", "number"), "at"),
     Consent: TableLayout("consents", ("pseudonym", "purpose", "at")),
     Discard: TableLayout("discards", ("visit",)),
     records.Withdrawal: TableLayout("withdrawals", ("pseudonym", "scope")),
 }
 _JSON_COLUMNS = {"histogram", "evaluation", "warnings", "cutoff_scope", "measures", "features"}
+
+
+def period_limits(record: type[Struct], period: Period, zone: ZoneInfo) -> tuple[int, int] | tuple[str, str]:
+    """Return the first value of a record's `dated_by` column that is in a period, and the last."""
+    if TABLES[record].dated_by == "day":
+        return period.first.isoformat(), period.last.isoformat()
+    start, end = period.span(zone)
+    return start, end - 1
 
 
 def json_columns(record: type[Struct]) -> set[str]:

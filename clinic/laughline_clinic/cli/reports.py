@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+from sqlalchemy import Engine
 
 from laughline.analysis.findings import Request
 from laughline.data.errors import InputError
@@ -17,7 +18,7 @@ from laughline.reports.html.cohort import STATUSES, by_urgency, cohort_sentence
 from laughline.terminal.exports import Selection, show_report, write_export, write_text
 from laughline.terminal.options import echo_json
 from laughline_clinic.db.connection import open_clinic
-from laughline_clinic.register.archive import Archive
+from laughline_clinic.register.archive import Archive, stores_holding
 from laughline_clinic.register.patients import require_patient
 from laughline_clinic.review import exports
 from laughline_clinic.review.findings import home_findings, patient_findings
@@ -37,7 +38,8 @@ def report_clinic(
     """Report on one patient, one device, or the whole cohort."""
     if selection.person and selection.device is None:
         raise click.UsageError("at a clinic, --person needs --device")
-    with _opened(database, selection) as (archive, patient):
+    with _opened(database, selection) as (engine, patient):
+        archive = Archive(engine)
         if patient is not None:
             found = patient_findings(archive, patient, request)
             if found is None:
@@ -55,14 +57,15 @@ def export_clinic(
     database: str, selection: Selection, form: str, table: str | None, out: Path | None
 ) -> None:
     """Export one of the two tables for analysis, or every value."""
-    with _opened(database, selection) as (archive, patient):
+    with _opened(database, selection) as (engine, patient):
         device, person = selection.device, selection.person
         if table:
             request = Request(now=time.time(), first=selection.first, last=selection.last)
             write_text(
-                out, partial(exports.write_table, archive, table, request, device=device, patient=patient)
+                out, partial(exports.write_table, engine, table, request, device=device, patient=patient)
             )
             return
+        archive = Archive(engine, period=selection.period)
         if person or (form == "jsonl" and not patient):  # whole stores, which another clinic can collect
             snapshots = exports.as_received(archive, device=device, person=person)
         else:
@@ -72,16 +75,14 @@ def export_clinic(
 
 
 @contextmanager
-def _opened(database: str, selection: Selection) -> Iterator[tuple[Archive, str | None]]:
-    """Yield the archive, and the chosen patient's code in its own letter case."""
+def _opened(database: str, selection: Selection) -> Iterator[tuple[Engine, str | None]]:
+    """Yield the database, and the chosen patient's code in its own letter case."""
     with open_clinic(database, create=False) as engine:
-        archive, patient = Archive(engine), selection.patient
-        if patient is not None:
-            with engine.connect() as connection:
-                patient = require_patient(connection, patient).code
-        if selection.person is not None and not archive.knows(selection.person):
-            raise InputError(f"there is no person {selection.person!r} here")
-        yield archive, patient
+        with engine.connect() as connection:
+            code = None if selection.patient is None else require_patient(connection, selection.patient).code
+            if selection.person is not None and not stores_holding(connection, selection.person):
+                raise InputError(f"there is no person {selection.person!r} here")
+        yield engine, code
 
 
 def _report_cohort(

@@ -4,19 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import ColumnElement, Connection, Engine, Select, bindparam, func, select
 
 from laughline.data.errors import InputError
-from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
-from laughline.data.records import Withdrawal
+from laughline.data.period import ALL_TIME, UNNAMED_ZONE, Period, local_day, zone_named
+from laughline.data.records import Coverage, Withdrawal
 from laughline.data.snapshot import DeviceSnapshot, Heartbeat
-from laughline.data.tables import from_rows
+from laughline.data.tables import TABLES, from_rows, period_limits
 from laughline_clinic.db import schema
 from laughline_clinic.db.schema import REPORTED_TABLES, checks, consents, events, stores
 from laughline_clinic.register.patients import departures
@@ -31,10 +31,14 @@ class Archive:
     """The register and the heartbeats are read once, so make a new one to see later changes."""
 
     def __init__(
-        self, source: Engine | Connection, *devices: str, records: Collection[type[Struct]] = REPORTED_TABLES
+        self,
+        source: Engine | Connection,
+        *devices: str,
+        records: Collection[type[Struct]] = REPORTED_TABLES,
+        period: Period = ALL_TIME,
     ) -> None:
-        """Read the register, of all devices or of these. Only the rows of the `records` are ever read."""
-        self._source, self.engine, self._records = source, source.engine, records
+        """Read the register, of all devices or of these. Only a `period`'s `records` are ever read."""
+        self._source, self.engine, self._records, self._period = source, source.engine, records, period
 
         def only(table: Any) -> list[Any]:
             return [table.c.device.in_(devices)] if devices else []
@@ -117,10 +121,6 @@ class Archive:
     def refused_from_strangers(self) -> int:
         return sum(n for name, n in self.refused.items() if name not in self.stores)
 
-    def knows(self, pseudonym: str) -> bool:
-        with self.connect() as connection:
-            return bool(stores_holding(connection, pseudonym))
-
     def snapshots(self, name: str) -> list[DeviceSnapshot]:
         """Return each of a device's accepted stores, whole."""
         return [self._read(store) for store in self.accepted(name)]
@@ -153,10 +153,10 @@ class Archive:
         )
         with self.connect() as connection:
             for record in self._records:
-                table = REPORTED_TABLES[record]
-                query = select(*table.c[record.__struct_fields__]).where(table.c.store == store.id)
-                rows = connection.execute(query.order_by(*table.primary_key)).all()
-                getattr(snapshot, table.name).extend(from_rows(record, rows))
+                values: dict[str, object] = {"store": store.id}
+                values["first"], values["last"] = period_limits(record, self._period, store.zone)
+                rows = connection.execute(_rows_query(record), values).all()
+                getattr(snapshot, TABLES[record].name).extend(from_rows(record, rows))
             query = select(schema.withdrawals).filter_by(store=store.id).order_by(schema.withdrawals.c.at)
             made = [row for row in connection.execute(query) if row.effect != "clinic"]
         withdrawals = (Withdrawal(row.pseudonym, row.scope, row.at, row.effect == "none") for row in made)
@@ -175,6 +175,22 @@ class Archive:
                 if each.patient not in self.withdrawn and (has_rows or is_whole_store):
                     split[each.patient].append(each)
         return split
+
+
+@cache
+def _rows_query(record: type[Struct]) -> Select[Any]:
+    """Return the query of one `store`'s rows, from `first` to `last` if they are dated."""
+    table = REPORTED_TABLES[record]
+    of_store = table.c.store == bindparam("store")
+    query = select(*table.c[record.__struct_fields__]).where(of_store).order_by(*table.primary_key)
+    if not TABLES[record].dated_by:
+        return query
+    column = table.c[TABLES[record].dated_by]
+    first: ColumnElement[Any] = bindparam("first", type_=column.type)
+    if record is Coverage:  # an earlier hour shows that a gap at the period's start is a gap
+        earlier = select(func.max(column)).where(of_store, column < first).correlate(None)
+        first = func.coalesce(earlier.scalar_subquery(), first)
+    return query.where(column.between(first, bindparam("last")))
 
 
 def is_simulated(connection: Connection) -> bool:

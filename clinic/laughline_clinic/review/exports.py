@@ -5,18 +5,18 @@ from typing import TextIO
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Engine, select
 
 from laughline.analysis.findings import Request
 from laughline.data.period import ALL_TIME, Period
 from laughline.data.records import Withdrawal
 from laughline.data.scores import ModelEvidence
-from laughline.data.snapshot import DeviceSnapshot, owner
+from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.tables import from_rows
 from laughline.data.visits import Discard, TaskResult
 from laughline.reports import tables
-from laughline_clinic.db.schema import discards, patients, withdrawals
-from laughline_clinic.register.archive import Archive
+from laughline_clinic.db.schema import discards, patients, stores, withdrawals
+from laughline_clinic.register.archive import Archive, stores_holding
 from laughline_clinic.register.patients import list_patients, read_ratings
 from laughline_clinic.register.stays import Store
 from laughline_clinic.review.findings import patient_findings
@@ -66,11 +66,14 @@ def retractions(
 
 def _gone_with_home(archive: Archive, connection: Connection, store: Store) -> list[Withdrawal]:
     """Return a withdrawal for each person whom the clinic no longer has, and one for the room."""
-    remaining = {owner(row) for each in archive.placed(store.device) for row in each.checks + each.events}
     rows = connection.execute(
         select(withdrawals).filter_by(store=store.id, scope="all").where(withdrawals.c.effect != "none")
     )
-    gone = [Withdrawal(row.pseudonym, "all", row.at) for row in rows if row.pseudonym not in remaining]
+    gone = [
+        Withdrawal(row.pseudonym, "all", row.at)
+        for row in rows.all()
+        if not stores_holding(connection, row.pseudonym, stores.c.device == store.device)
+    ]
     left = [archive.departures[stay.patient].at for stay in store.stays if stay.patient in archive.withdrawn]
     if left:
         gone.append(Withdrawal("", "all", max(left)))
@@ -96,7 +99,7 @@ def as_received(archive: Archive, *, device: str | None, person: str | None) -> 
 
 
 def write_table(
-    archive: Archive,
+    engine: Engine,
     table: str,
     request: Request,
     file: TextIO,
@@ -106,11 +109,11 @@ def write_table(
 ) -> None:
     """Write the table of `days` or of `visits`."""
     period = Period(request.first or ALL_TIME.first, request.last or ALL_TIME.last)
-    with archive.connect() as connection:
+    with engine.connect() as connection:
         listed = {each.code: each for each in list_patients(connection) if patient in (None, each.code)}
         ratings = read_ratings(connection)
     if table == "visits":
-        checks_alone = Archive(archive.engine, records=(TaskResult, ModelEvidence))
+        checks_alone = Archive(engine, records=(TaskResult, ModelEvidence), period=period)
         rows = (
             row
             for each in placed(checks_alone, device=device, patient=patient)
@@ -120,6 +123,7 @@ def write_table(
         )
         tables.write_table(tables.VISIT_COLUMNS, rows, file)
     else:
+        archive = Archive(engine, period=period)
         everyone = ((each, patient_findings(archive, code, request)) for code, each in listed.items())
         rows = (row for each, found in everyone if found for row in tables.day_rows(each, found, period))
         tables.write_table(tables.DAY_COLUMNS, rows, file)

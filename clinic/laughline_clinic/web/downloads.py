@@ -40,7 +40,7 @@ def download() -> ResponseReturnValue:
     if (name := request.args.get("file", "")) not in FILES:
         abort(404)
     code = asked_for().code if request.args.get("code", "").strip() else None
-    first, last, archive = day("from"), day("to"), Archive(database())
+    first, last = day("from"), day("to")
     if (period := Period(first or ALL_TIME.first, last or ALL_TIME.last)).length < 1:
         raise InputError("the first day is after the last")
     # On disk, since a clinic's export can outgrow memory. The file has no name, and goes when it is closed.
@@ -49,10 +49,10 @@ def download() -> ResponseReturnValue:
         write_dictionary(text)
     elif name in ("days.csv", "visits.csv"):
         asked = Request(now=time.time(), first=first, last=last)
-        exports.write_table(archive, name.removesuffix(".csv"), asked, text, patient=code)
+        exports.write_table(database(), name.removesuffix(".csv"), asked, text, patient=code)
     else:
         write = csv.write_csv if name == "values.csv" else fhir.write_fhir
-        write(exports.every_value(archive, patient=code), period, text)
+        write(exports.every_value(Archive(database(), period=period), patient=code), period, text)
     (file := text.detach()).seek(0)
     saw("a download", patient=code, detail=name)
     parts = ["laughline", re.sub(r"[^\w.-]", "_", code or ""), str(today()), name]

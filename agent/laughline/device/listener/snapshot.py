@@ -6,52 +6,57 @@ from collections import Counter
 from datetime import date
 from functools import cache
 from importlib.metadata import version
-from sqlite3 import Connection
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from laughline.data.period import UNNAMED_ZONE, local_day
+from laughline.data.period import ALL_TIME, UNNAMED_ZONE, Period, local_day
 from laughline.data.records import MIN_EVENTS, Abstention, DailyStats, EventCount
-from laughline.data.snapshot import LISTS, DeviceSnapshot, Heartbeat
-from laughline.data.study import StudyEvent
+from laughline.data.snapshot import LISTS, SENT_LISTS, DeviceSnapshot, Heartbeat
 from laughline.data.visits import FILES_MICROPHONE
-from laughline.device.listener.status import read_status
+from laughline.device.listener.status import after_writing
 from laughline.device.store.aggregates import device
-from laughline.device.store.database import read_store
+from laughline.device.store.database import read_store, set_aside_copies
 from laughline.device.store.machine import is_moved, machine_code
 from laughline.device.store.rollouts import read_rollouts
-from laughline.device.store.tables import select
+from laughline.device.store.tables import count_rows, select, within
 from laughline.host.settings import Settings
-from laughline.models.registry import models_in_use
+from laughline.models.registry import model_directory, models_in_use
 
 
-def read_snapshot(settings: Settings, *, names: bool = False, study: bool = False) -> DeviceSnapshot:
-    """Return what may leave this device.
+def read_snapshot(
+    settings: Settings, period: Period = ALL_TIME, *, names: bool = False, study: bool = False
+) -> DeviceSnapshot:
+    """Return what may leave this device, of a period's days.
 
     With `names`, microphones keep their own. `study` adds its features, which only researchers may get.
     """
     # The time comes first: a day counts as finished only if the listener wrote after its end.
-    now, status = time.time(), read_status(settings)
-    with read_store(settings.state_path) as connection:  # one state, so old rows never come under a new id
+    now, listener, state_dir = time.time(), after_writing(settings), settings.state_path
+    lists: dict[str, list[Any]] = {}
+    has_malformed = False
+    with read_store(state_dir) as connection:  # one state, so old rows never come under a new id
         identity = device(connection)
-        lists: dict[str, list[Any]] = {name: select(connection, record) for name, record in LISTS.items()}
-        has_malformed = any(len(rows) < _stored(connection, name) for name, rows in lists.items())
-        lists["study_events"] = select(connection, StudyEvent) if study else []
+        for name, record in (SENT_LISTS if study else LISTS).items():
+            condition = within(record, period, settings.zone)
+            lists[name] = select(connection, record, *condition)
+            has_malformed |= len(lists[name]) < count_rows(connection, record, *condition)
+    has_moved = is_moved(identity, state_dir)
+    has_scored = any(model.kind == "laugh" for model in lists["models"])
     heartbeat = Heartbeat(
         store=identity.id,
         name=settings.fleet.username if settings.fleet else None,
         machine=machine_code(settings.state_path),
         adopted_at=identity.adopted_at,
-        is_moved=is_moved(identity, settings.state_path),
+        is_moved=has_moved,
         at=now,
-        clock_trusted=status.listener.clock_trusted,
+        clock_trusted=listener.clock_trusted,
         time_zone=settings.zone.key or UNNAMED_ZONE,
         first_heard=identity.first_heard and max(0, identity.first_heard),
-        reason=status.listener.reason,
-        problems=len(status.problems) + has_malformed,
-        has_laugh_model=status.no_score_reason is None,
+        reason=listener.reason,
+        problems=len(listener.problems) + len(set_aside_copies(state_dir)) + has_moved + has_malformed,
+        has_laugh_model=bool(has_scored or listener.screening_model or model_directory("laugh", state_dir)),
         version=version("laughline"),
         models=models_in_use(settings.state_path),
         rollouts=read_rollouts(settings.state_path).reported(version("laughline")),
@@ -88,10 +93,6 @@ def _without_scant_talk(events: list[EventCount], today: date, zone: ZoneInfo) -
         stretches[key] += row.n
     held = {key for key, n in stretches.items() if key[1] >= today or 0 < n < MIN_EVENTS}
     return [row for row in events if days.get(row) not in held]
-
-
-def _stored(connection: Connection, table: str) -> int:
-    return int(connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
 
 def _day_and_setup(row: DailyStats | Abstention) -> tuple[object, ...]:

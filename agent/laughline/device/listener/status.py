@@ -102,7 +102,7 @@ def live(settings: Settings, command: str = "state", **arguments: Any) -> Live:
         return Live(mute=mute and mute.at(now), clock_trusted=now.trusted)
 
 
-def _after_writing(settings: Settings) -> Live:
+def after_writing(settings: Settings) -> Live:
     """Have the listener store its counts, and return its state, even if it is too busy to answer."""
     try:
         listener = live(settings, "write", timeout_s=5)
@@ -117,7 +117,7 @@ def _after_writing(settings: Settings) -> Live:
 
 
 def read_status(settings: Settings) -> Status:
-    state_dir, listener = settings.state_path, _after_writing(settings)
+    state_dir, listener = settings.state_path, after_writing(settings)
     status = Status(state=listener.state, listener=listener, problems=list(listener.problems))
     status.problems += [f"a damaged database was set aside in {path}" for path in set_aside_copies(state_dir)]
     try:

@@ -1,16 +1,36 @@
 """Reads and writes records."""
 
 from sqlite3 import Connection
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from laughline.data.tables import TABLES, RecordT, from_rows, to_row
+from laughline.data.period import ALL_TIME, Period
+from laughline.data.records import Coverage
+from laughline.data.tables import TABLES, RecordT, from_rows, period_limits, to_row
 
 
 def select(connection: Connection, record: type[RecordT], where: str = "1", *values: object) -> list[RecordT]:
     """Return a table's sound records. `where` is SQL of the program's own; anything else goes in `values`."""
     query = f"SELECT {', '.join(record.__struct_fields__)} FROM {TABLES[record].name} WHERE {where}"
     return from_rows(record, connection.execute(query, values))
+
+
+def count_rows(connection: Connection, record: type[Struct], where: str, *values: object) -> int:
+    """Return how many rows `select` would read, whether sound or not."""
+    query = f"SELECT count(*) FROM {TABLES[record].name} WHERE {where}"
+    return int(connection.execute(query, values).fetchone()[0])
+
+
+def within(record: type[Struct], period: Period, zone: ZoneInfo) -> tuple[str, *tuple[object, ...]]:
+    """Return the `where` and the values that select a period's rows."""
+    column = TABLES[record].dated_by
+    if not column or period == ALL_TIME:
+        return ("1",)
+    first = "?1"
+    if record is Coverage:  # an earlier hour shows that a gap at the period's start is a gap
+        first = "coalesce((SELECT max(hour) FROM hours WHERE hour < ?1), ?1)"
+    return f"{column} BETWEEN {first} AND ?2", *period_limits(record, period, zone)
 
 
 def stored_like(connection: Connection, record: RecordT) -> list[RecordT]:

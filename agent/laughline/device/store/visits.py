@@ -12,7 +12,7 @@ from laughline.data.study import StudyEvent
 from laughline.data.visits import Discard, TaskResult, Visit
 from laughline.device.store import consents, voices
 from laughline.device.store.combination import add_combined_scores
-from laughline.device.store.database import open_store, transaction
+from laughline.device.store.database import open_store, read_store, transaction
 from laughline.device.store.erasure import scrub
 from laughline.device.store.study_export import discard_from_exports
 from laughline.device.store.tables import put, select
@@ -35,6 +35,11 @@ def save_visit(
         for record in (*models, *visit.results, *events):
             put(connection, record)
         add_combined_scores(connection, state_dir, visit.id)
+
+
+def stored_visits(state_dir: Path) -> set[str]:
+    with read_store(state_dir) as connection:
+        return {visit for (visit,) in connection.execute("SELECT visit FROM checks")}
 
 
 def discard_visit(state_dir: Path, visit_id: str) -> dict[Path, bool]:

@@ -7,7 +7,7 @@ from laughline.data.consent import PURPOSES, in_force
 from laughline.data.messages import Receipt
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import count
-from laughline.device.store.visits import discard_visit
+from laughline.device.store.visits import discard_visit, stored_visits
 from laughline.device.store.withdrawal import stop, withdraw
 from laughline.host.logs import log
 
@@ -18,7 +18,7 @@ def follow_receipt(receipt: Receipt, snapshot: DeviceSnapshot, state_dir: Path) 
     withdrawals = [
         each for each in receipt.withdrawals if each.at > known.get((each.pseudonym, each.scope), -1)
     ]
-    visits = {check.visit for check in snapshot.checks}.intersection(receipt.discards)
+    visits = stored_visits(state_dir).intersection(receipt.discards) if receipt.discards else set()
     stopping = [pseudonym for pseudonym in receipt.stopped if in_force(snapshot.consents, pseudonym)]
     unreached = []
     if withdrawals:

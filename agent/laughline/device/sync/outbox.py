@@ -38,7 +38,7 @@ class Outbox:
         if not is_same:
             self._clinic = mark(clinic.encode())
             self.keep_only(set())
-        self._append(set(rows))
+        self.add(set(rows))
         return is_same
 
     def tidy(self, live: set[bytes]) -> None:
@@ -51,11 +51,11 @@ class Outbox:
         self._file.truncate(0)
         self._file.seek(0)
         self._file.write(self._clinic.ljust(_MARK_BYTES))
-        self._append(kept)
+        self.add(kept)
 
-    def _append(self, rows: set[bytes]) -> None:
+    def add(self, rows: set[bytes]) -> None:
+        self._file.write(b"".join(rows - self._marks))
         self._marks |= rows
-        self._file.write(b"".join(rows))
         self._file.flush()
 
 

@@ -23,6 +23,7 @@ from laughline.data.messages import (
     Withdrawals,
     digest,
 )
+from laughline.data.period import ALL_TIME, NO_DAYS, Period
 from laughline.data.records import Withdrawal
 from laughline.data.rollouts import PartRequest
 from laughline.data.scores import ModelEvidence
@@ -32,10 +33,11 @@ from laughline.data.wording import count
 from laughline.device.listener.snapshot import read_snapshot
 from laughline.device.store import receipts
 from laughline.device.store.aggregates import device
-from laughline.device.store.database import open_store, read_store
+from laughline.device.store.database import StoreError, open_store, read_store
 from laughline.device.store.machine import is_moved
 from laughline.device.store.study_events import outlines
 from laughline.device.store.tables import select, stored_like
+from laughline.device.store.unsent import begin_sending, finish_sending
 from laughline.device.sync.instructions import follow_receipt
 from laughline.device.sync.outbox import Outbox, mark, open_outbox
 from laughline.device.sync.rollouts import apply_plan
@@ -78,31 +80,54 @@ def sync_once(settings: Settings, account: Account, *, everything: bool = False)
     """Send a heartbeat and all that the clinic lacks."""
     _require_at_home(settings)
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
+        if everything:
+            with open_outbox(settings.state_path) as outbox:
+                outbox.keep_only(set())
         total, is_done = Sent(), False
         while not is_done:
-            snapshot = read_snapshot(settings)
-            with read_store(settings.state_path) as connection:
-                snapshot.study_events.extend(outlines(connection))
+            snapshot = _read_unsent(settings, account)
             try:
                 if snapshot.withdrawals:  # each time, since the clinic may have gone back to a backup
                     _deliver(_withdrawals(snapshot), link, account)
                     receipts.note_withdrawals(settings.state_path, snapshot.withdrawals)
                 with open_outbox(settings.state_path) as outbox:
-                    if everything:
-                        outbox.keep_only(set())
                     sent, is_done = _send(snapshot, outbox, link, settings, account)
             except RefusalError as error:
                 follow_receipt(error.receipt, snapshot, settings.state_path)
                 raise
-            total, everything = total + sent, False
+            total += sent
+    with suppress(StoreError), open_store(settings.state_path) as connection:
+        finish_sending(connection)
     return total
+
+
+def _read_unsent(settings: Settings, account: Account) -> DeviceSnapshot:
+    """Return the days that may hold an unsent row, which are all of them until this clinic has had all."""
+    period = ALL_TIME
+    with (
+        suppress(StoreError),  # a full disk must not stop the sending
+        open_store(settings.state_path) as connection,
+        open_outbox(settings.state_path) as outbox,
+    ):
+        first = begin_sending(connection, time.time(), settings.zone)
+        if _earlier_days_mark(account.name, device(connection).id) in outbox:
+            period = Period(first, ALL_TIME.last)
+    snapshot = read_snapshot(settings, period)
+    with read_store(settings.state_path) as connection:
+        snapshot.study_events.extend(outlines(connection, period, settings.zone))
+    return snapshot
+
+
+def _earlier_days_mark(name: str, store: str) -> bytes:
+    """Return the mark that stands in the outbox for every row of the days that are no longer read."""
+    return mark(f"{name}/{store}".encode())
 
 
 def send_withdrawals(settings: Settings, account: Account, *, wait_s: float) -> None:
     """Return once the clinic has stored a heartbeat, and carried out every withdrawal."""
     _require_at_home(settings)
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
-        snapshot = read_snapshot(settings)
+        snapshot = read_snapshot(settings, NO_DAYS)
         receipt = _deliver(_withdrawals(snapshot), link, account, wait_s=wait_s)
         follow_receipt(receipt, snapshot, settings.state_path)
     receipts.note_withdrawals(settings.state_path, snapshot.withdrawals)
@@ -153,6 +178,7 @@ def _send(
     """Return the rows that were answered, and whether that was all. If not, the store must be read again."""
     pending, sent, limit = _pending(snapshot, outbox), Sent(), math.inf
     refusals: list[RefusalError] = []
+    earlier_days = _earlier_days_mark(snapshot.device, snapshot.heartbeat.store)
     while _consent_state(settings) == (snapshot.heartbeat.store, frozenset(snapshot.withdrawals)):
         batch = _next_batch(pending, limit, settings)
         message = gather(replace(snapshot.heartbeat, backlog=len(pending)), [each.row for each in batch])
@@ -170,9 +196,8 @@ def _send(
                 limit = math.inf
         else:
             sent += Sent(len(batch) - receipt.declined, receipt.declined)
-            if not outbox.confirm(receipt.clinic, (each.mark for each in batch)):
-                pending = _pending(snapshot, outbox)
-            if follow_receipt(receipt, snapshot, settings.state_path):
+            is_same_clinic = outbox.confirm(receipt.clinic, (each.mark for each in batch))
+            if follow_receipt(receipt, snapshot, settings.state_path) or not is_same_clinic:
                 break
             fetch = partial(_download, snapshot.heartbeat, link, account)
             if not pending and receipt.plan and apply_plan(receipt.plan, settings, account, fetch):
@@ -182,6 +207,7 @@ def _send(
                 raise RefusalError(
                     f"{refusals[0]}; all but {count(len(refusals), 'row')} arrived", refusals[0].receipt
                 )
+            outbox.add({earlier_days})
             return sent, True
     return sent, False
 
@@ -204,7 +230,8 @@ def _download(heartbeat: Heartbeat, link: Link, account: Account, wanted: PartRe
 
 
 def _pending(snapshot: DeviceSnapshot, outbox: Outbox) -> deque[_Pending]:
-    owner, pending, live = f"{snapshot.device}/{snapshot.heartbeat.store}".encode(), deque[_Pending](), set()
+    owner, pending = f"{snapshot.device}/{snapshot.heartbeat.store}".encode(), deque[_Pending]()
+    live = {_earlier_days_mark(snapshot.device, snapshot.heartbeat.store)}
     for row in snapshot.rows():
         live.add(own := mark(owner, msgspec.json.encode(row)))
         if own not in outbox:
