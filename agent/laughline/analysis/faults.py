@@ -15,7 +15,7 @@ SILENT_DAYS, SILENT_DAYS_BY_FILE = 2, 35  # a stick is carried about once a mont
 DEAF_DAYS = 3
 _FAULTS = ("microphone_dead", "too_noisy", "clipped", "overrun", "not_running")
 _FAULT_DAYS, _FAULT_SHARE, _MIN_FAULT_S = 7, 0.1, HOUR_S
-_HEALTHY_STATES = ("listening", "starting", "guided_check", "quiet_hours")
+HEALTHY_STATES = ("listening", "starting", "guided_check", "quiet_hours")
 
 
 def silence(found: Findings) -> Iterator[Flag]:
@@ -39,7 +39,7 @@ def silence(found: Findings) -> Iterator[Flag]:
 def _should_have_listened(found: Findings, at: float, state: str) -> bool:
     beat = found.heartbeat
     is_new = beat.first_heard is None or at - beat.first_heard < DAY_S
-    is_starting = is_new and state in _HEALTHY_STATES
+    is_starting = is_new and state in HEALTHY_STATES
     return not (beat.backlog or state == "ambient_off" or is_starting)
 
 

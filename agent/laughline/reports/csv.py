@@ -36,10 +36,10 @@ def write_csv(snapshots: Iterable[DeviceSnapshot], period: Period, file: TextIO)
 
 
 def cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
     if isinstance(value, float):
         return f"{value:.10g}"
+    if isinstance(value, bool):
+        return str(value).lower()
     return as_text(value) if isinstance(value, str) else value
 
 

@@ -24,9 +24,11 @@ __all__ = ["DAY_COLUMNS", "VISIT_COLUMNS", "day_rows", "visit_rows", "write_tabl
 
 
 def write_table(columns: Iterable[str], rows: Iterable[CsvRow], file: TextIO) -> None:
-    writer = csv.DictWriter(file, list(columns), extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows({name: cell(value) for name, value in row.items()} for row in rows)
+    writer, blank = csv.writer(file), dict.fromkeys(columns, "")
+    writer.writerow(blank)
+    for row in rows:  # most cells are empty, and a DictWriter would look up each of them
+        cells = blank | {name: cell(value) for name, value in row.items() if name in blank}
+        writer.writerow(cells.values())
 
 
 def day_rows(patient: Patient, found: Findings, period: Period) -> Iterator[CsvRow]:
@@ -60,11 +62,11 @@ def _heard(home: HomeDay) -> CsvRow:
 def visit_rows(
     snapshot: DeviceSnapshot, period: Period, patient: Patient | None, ratings: Sequence[Rating]
 ) -> Iterator[CsvRow]:
-    models = {model.id: model for model in snapshot.models}
+    models, zone = {model.id: model for model in snapshot.models}, snapshot.zone
     for visit in visits_of(snapshot.within(period).checks):
-        day = local_day(visit.at, snapshot.zone)
+        day = local_day(visit.at, zone)
         row: CsvRow = {"visit": visit.id, "device": snapshot.device, "person": visit.pseudonym, "day": day}
-        row |= {"time": local_time(visit.at, snapshot.zone), "simulated": snapshot.heartbeat.simulated}
+        row |= {"time": local_time(visit.at, zone), "simulated": snapshot.heartbeat.simulated}
         row |= {name: getattr(visit, name) for name in ("clock_trusted", "medication", "microphone")}
         if patient and visit.pseudonym:  # takes with no person named may be anyone's
             row |= _of_patient(patient, day)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -157,11 +157,19 @@ class Archive:
                 values["first"], values["last"] = period_limits(record, self._period, store.zone)
                 rows = connection.execute(_rows_query(record), values).all()
                 getattr(snapshot, TABLES[record].name).extend(from_rows(record, rows))
-            query = select(schema.withdrawals).filter_by(store=store.id).order_by(schema.withdrawals.c.at)
-            made = [row for row in connection.execute(query) if row.effect != "clinic"]
-        withdrawals = (Withdrawal(row.pseudonym, row.scope, row.at, row.effect == "none") for row in made)
-        snapshot.withdrawals.extend(dict.fromkeys(withdrawals))
+        snapshot.withdrawals.extend(dict.fromkeys(self._withdrawals[store.id]))
         return snapshot
+
+    @cached_property
+    def _withdrawals(self) -> dict[int, list[Withdrawal]]:
+        """By store, those that its device knows of."""
+        table, by_store = schema.withdrawals, defaultdict(list)
+        with self.connect() as connection:
+            for row in connection.execute(
+                select(table).where(table.c.effect != "clinic").order_by(table.c.at)
+            ):
+                by_store[row.store].append(Withdrawal(row.pseudonym, row.scope, row.at, row.effect == "none"))
+        return by_store
 
     def _parts(self, name: str) -> list[Part]:
         return [part for store in self.accepted(name) for part in self.parts_of(store)]

@@ -111,19 +111,19 @@ def write_table(
     period = Period(request.first or ALL_TIME.first, request.last or ALL_TIME.last)
     with engine.connect() as connection:
         listed = {each.code: each for each in list_patients(connection) if patient in (None, each.code)}
-        ratings = read_ratings(connection)
-    if table == "visits":
-        checks_alone = Archive(engine, records=(TaskResult, ModelEvidence), period=period)
-        rows = (
-            row
-            for each in placed(checks_alone, device=device, patient=patient)
-            for row in tables.visit_rows(
-                each, period, listed.get(each.patient), ratings.get(each.patient, [])
+        if table == "visits":
+            ratings = read_ratings(connection)
+            archive = Archive(connection, records=(TaskResult, ModelEvidence), period=period)
+            rows = (
+                row
+                for each in placed(archive, device=device, patient=patient)
+                for row in tables.visit_rows(
+                    each, period, listed.get(each.patient), ratings.get(each.patient, [])
+                )
             )
-        )
-        tables.write_table(tables.VISIT_COLUMNS, rows, file)
-    else:
-        archive = Archive(engine, period=period)
-        everyone = ((each, patient_findings(archive, code, request)) for code, each in listed.items())
-        rows = (row for each, found in everyone if found for row in tables.day_rows(each, found, period))
-        tables.write_table(tables.DAY_COLUMNS, rows, file)
+            tables.write_table(tables.VISIT_COLUMNS, rows, file)
+        else:
+            archive = Archive(connection, period=period)
+            everyone = ((each, patient_findings(archive, code, request)) for code, each in listed.items())
+            rows = (row for each, found in everyone if found for row in tables.day_rows(each, found, period))
+            tables.write_table(tables.DAY_COLUMNS, rows, file)

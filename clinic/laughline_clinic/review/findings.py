@@ -60,7 +60,7 @@ def patient_findings(
 ) -> Findings | None:
     """Return None if nothing of a patient's has arrived.
 
-    If `home` holds just their rows, its trends serve.
+    If `home` holds just their rows, what was worked out for it serves.
     """
     if not (snapshots := archive.of_patient(code)):
         return None
@@ -76,6 +76,8 @@ def patient_findings(
         is_monitored=has_device and code not in archive.departures,
     )
     if home is not None and _is_judged_alike(home, found) and _is_all_of(home, snapshots):
+        found.every_day = home.every_day
+        found.rates = {_as_patients(pool, home.device, code): daily for pool, daily in home.rates.items()}
         found.trends = [
             each._replace(pool=_as_patients(each.pool, home.device, code)) for each in home.trends
         ]
@@ -133,7 +135,7 @@ def _microphone_of(device: str, microphone: str) -> str:
 
 def _is_judged_alike(home: Findings, patient: Findings) -> bool:
     return (
-        home.last_finished == patient.last_finished
+        (home.heartbeat, home.is_monitored) == (patient.heartbeat, patient.is_monitored)
         and home.new_baselines == patient.new_baselines
         and bool(home.request.diagnosed) == bool(patient.request.diagnosed)
     )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, select
 from sqlalchemy.exc import DBAPIError
 
+from laughline.analysis.faults import HEALTHY_STATES
 from laughline.analysis.findings import Request
 from laughline.analysis.overview import Overview, overview
 from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
@@ -22,7 +23,8 @@ from laughline_clinic.review.flagging import Judgement, judge, patients_of
 from laughline_clinic.review.parallel import in_parallel
 from laughline_clinic.review.queue import save_flags
 
-_MAX_AGE_S = 6 * 3600  # the hours of a day that is still under way are taken in this often
+# Every device is judged once a day. One that is silent or not listening may earn a flag within the day.
+_TROUBLED_EVERY_S = 6 * 3600
 
 
 def refresh(
@@ -42,7 +44,13 @@ def refresh(
         if name.startswith(PATIENT):  # each refresh of their device refreshes them too
             return False
         zone = archive.zone(name)
-        return not 0 <= now - row.at < _MAX_AGE_S or local_day(row.at, zone) != local_day(now, zone)
+        if now < row.at or local_day(row.at, zone) != local_day(now, zone):
+            return True
+        return now - row.at >= _TROUBLED_EVERY_S and not is_listening(name)
+
+    def is_listening(name: str) -> bool:
+        beat = archive.heartbeat(name) if name in archive.stores else None
+        return beat is not None and beat.reason in HEALTHY_STATES and now - beat.at < _TROUBLED_EVERY_S
 
     known = dict.fromkeys([*archive.known(), *before] if only is None else only)
     due = list(filter(is_due, known))[:at_most]

@@ -41,9 +41,10 @@ def of_device(archive: Archive, name: str, now: float) -> Iterator[Flag]:
 
 def unassigned(part: Part, before: Part | None, *, is_current: bool) -> Iterator[Flag]:
     """Yield the flag of a stay that is nobody's, if it has data or has just begun."""
-    stay, days = part.stay, part.snapshot.days_with_data()
+    stay = part.stay
     if stay.patient or _has_only_patients_checks(part):
         return
+    days = part.snapshot.days_with_data()
     if days or (is_current and not stay.ended_for):
         name, onset = part.store.name_of(stay), min(days, default=part.store.days_of(stay).first)
         reason = (

@@ -1,6 +1,7 @@
 """Reads and writes records."""
 
 from sqlite3 import Connection
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -22,7 +23,7 @@ def count_rows(connection: Connection, record: type[Struct], where: str, *values
     return int(connection.execute(query, values).fetchone()[0])
 
 
-def within(record: type[Struct], period: Period, zone: ZoneInfo) -> tuple[str, *tuple[object, ...]]:
+def within(record: type[Struct], period: Period, zone: ZoneInfo) -> tuple[Any, ...]:
     """Return the `where` and the values that select a period's rows."""
     column = TABLES[record].dated_by
     if not column or period == ALL_TIME:

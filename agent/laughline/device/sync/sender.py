@@ -36,7 +36,7 @@ from laughline.device.store.aggregates import device
 from laughline.device.store.database import StoreError, open_store, read_store
 from laughline.device.store.machine import is_moved
 from laughline.device.store.study_events import outlines
-from laughline.device.store.tables import select, stored_like
+from laughline.device.store.tables import select, stored_like, within
 from laughline.device.store.unsent import begin_sending, finish_sending
 from laughline.device.sync.instructions import follow_receipt
 from laughline.device.sync.outbox import Outbox, mark, open_outbox
@@ -114,7 +114,7 @@ def _read_unsent(settings: Settings, account: Account) -> DeviceSnapshot:
             period = Period(first, ALL_TIME.last)
     snapshot = read_snapshot(settings, period)
     with read_store(settings.state_path) as connection:
-        snapshot.study_events.extend(outlines(connection, period, settings.zone))
+        snapshot.study_events.extend(outlines(connection, *within(StudyEvent, period, settings.zone)))
     return snapshot
 
 
