@@ -1,20 +1,16 @@
 """`laughline measure`: a site's recordings as a table, a comparison of groups, or past checks."""
 
-import time
 from pathlib import Path
 
 import click
 
 from laughline.data.errors import InputError, ModelError
-from laughline.data.patients import Patient, checked_patient
-from laughline.data.visits import Visit
 from laughline.data.wording import count
 from laughline.screening.screener import Screener, find_screener
 from laughline.terminal.options import PATH, database_option
 from laughline.terminal.speech_options import language_option, text_option
 from laughline_export.cli import options
 from laughline_export.cli.sources import source_options
-from laughline_export.data.cohort import LABEL_NAMES
 from laughline_export.data.cohort_source import CohortSource
 from laughline_export.data.manifest import Manifest, read_manifest
 from laughline_export.data.readers import READERS
@@ -26,6 +22,7 @@ from laughline_export.screening.past_visits import past_visits, read_days, read_
 from laughline_export.screening.predictions import write_rows
 
 _FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
+_SUMMARY_COLUMNS, _STUDY_COLUMNS = ("subject", "label"), ("subject", "date")
 
 
 @click.command()
@@ -64,17 +61,18 @@ def measure(
     """
     if not (out or summary or study):
         raise click.UsageError("give --out FILE, --summary FILE or --store-as NAME")
-    required = ["path"]
-    if summary or study:
-        required += ["subject", "label"] if summary else ["subject"]
-    listed = read_manifest(manifest, required=[*required, "date"] if study else required, allow_missing=True)
+    required = ["path", *(_SUMMARY_COLUMNS if summary else ()), *(_STUDY_COLUMNS if study else ())]
+    listed = read_manifest(manifest, required=list(dict.fromkeys(required)), allow_missing=True)
     _prepare_files(listed, [file for file in (out, summary) if file])
-    states = read_states(listed.table) if summary or study else {}
+    is_by_person, database = bool(summary or study), source.database or source.settings.clinic_database
+    states = read_states(listed.table) if is_by_person else {}
     days, notes = read_days(listed.table) if study else ({}, [])
-    if (summary or study) and "medication" not in listed.table:
+    if is_by_person and "medication" not in listed.table:
         notes.append("The manifest has no `medication` column, so ON and OFF recordings are not told apart.")
     if study:
-        _check_study(source, listed, study)
+        from laughline_export.cli import past_checks
+
+        past_checks.check_study(database, listed, study)
     filled = listed.with_default_task(stated) if stated else listed
     measured, screeners = _measure(source, filled.with_default_speech(source.language, source.text), named)
 
@@ -92,8 +90,8 @@ def measure(
         write_rows(summary, rows := compare_groups(measured, states))
         click.echo(f"Wrote {count(len(rows), 'comparison')} of patients with controls to {summary}.")
     if study:
-        _store(source, listed, study, past_visits(measured, days, states), yes=yes)
-    if (summary or study) and (unfit := sum(each.row["problem"] is not None for each in measured)):
+        past_checks.store_study(database, listed, study, past_visits(measured, days, states), yes=yes)
+    if is_by_person and (unfit := sum(each.row["problem"] is not None for each in measured)):
         click.echo(f"{count(unfit, 'recording')} could not be used; the `problem` column of --out says why.")
     if errors := [each.row["error"] for each in measured if each.row["error"]]:
         raise InputError(f"{len(errors)} could not be read, and the `error` column says why. {errors[0]}")
@@ -121,41 +119,3 @@ def _measure(
     readers = {kind: source.model_reader(kind, screener.model) for kind, screener in screeners.items()}
     readers["syllables"], screeners["syllables"] = SyllableReader(), Screener()
     return measure_recordings(listed, readers, screeners), list(screeners.values())
-
-
-def _check_study(source: CohortSource, listed: Manifest, study: str) -> None:
-    from laughline_clinic.db.connection import open_clinic
-    from laughline_clinic.intake.past_checks import require_study
-
-    with (
-        open_clinic(source.database or source.settings.clinic_database) as engine,
-        engine.connect() as connection,
-    ):
-        require_study(connection, study, _people(listed))
-
-
-def _store(source: CohortSource, listed: Manifest, study: str, visits: list[Visit], *, yes: bool) -> None:
-    from laughline_clinic.cli.options import change
-    from laughline_clinic.db.connection import open_clinic
-    from laughline_clinic.intake.past_checks import store_past_checks
-    from laughline_clinic.register.changes import Register
-
-    def work(register: Register) -> str:
-        n = store_past_checks(register, study, _people(listed), visits, time.time())
-        people = count(len({visit.code for visit in visits}), "person")
-        return (
-            f"Stored {count(n, 'task')} in {count(len(visits), 'check')} of {people}, as the study {study}."
-        )
-
-    if not visits:
-        raise InputError("no recording could be used, so nothing was stored; --out says why")
-    with open_clinic(source.database or source.settings.clinic_database) as engine:
-        change(engine, work, yes=yes)
-
-
-def _people(listed: Manifest) -> list[Patient]:
-    """Return each subject as a patient. A label that is no real diagnosis stays out of the register."""
-    labels = {each.subject: each.label for each in listed.recordings if each.label in LABEL_NAMES}
-    diagnoses = {code: LABEL_NAMES[label] for code, label in labels.items() if listed.origin == "real"}
-    subjects = dict.fromkeys(each.subject for each in listed.recordings)
-    return [checked_patient(Patient(code, diagnosis=diagnoses.get(code))) for code in subjects]
