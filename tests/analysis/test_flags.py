@@ -1,8 +1,9 @@
 """Verdicts that were once wrong."""
 
 import re
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -14,11 +15,12 @@ from laughline.data.period import DAY_S
 from laughline.data.records import EventCount
 from laughline.data.scores import Cutoff, CutoffScope
 from laughline.data.snapshot import DeviceSnapshot
+from laughline.data.sounds import SCORE
 from laughline.data.treatments import Treatment
 from laughline.data.wording import day_name
 from laughline.reports.html.pages import patient_page
 from laughline.reports.summary import summarise
-from tests.support.homes import NOW, REAL, check, home, hour
+from tests.support.homes import NOW, REAL, check, day, home, hour
 
 TODAY = date(2026, 6, 15)
 
@@ -200,9 +202,9 @@ def test_a_diagnosed_patient_has_no_screening_flag_and_a_trusted_score_is_follow
 
 
 def test_a_clinician_can_start_a_new_baseline():
-    snapshot, day = checked(*vowels([20] * 20 + [15] * 14)), TODAY - timedelta(7 * 13)
-    assert "change" in flags(snapshot, treatments=[Treatment(day, "dbs")])
-    restarted = found(snapshot, treatments=[Treatment(day, "dbs", starts_baseline=True)])
+    snapshot, then = checked(*vowels([20] * 20 + [15] * 14)), TODAY - timedelta(7 * 13)
+    assert "change" in flags(snapshot, treatments=[Treatment(then, "dbs")])
+    restarted = found(snapshot, treatments=[Treatment(then, "dbs", starts_baseline=True)])
     assert overview(restarted).status == "steady"
     means = [trend.track.baseline.mean for trend in restarted.trends if trend.measure == "hnr_db"]
     assert means == pytest.approx([20, 15], abs=0.2)
@@ -275,3 +277,39 @@ def test_a_walk_up_kiosk_lists_whom_to_call_back():
     assert "101 people are flagged, and should be called back." in page
     assert page.split("<caption>People to call back")[1].split("</table>")[0].count("Person visitor-") == 101
     assert "visitor-101" not in page
+
+
+@pytest.mark.parametrize("watches_lately", [True, False])
+def test_a_television_in_the_liveliest_hours_moves_no_rate_when_the_habit_begins_or_ends(watches_lately):
+    usual, rng = home(150, check_every=0), np.random.default_rng(0)
+
+    def is_evening(row):
+        return 18 <= datetime.fromtimestamp(row.hour, usual.zone).hour < 22
+
+    listening = [row for row in usual.hours if row.reason == "listening"]
+    hours = [replace(row, laughs=int(rng.poisson(4 if is_evening(row) else 0.8))) for row in listening]
+    watched = [row for row in hours if is_evening(row) and (row.hour > NOW - 60 * DAY_S) == watches_lately]
+    played = [EventCount(row.hour, "broadcast", "", row.microphone, row.detector, 0, 1500) for row in watched]
+    assert "change" not in flags(replace(usual, hours=hours, events=played))
+    fewer = [
+        replace(row, laughs=0) if row.hour > NOW - 60 * DAY_S and row.hour % 7200 else row for row in hours
+    ]
+    assert "laugh rate fell" in flags(replace(usual, hours=fewer, events=played))["change"].reason
+
+
+def test_everyday_scores_that_follow_the_seat_are_not_followed_for_change():
+    usual = home(100, check_every=0)
+    scores = [
+        day(
+            TODAY - timedelta(ago),
+            SCORE.name,
+            [(0.55 if ago > 40 else 0.8) + ago % 3 / 50] * 8,
+            subject="p1",
+            model=REAL.id,
+        )
+        for ago in range(1, 100)
+    ]
+    moved = replace(usual, days=usual.days + scores, models=[REAL])
+    assert "screening score rose" in flags(moved, diagnosed={"p1"})["change"].reason
+    anywhere = replace(REAL, evaluation=REAL.evaluation | {"scores_across_rooms": True})
+    assert "change" not in flags(replace(moved, models=[anywhere]), diagnosed={"p1"})

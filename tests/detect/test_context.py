@@ -35,3 +35,11 @@ def test_a_programme_is_counted_and_a_moment_of_loudspeaker_is_not():
     counted = meter.seconds
     meter.reset()
     assert meter.seconds == counted
+
+
+@pytest.mark.parametrize(("pause_blocks", "seconds"), [(3, 300), (7, 0)])
+def test_talk_that_never_stops_is_a_programme_whatever_it_sounds_like(pause_blocks, seconds):
+    meter = BroadcastMeter()
+    for block in ([heads(12, speech=1)] * 60 + [None] * pause_blocks) * 10:
+        meter.add(12, block)
+    assert meter.seconds == pytest.approx(seconds, rel=0.1)

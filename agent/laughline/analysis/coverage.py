@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from operator import attrgetter
@@ -20,9 +20,8 @@ class Covered:
     """A day, or a run of days."""
 
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    laughs: int = 0  # the room's
+    room: LaughCount = field(default_factory=LaughCount)
     broadcast_seconds: float = 0
-    in_broadcast_hours: LaughCount = field(default_factory=LaughCount)
     untrusted_hours: int = 0
 
     @property
@@ -34,9 +33,8 @@ class Covered:
         return sum(self.seconds.values())
 
     @property
-    def room(self) -> LaughCount:
-        left_out = self.in_broadcast_hours
-        return LaughCount(self.laughs, self.listening, left_out.laughs, left_out.listening_s)
+    def laughs(self) -> int:
+        return self.room.laughs
 
     @property
     def laugh_rate(self) -> float | None:
@@ -78,12 +76,15 @@ def ledger(snapshot: DeviceSnapshot, period: Period) -> list[Coverage]:
     return with_gaps(hours, max(start, began), min(end, beat.at))
 
 
-def hours_by_day(hours: list[Coverage], zone: ZoneInfo) -> dict[date, Covered]:
+def hours_by_day(
+    hours: list[Coverage], zone: ZoneInfo, broadcast: Collection[int] = ()
+) -> dict[date, Covered]:
     days: dict[date, Covered] = defaultdict(Covered)
     for when, row in zip(local_days([row.hour for row in hours], zone), hours, strict=True):
         day = days[when]
         day.seconds[row.reason] += row.seconds
-        day.laughs += row.laughs
+        if row.reason == "listening":
+            day.room.add(row.laughs, row.seconds, has_broadcast=row.hour in broadcast)
     for when in local_days(sorted({row.hour for row in hours if not row.clock_trusted}), zone):
         days[when].untrusted_hours += 1
     return dict(days)
@@ -92,18 +93,12 @@ def hours_by_day(hours: list[Coverage], zone: ZoneInfo) -> dict[date, Covered]:
 def covered_days(snapshot: DeviceSnapshot, period: Period, *, now: float) -> dict[date, Covered]:
     """Return how each day was spent, since the device first listened. Time since its heartbeat is unknown."""
     zone, beat = snapshot.zone, snapshot.heartbeat
-    days = defaultdict(Covered, hours_by_day(ledger(snapshot, period), zone))
+    days = defaultdict(
+        Covered, hours_by_day(ledger(snapshot, period), zone, broadcast_hours(snapshot.events))
+    )
     for event in snapshot.events:
         if event.kind == "broadcast" and period.holds(when := local_day(event.hour, zone)):
             days[when].broadcast_seconds += event.seconds
-    broadcast = broadcast_hours(snapshot.events)
-    for row in snapshot.hours:
-        if (
-            row.hour in broadcast
-            and row.reason == "listening"
-            and period.holds(when := local_day(row.hour, zone))
-        ):
-            days[when].in_broadcast_hours.add(row.laughs, row.seconds)
     if now - beat.at > 2 * HOUR_S:  # less is only the wait between messages
         for when in Period(max(period.first, local_day(beat.at, zone)), period.last).days():
             start, end = Period(when, when).span(zone)
@@ -115,9 +110,8 @@ def covered_days(snapshot: DeviceSnapshot, period: Period, *, now: float) -> dic
 def together(days: Iterable[Covered]) -> Covered:
     whole = Covered()
     for day in days:
-        whole.laughs += day.laughs
+        whole.room += day.room
         whole.broadcast_seconds += day.broadcast_seconds
-        whole.in_broadcast_hours.add(day.in_broadcast_hours.laughs, day.in_broadcast_hours.listening_s)
         whole.untrusted_hours += day.untrusted_hours
         for reason, seconds in day.seconds.items():
             whole.seconds[reason] += seconds

@@ -1,8 +1,8 @@
 """The daily roll-up: each pool's values as arrays, with a row for each day."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Sequence
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -10,41 +10,74 @@ import numpy as np
 from laughline.analysis.change import BASELINE_DAYS, Daily
 from laughline.analysis.points import Floats, Ordinals
 from laughline.analysis.pools import AFTER, BEFORE, Pool, dose_of
-from laughline.analysis.totals import DailyEvents, LaughCount, room_laughs_by_day
-from laughline.data.period import local_day
+from laughline.analysis.totals import MIN_RATE_S, broadcast_hours
+from laughline.data.period import local_day, local_days, midnight
 from laughline.data.records import HOUR_S, DailyStats
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.sounds import SCORE
 from laughline.data.visits import TaskResult
 
 DOSE_CODES = {BEFORE: -0.5, "": 0, AFTER: 0.5}  # an unknown time is taken to lie between the two
+_LONGEST_DAY_HOURS = 26  # the clocks go back by up to two hours
+_SELDOM_SHARE = 0.2  # of the listening in the best heard hour of the day
+_PRIOR_HOURS = 3  # at the day's mean rate, so that an hour with no laugh yet still counts for something
 
 
-def daily_rates(snapshot: DeviceSnapshot, events: DailyEvents) -> dict[Pool, Daily]:
+class _Heard(NamedTuple):
+    hour: int
+    laughs: int
+    seconds: float
+
+
+def daily_rates(snapshot: DeviceSnapshot) -> dict[Pool, Daily]:
     """Return the laughs per hour of listening: the room's, and those of each person who was listened for."""
-    counts: dict[tuple[str, str, str], dict[date, LaughCount]] = defaultdict(lambda: defaultdict(LaughCount))
-    for day, setups in room_laughs_by_day(snapshot).items():
-        for (microphone, detector), heard in setups.items():
-            counts["", microphone, detector][day] = heard
-    for day, row in events:
-        if row.kind == "laugh":
-            counts[row.subject, row.microphone, row.detector][day].add(row.n, row.seconds)
+    heard: dict[tuple[str, str, str], list[_Heard]] = defaultdict(list)
+    broadcast = broadcast_hours(snapshot.events)
+    for row in snapshot.hours:
+        if row.reason == "listening" and row.hour not in broadcast:
+            heard["", row.microphone, row.detector].append(_Heard(row.hour, row.laughs, row.seconds))
+    for event in snapshot.events:
+        if event.kind == "laugh":
+            heard[event.subject, event.microphone, event.detector].append(
+                _Heard(event.hour, event.n, event.seconds)
+            )
     return {
-        Pool(subject=subject, source="microphone", microphone=microphone, detector=detector): rates_of(days)
-        for (subject, microphone, detector), days in counts.items()
+        Pool(subject=subject, source="microphone", microphone=microphone, detector=detector): _rates(
+            rows, snapshot.zone
+        )
+        for (subject, microphone, detector), rows in heard.items()
     }
 
 
-def rates_of(counts: Mapping[date, LaughCount]) -> Daily:
-    """Return the rate of each day that has one, with the sampling variance of a Poisson count."""
-    days = sorted(day for day, heard in counts.items() if heard.rate is not None)
-    rates = np.array([counts[day].rate for day in days], float).reshape(-1, 1)
-    hours = np.array([counts[day].rated_s / HOUR_S for day in days]).reshape(-1, 1)
-    early_laughs = sum(counts[day].laughs - counts[day].broadcast_laughs for day in days[:BASELINE_DAYS])
-    usual_rate = (early_laughs + 1) / (hours[:BASELINE_DAYS].sum() + 1)  # never quite zero
-    return Daily(
-        np.array([day.toordinal() for day in days], np.int64), rates, usual_rate / hours, np.zeros_like(rates)
-    )
+def _rates(rows: list[_Heard], zone: ZoneInfo) -> Daily:
+    """Return the rate of each day that has one, with the sampling variance of a Poisson count.
+
+    People laugh more at some hours than at others. So each hour of the day is weighted by how lively it
+    was in the baseline, and a new habit of muting or of watching television then does not move the rate.
+    """
+    starts, laughs, seconds = np.array(rows).T
+    dates = list(local_days(starts.tolist(), zone))
+    days, day_index = np.unique([day.toordinal() for day in dates], return_inverse=True)
+    hour_of_day = (starts - [midnight(day, zone) for day in dates]).astype(np.int64) // HOUR_S
+    is_early = day_index < BASELINE_DAYS
+    weights = _liveliness(hour_of_day[is_early], laughs[is_early], seconds[is_early] / HOUR_S)[hour_of_day]
+    counts = np.bincount(day_index, np.where(weights > 0, laughs, 0))
+    hours = np.bincount(day_index, weights * seconds / HOUR_S)
+    has_rate = hours.round(6) >= MIN_RATE_S / HOUR_S
+    days, counts, hours = days[has_rate], counts[has_rate, None], hours[has_rate, None]
+    usual_rate = (counts[:BASELINE_DAYS].sum() + 1) / (hours[:BASELINE_DAYS].sum() + 1)  # never quite zero
+    return Daily(days, counts / hours, usual_rate / hours, np.zeros_like(hours))
+
+
+def _liveliness(hour_of_day: Ordinals, laughs: Floats, hours: Floats) -> Floats:
+    """Return each hour of the day's rate over the whole day's, or zero for one that was seldom heard."""
+    counts, heard = (np.bincount(hour_of_day, each, _LONGEST_DAY_HOURS) for each in (laughs, hours))
+    is_known = heard > _SELDOM_SHARE * heard.max()
+    if not counts[is_known].any():
+        return is_known.astype(float)
+    mean_rate = counts[is_known].sum() / heard[is_known].sum()
+    relative = np.where(is_known, (counts / mean_rate + _PRIOR_HOURS) / (heard + _PRIOR_HOURS), 0)
+    return np.asarray(relative * heard[is_known].sum() / (relative @ heard))
 
 
 def daily_means(rows: Sequence[DailyStats], measures: tuple[str, ...]) -> Daily:

@@ -121,7 +121,7 @@ class Findings:
 
     @cached_property
     def rates(self) -> dict[Pool, Daily]:
-        return daily_rates(self.history, self.daily_events)
+        return daily_rates(self.history)
 
     @property
     def last_finished(self) -> date:
@@ -146,7 +146,7 @@ class Findings:
         return {
             day
             for day, covered in self.every_day.items()
-            if covered.in_broadcast_hours.laughs > _MAX_BROADCAST_SHARE * covered.laughs
+            if covered.room.broadcast_laughs > _MAX_BROADCAST_SHARE * covered.laughs
         }
 
     @property

@@ -143,7 +143,7 @@ def why_unjudged(found: Findings) -> str:
         return "it has not listened to the room lately"
     heard = sum(covered.room.rated_s >= MIN_RATE_S for covered in days)
     words = f"it listened on {heard} of the last {RECENT_DAYS} days"
-    if any(covered.in_broadcast_hours.listening_s for covered in days):
+    if any(covered.room.broadcast_hours_s for covered in days):
         words += " with no television or radio playing"
     gaps = [
         f"{REASONS[reason]} for {length(seconds)}"

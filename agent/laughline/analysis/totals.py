@@ -43,6 +43,14 @@ class LaughCount:
             self.broadcast_laughs += laughs
             self.broadcast_hours_s += listening_s
 
+    def __add__(self, other: "LaughCount") -> "LaughCount":
+        return LaughCount(
+            self.laughs + other.laughs,
+            self.listening_s + other.listening_s,
+            self.broadcast_laughs + other.broadcast_laughs,
+            self.broadcast_hours_s + other.broadcast_hours_s,
+        )
+
     @property
     def rated_s(self) -> float:
         return self.listening_s - self.broadcast_hours_s

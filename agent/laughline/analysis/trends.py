@@ -70,7 +70,10 @@ def check_series(snapshot: DeviceSnapshot) -> Iterator[Series]:
 def score_series(snapshot: DeviceSnapshot) -> Iterator[Series]:
     """Yield the series of each trusted model's scores."""
     trusted, measures = {model.id for model in snapshot.models if model.is_trusted}, (SCORE.name,)
-    heard = (row for row in snapshot.days if row.source == "microphone" and row.model in trusted)
+    # A room hides part of a weakness, so such a model's everyday scores rise when a patient sits nearer.
+    follows_seat = {model.id for model in snapshot.models if model.evaluation.get("scores_across_rooms")}
+    followed = trusted - follows_seat
+    heard = (row for row in snapshot.days if row.source == "microphone" and row.model in followed)
     for pool, rows in pooled(heard).items():
         yield Series(pool, measures, daily_means(rows, measures))
     scored = (check for check in snapshot.checks if check.pseudonym and check.model in trusted)

@@ -21,6 +21,8 @@ _BROADCAST_MEMORY_S = 20.0  # a programme runs on for minutes
 # The share of broadcasts in the network's training: above it, what was heard favours a loudspeaker.
 _BROADCAST_SHARE = 0.15
 _MAX_BLOCK_SHARE = 0.4  # so that one odd sound, however sure, is no programme
+# A good loudspeaker sounds like a person. But people at home fall silent now and then, and programmes do not.
+_UNBROKEN_TALK_S, _BREAK_S = 300.0, 5.0
 
 
 def context(heads: NDArray[np.float32], levels: Levels, start: int, stop: int) -> list[float]:
@@ -42,20 +44,29 @@ def context(heads: NDArray[np.float32], levels: Levels, start: int, stop: int) -
 
 
 class BroadcastMeter:
-    """Counts the seconds in which the recent past seemed to come from a loudspeaker."""
+    """Counts the seconds in which the recent past sounded like a loudspeaker, or held unbroken talk."""
 
     def __init__(self) -> None:
         self.seconds = 0.0
-        self._share = 0.0
+        self.reset()
 
     def reset(self) -> None:
         """Forget the recent past, and keep the count."""
-        self._share = 0.0
+        self._share = self._talk_s = self._quiet_s = 0.0
 
     def add(self, steps: int, heads: NDArray[np.float32] | None) -> None:
         """Take in a block, with its (steps, HEADS) probabilities if the network heard it."""
         seconds = steps * STEP_SAMPLES / SAMPLE_RATE
-        share = 0.0 if heads is None else min(_MAX_BLOCK_SHARE, float(heads[:, _LOUDSPEAKER].sum()) / steps)
+        if heads is None:
+            share = 0.0
+            self._quiet_s += seconds
+        else:
+            means = heads.sum(axis=0) / steps
+            share = min(_MAX_BLOCK_SHARE, float(means[_LOUDSPEAKER]))
+            self._talk_s += seconds * float(means[_SPEECH])
+            self._quiet_s = 0.0
+        if self._quiet_s > _BREAK_S:
+            self._talk_s = 0.0
         self._share += (share - self._share) * seconds / _BROADCAST_MEMORY_S
-        if self._share > _BROADCAST_SHARE:
+        if self._share > _BROADCAST_SHARE or self._talk_s > _UNBROKEN_TALK_S:
             self.seconds += seconds

@@ -96,8 +96,10 @@ def _listening(found: Findings) -> str:
     )
     if covered.broadcast_seconds >= 60:
         words += f" A television or radio seemed to play for {length(covered.broadcast_seconds)}."
-    if (left_out := covered.in_broadcast_hours).listening_s:
-        words += f" The rate leaves out those hours, with their {count(left_out.laughs, 'laugh')}."
+    if covered.room.broadcast_hours_s:
+        words += (
+            f" The rate leaves out those hours, with their {count(covered.room.broadcast_laughs, 'laugh')}."
+        )
     return words
 
 
