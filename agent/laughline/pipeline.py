@@ -81,7 +81,7 @@ class Pipeline:
     @property
     def notes(self) -> list[str]:
         """What must be said beside the scores, or why there are none."""
-        return self.screener.model.card.warnings if self.screener.model else [NO_LAUGH_MODEL]
+        return self.screener.warnings or ([] if self.screener.model else [NO_LAUGH_MODEL])
 
     def series_name(self, subject: str = "") -> str:
         """Return what is stored as the `detector` of a person's series, or the room's.

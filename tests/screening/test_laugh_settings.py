@@ -7,8 +7,11 @@ import pytest
 
 from laughline.audio import SAMPLE_RATE
 from laughline.data.errors import InputError
+from laughline.data.problems import LAUGH_SETTINGS
+from laughline.data.scores import FAILED_HERE
 from laughline.device.checks.saving import stored_features
 from laughline.features.settings import CepstralSettings
+from laughline.models.card import Validation
 from laughline.pipeline import Pipeline
 from laughline.sample import SAMPLE_FILE
 from laughline.screening.inputs import LAUGH_SOUND_NAMES
@@ -18,6 +21,7 @@ from laughline_export.data.cohort import Cohort, Participant
 from laughline_export.data.laughs import LaughReader, with_common_inputs
 from laughline_export.data.responses import read_responses
 from laughline_export.rehearsal import sample_laughs
+from tests.support.in_process import run
 from tests.support.laugh_models import laugh_model
 from tests.support.sounds import noise, write_audio
 
@@ -53,6 +57,18 @@ def test_an_earlier_model_scores_close_laughs_as_before_and_no_far_ones(tmp_path
     assert {score.abstained for score in scores(model, far_file)} == {"unproven_far"}
 
 
+def test_an_earlier_model_scores_no_laugh_in_noise_which_could_hide_an_echo(tmp_path):
+    card = laugh_model(tmp_path, format=2).card
+    assert [each for each in LAUGH_SETTINGS if card.offset_in(each) is not None] == ["close"]
+
+
+def test_a_model_that_failed_is_not_said_to_be_missing(tmp_path):
+    failed = Validation(where="site", data="Twelve people.", evaluation={"auc": 0.5})
+    model = laugh_model(tmp_path / "model", validations=[failed])
+    run("models", "install", model.directory, "--state-dir", tmp_path / "state")
+    assert FAILED_HERE in Pipeline(tmp_path / "state").notes
+
+
 def test_a_settings_offset_moves_its_scores_and_the_models_id(tmp_path, far_file):
     plain, moved = (laugh_model(tmp_path / str(n), setting_offsets={"far": n}) for n in (0, -1))
     before = np.array([score.value for score in scores(plain, far_file)])
@@ -60,6 +76,7 @@ def test_a_settings_offset_moves_its_scores_and_the_models_id(tmp_path, far_file
         before / (before + np.e * (1 - before))
     )
     assert plain.id != moved.id
+    assert moved.evidence.essentials().evaluation["scores_across_rooms"]
     assert {score.abstained for score in scores(moved, SAMPLE_FILE)} <= {
         "unproven_close",
         "unproven_close_in_noise",

@@ -48,7 +48,7 @@ LAUGH_REASONS = {
     "short": "the laugh was too short to score",
     "clipped": "the laugh was too loud for the microphone; lower its gain or move it away",
     "noisy": "the laugh was too faint against the room's noise",
-    "unfamiliar": "the laugh was unlike those that the model was trained on",
+    "unfamiliar": "the laugh was unlike those that the model was trained on, or longer than they were",
     **{
         f"unproven_{setting}": f"the laugh was heard {words}, where the model has not been shown to hold"
         for setting, words in LAUGH_SETTINGS.items()

@@ -24,7 +24,7 @@ NO_LAUGH_MODEL = (
     "so a site must train its own with `laughline train laugh`."
 )
 FIGURES = {"auc": "AUC", "sensitivity": "sensitivity", "specificity": "specificity"}
-_NOTES = {"people": int, "cutoff_people": int, "summary": str}
+_NOTES = {"people": int, "cutoff_people": int, "summary": str, "scores_across_rooms": bool}
 
 
 def _is_share(value: object) -> bool:

@@ -32,6 +32,11 @@ def sounding(levels: Levels) -> NDArray[np.bool_]:
     return np.asarray(levels > levels.max() - _SOUNDING_RANGE_DB)
 
 
+def sounding_db(levels: Levels) -> float:
+    """Return the level of a sound without its pauses."""
+    return float(10 * np.log10(np.mean(10 ** (levels[sounding(levels)] / 10))))
+
+
 def quietest_db(levels: Levels) -> float:
     """Return the level of the quietest step, which varies less by chance than that of the quietest slot."""
     if len(levels) < SLOTS_PER_STEP:

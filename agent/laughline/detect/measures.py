@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.detect import HOP_SAMPLES, SLOT_S
 from laughline.detect.bursts import burst_frames, level_peaks, onset_strength
-from laughline.detect.levels import levels_db, sounding
+from laughline.detect.levels import levels_db, sounding, sounding_db
 from laughline.detect.voicing import voiced_share
 from laughline.features.pitch import pitch_track
 
@@ -52,7 +52,7 @@ def measure_laugh_by_level(samples: Samples, floor_db: float) -> LaughMeasures:
         duration_s=len(samples) / SAMPLE_RATE,
         bursts=len(peaks),
         burst_rate_hz=_rate_hz(np.diff(peaks) * SLOT_S),
-        level_db=float(10 * np.log10(np.mean(10 ** (levels[is_sounding] / 10)))) - floor_db,
+        level_db=sounding_db(levels) - floor_db,
         voiced_share=len(voiced) / len(pitches),
         pitch_hz=float(np.median(voiced)) if len(voiced) >= 3 else None,
         clipped_share=float(np.mean((samples >= _CLIPPED) | (samples <= -_CLIPPED))),

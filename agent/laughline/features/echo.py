@@ -18,6 +18,7 @@ from laughline.features.spectra import power_spectra
 
 WEIGHTS_FILE = Path(__file__).with_name("echo.json")
 ECHO_NAMES = [f"echo_cue_{number}" for number in range(65)]
+LOG_LENGTH = ECHO_NAMES[-1]  # the logarithm of the laugh's number of frames
 
 _BAND_EDGES = (4, 12, 20, 32, 48, 72, 104, 152, 224)  # in bins: 125 Hz to 7 kHz
 _HARMONIC_BINS, _ENVELOPE_BINS = slice(4, 132), 16  # up to 4 kHz, and the 500 Hz over which it is levelled

@@ -37,11 +37,16 @@ Offset = Annotated[float, Meta(ge=-MAX_OFFSET, le=MAX_OFFSET)]
 MIN_AUC, CHANCE_AUC = 0.70, 0.5  # a model holds with this AUC, if its interval lies above chance
 
 # Before format 3 no laugh model was tested in other settings. Its laughs were a check's, so close ones.
-_EARLIER_OFFSETS = {"close": 0.0, "close_in_noise": 0.0}
+# Noise can hide an echo, so a laugh that seems close by in noise may have come across a room.
+_EARLIER_OFFSETS = {"close": 0.0}
 
 
 def auc_holds(figures: Mapping[str, Any]) -> bool:
     return bool(figures.get("auc", 0) >= MIN_AUC and figures.get("auc_interval", [0])[0] > CHANCE_AUC)
+
+
+def has_failed(by_setting: Mapping[str, Any], setting: str) -> bool:
+    return setting in by_setting and by_setting[setting]["auc"] < MIN_AUC
 
 
 class Graph(Struct, frozen=True):
@@ -62,11 +67,12 @@ class Training(Struct, frozen=True):
 
 
 class Domain(Struct, frozen=True):
-    """Where the training set lies. Input is unlike it when its RMS z-score passes `limit`."""
+    """Where the training set lies. Input is unlike it if its RMS z-score passes `limit`, or a maximum."""
 
     centre: list[float]
     scale: list[float]
     limit: float
+    maxima: dict[str, float] = {}  # by an input's name
 
 
 class Validation(Struct, frozen=True, kw_only=True):
@@ -114,9 +120,14 @@ class Card(Struct, frozen=True, kw_only=True):
             identity.append(self.setting_offsets)
         return f"{self.kind}-{hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]}"
 
+    @property
+    def offsets(self) -> dict[str, float]:
+        return _EARLIER_OFFSETS if self.setting_offsets is None else self.setting_offsets
+
     def offset_in(self, setting: str) -> float | None:
         """Return a laugh model's offset in a setting, or None if it gives no score there."""
-        return (_EARLIER_OFFSETS if self.setting_offsets is None else self.setting_offsets).get(setting)
+        tested = self.latest_test.evaluation.get("settings", {}) if self.latest_test else {}
+        return None if has_failed(tested, setting) else self.offsets.get(setting)
 
     @property
     def latest_test(self) -> Validation | None:

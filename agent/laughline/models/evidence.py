@@ -13,13 +13,16 @@ def evidence_of(card: Card) -> ModelEvidence:
     cutoffs = _cutoffs(card, figures)
     tested_scope = test.scope if test and test.scope else card.scope
     has_scopes = any(scope is not None for scope in cutoffs)
+    evaluation = cutoffs[tested_scope].evaluation if tested_scope in cutoffs else figures
+    if any(setting.startswith("far") for setting in card.setting_offsets or ()):
+        evaluation = evaluation | {"scores_across_rooms": True}
     return ModelEvidence(
         id=card.id,
         kind=card.kind,
         name=card.name,
         labels=card.labels,
         threshold=cutoffs[card.scope].threshold,
-        evaluation=cutoffs[tested_scope].evaluation if tested_scope in cutoffs else figures,
+        evaluation=evaluation,
         warnings=card.warnings,
         standing=card.standing,
         cutoff_scope=list(cutoffs.values()) if has_scopes else None,

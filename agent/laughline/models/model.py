@@ -69,6 +69,9 @@ class Model:
         domain = self.card.domain
         if domain is None:
             return True
+        inputs = dict(zip(self.card.inputs, features, strict=True))
+        if any(inputs.get(name, 0) > maximum for name, maximum in domain.maxima.items()):
+            return False
         return bool(distance(features, np.array(domain.centre), np.array(domain.scale)) <= domain.limit)
 
 

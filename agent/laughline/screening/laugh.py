@@ -9,7 +9,7 @@ import numpy as np
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.data.problems import LAUGH_SETTINGS, LaughSetting, laugh_problem, laugh_setting
-from laughline.detect.levels import levels_db
+from laughline.detect.levels import levels_db, sounding_db
 from laughline.detect.measures import LaughMeasures
 from laughline.detect.trim import trim
 from laughline.features.cepstra import Features, cepstral_features
@@ -34,7 +34,6 @@ _COPY_PLAN = (
 ROOM_COPIES = len(_COPY_PLAN)
 _GAIN_DB = (-18.0, 3.0)
 _PADDING_SAMPLES = (SAMPLE_RATE // 5, SAMPLE_RATE // 2)  # for the noise floor, and for the echo
-_SOUNDING_RANGE_DB = 20.0
 _STORED_DECIMALS = 4  # a copy is random, so more would only lengthen a device's messages
 
 
@@ -97,9 +96,7 @@ def room_copies(
 def _measured(recording: Samples, settings: CepstralSettings) -> LaughInputs | None:
     kept, floor_db = trim(recording)
     laugh = recording[kept]
-    levels = levels_db(laugh)
-    sounding = levels[levels > levels.max() - _SOUNDING_RANGE_DB]
-    level_db = float(10 * np.log10(np.mean(10 ** (sounding / 10)))) - floor_db
+    level_db = sounding_db(levels_db(laugh)) - floor_db
     if laugh_problem(len(laugh) / SAMPLE_RATE, level_db, clipped_share=0):
         return None
     return describe(laugh).inputs(level_db, cepstral_features([laugh], settings))

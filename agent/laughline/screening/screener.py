@@ -47,15 +47,12 @@ class Screener:
             verify(model)
         is_withheld = model is not None and not (named or _scores_by_default(model.card))
         self.model = None if is_withheld else model
+        self.warnings = model.card.warnings if model else []
         self._no_score = Score(abstained="unvalidated" if is_withheld else absence)
 
     @property
     def input_names(self) -> list[str]:
         return self.model.card.inputs if self.model else []
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.model.card.warnings if self.model else []
 
     def score(
         self,

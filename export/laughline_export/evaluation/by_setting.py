@@ -50,7 +50,8 @@ def setting_figures(cohort: Cohort, scores: Floats, thresholds: Floats) -> dict[
             continue
         own_thresholds = cohort.means(thresholds)[np.searchsorted(cohort.names, names)]
         figures = with_intervals(labels, means, names, own_thresholds)
-        found[str(setting)] = {"people": len(set(names))} | {
+        is_simulated = cohort.settings.shape[1] > 1 and needs_copies(cohort, setting)
+        found[str(setting)] = {"people": len(set(names)), "is_simulated": is_simulated} | {
             name: value for name, value in figures.items() if name.removesuffix("_interval") in _FIGURES
         }
     return found
@@ -68,13 +69,23 @@ def scored_settings(cohort: Cohort, figures: Mapping[str, Any]) -> list[str]:
 def describe_settings(figures: Mapping[str, Any], scored: list[str]) -> str:
     sentences = []
     for setting, words in LAUGH_SETTINGS.items():
-        if setting in scored and (own := figures.get(setting)):
-            result = f"it flagged {own['sensitivity']:.0%} and cleared {own['specificity']:.0%}"
+        own = figures.get(setting)
+        if setting in scored and own:
+            result = (
+                f"it flagged {_share(own, 'sensitivity')} of patients and cleared "
+                f"{_share(own, 'specificity')} "
+                f"of controls{', in simulated rooms' if own.get('is_simulated') else ''}"
+            )
         elif setting in scored:
             result = "too few people were heard to give figures"
-        elif own := figures.get(setting):
+        elif own:
             result = f"it did not hold (AUC {own['auc']:.2f}), and gives no score"
         else:
             result = "it was not tested, and gives no score"
         sentences.append(f"{words.capitalize()}, {result}.")
     return " ".join(sentences)
+
+
+def _share(figures: Mapping[str, Any], name: str) -> str:
+    low, high = figures[f"{name}_interval"]
+    return f"{figures[name]:.0%} ({low:.0%} to {high:.0%})"

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from laughline.features.echo import LOG_LENGTH
 from laughline.models.card import Domain
 from laughline.models.model import distance
 from laughline_export.data import Floats, Labels, Rows
@@ -111,7 +112,13 @@ def _by_condition(cohort: Cohort, scores: Floats) -> dict[str, Floats]:
 
 def domain_of(cohort: Cohort, rows: Floats, limit: float) -> Domain:
     centre, scale = _centre_and_scale(rows, cohort.inputs.leeway)
-    return Domain(centre.round(7).tolist(), scale.round(7).tolist(), round(limit, 4))
+    maxima = {}
+    if LOG_LENGTH in cohort.inputs.names:  # a weak laugh is slow, so a long one would pass for weak
+        log_lengths = rows[:, cohort.inputs.names.index(LOG_LENGTH)]
+        maxima[LOG_LENGTH] = round(
+            np.quantile(log_lengths, _DOMAIN_QUANTILE) + np.log(_DOMAIN_MARGIN), 4
+        ).item()
+    return Domain(centre.round(7).tolist(), scale.round(7).tolist(), round(limit, 4), maxima)
 
 
 def _votes(cohort: Cohort, left_out: Rows, plan: TrainingPlan) -> Floats:

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from laughline.data.errors import InputError
 from laughline.data.scores import CutoffScope
-from laughline.models.card import CARD_FORMAT, Validation
+from laughline.models.card import CARD_FORMAT, Card, Validation, has_failed
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 from laughline_export.bundle import write_model
@@ -21,6 +21,7 @@ from laughline_export.data.cohort import LABEL_NAMES, MIN_PEOPLE, Cohort, label_
 from laughline_export.data.combinations import common_people
 from laughline_export.evaluation.assessment import Figures, HeldOut, assess, caveats, summary
 from laughline_export.evaluation.bootstrap import exact_interval
+from laughline_export.evaluation.by_setting import describe_settings, setting_figures
 from laughline_export.evaluation.calibration import calibration
 from laughline_export.evaluation.metrics import roc
 from laughline_export.evaluation.threshold import TARGET_SPECIFICITY, specificity_first
@@ -92,6 +93,8 @@ def validate_model(
         figures, charts = _test_figures(cohort, held_out, seed), _chart_data(cohort.person_labels, means)
     else:
         figures, charts = _cutoff_figures(means, threshold, scope), {}
+    if is_test and cohort.settings.size:
+        figures = _with_settings(figures, model.card, scored, threshold)
     warnings = caveats(figures) if is_test else []
     figures["abstentions"] = abstentions
     validation = Validation(
@@ -155,6 +158,21 @@ def _require_people(cohort: Cohort, is_test: bool, abstentions: str) -> None:
 def _test_figures(cohort: Cohort, held_out: list[HeldOut], seed: int) -> Figures:
     figures = assess(cohort, held_out, seed)
     return figures | {"summary": summary(figures, "at this site")}
+
+
+def _with_settings(figures: Figures, card: Card, scored: ScoredCohort, threshold: float) -> Figures:
+    """Add a laugh model's figures in each setting.
+
+    Where these people were not heard, the earlier ones stand.
+    """
+    measured = setting_figures(scored.cohort, scored.scores[:, None], np.full(len(scored.scores), threshold))
+    earlier = card.latest_test.evaluation if card.latest_test else card.evaluation
+    settings = earlier.get("settings", {}) | measured
+    scoring = [each for each in card.offsets if not has_failed(settings, each)]
+    return figures | {
+        "settings": settings,
+        "summary": f"{figures['summary']} {describe_settings(settings, scoring)}",
+    }
 
 
 def _chart_data(labels: Labels, means: Floats) -> Figures:

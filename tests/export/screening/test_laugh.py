@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from laughline.features.echo import LOG_LENGTH
 from laughline.models.model import Model
 from laughline.screening.inputs import laugh_settings
 from laughline.screening.screener import Screener
@@ -46,6 +47,9 @@ def test_a_trained_model_scores_new_people_with_the_bank_that_its_card_names(tmp
     )
     assert control.value < card.threshold < patient.value
     assert score(0.3 * np.sin(np.arange(16_000) * 2.0)).abstained == "unfamiliar"
+    (laugh,) = LaughReader(settings, prosody=True)(tmp_path / "cohort" / read_rows(manifest)[0]["path"])
+    longer = laugh.inputs + np.log(3) * (np.array(card.inputs) == LOG_LENGTH)
+    assert (screener.model.is_familiar(laugh.inputs), screener.model.is_familiar(longer)) == (True, False)
 
 
 def test_a_model_no_better_than_chance_is_written_and_says_so(tmp_path):

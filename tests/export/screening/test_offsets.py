@@ -1,12 +1,18 @@
 """A laugh model in each setting, on cohorts whose one input is the effect plus what the room adds."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from laughline.data.problems import LAUGH_SETTINGS
+from laughline.models.model import Model
 from laughline.screening.screener import shifted
 from laughline_export.data.cohort import Cohort, Example, ModelInputs, Participant
 from laughline_export.screening.plan import TrainingPlan
 from laughline_export.screening.train import train_model
+from laughline_export.screening.validation import ScoredCohort, validate_model
 
 PLAN = TrainingPlan(learners=("logistic",), permutations=19)
 
@@ -49,3 +55,18 @@ def test_a_model_scores_only_in_its_own_setting_and_where_it_held(tmp_path):
 
 def test_a_model_of_far_laughs_alone_gives_no_score_close_by(tmp_path):
     assert list(train_model(cohort_in([("far", 3, 1)], 40), PLAN, tmp_path).card.setting_offsets) == ["far"]
+
+
+def test_a_validation_keeps_the_other_settings_figures_and_closes_one_that_fails(tmp_path):
+    close, far, blurred = ("close", 4, 0), ("far", 3, 1), ("far_in_noise", 3, 1)
+    model = train_model(cohort_in([close, far, blurred], 60), PLAN, tmp_path / "trained")
+    near, lost = cohort_in([close], 120, seed=1), cohort_in([("far_in_noise", 0, 2)], 40, seed=2)
+    cohort = replace(near, rows=near.rows[40:] + lost.rows)
+    scores = np.array([model.score(example.inputs) for _, example in cohort.rows])
+    validate_model(model, ScoredCohort(cohort, scores, {"0001": 1, "0002": 0}, []), tmp_path / "tested")
+    tested = Model(tmp_path / "tested")
+    assert [each for each in LAUGH_SETTINGS if tested.card.offset_in(each) is not None] == ["close", "far"]
+    said = tested.evidence.essentials().evaluation["summary"]
+    assert re.search(r"Close by, it flagged [^.]* of patients and cleared [^.]* of controls\.", said)
+    assert re.search(r"Across a quiet room, it flagged [^.]* of controls, in simulated rooms\.", said)
+    assert "Across a room in noise, it did not hold" in said
