@@ -41,6 +41,7 @@ _COMMANDS = {
     ),
     "voice": _Command("voice", None, "Enrol, list and forget the residents' voice prints."),
     "kiosk": _Command("kiosk", "kiosk", "Serve the touch page on loopback."),
+    "network": _Command("network", None, "Keep the device on Wi-Fi."),
     "report": _Command("report", None, "Write the clinician's report."),
     "export": _Command("report", None, "Export aggregates as CSV, JSON Lines or FHIR."),
     "join": _Command("joining", "fleet", "Join a clinic, with the file that it wrote for this device."),

@@ -39,6 +39,16 @@ def test_the_listener_is_confined():
     assert {key: parsed["Service"][key] for key in required} == required
 
 
+def test_only_the_kiosk_reaches_the_service_that_may_change_the_network():
+    units = {unit.stem: configparser.ConfigParser(strict=False) for unit in UNITS}
+    for unit in UNITS:
+        units[unit.stem].read(unit)
+    for key, holder in (("User", "laughline-network"), ("SupplementaryGroups", "laughline-kiosk")):
+        having = [name for name, unit in units.items() if "laughline-network" in unit["Service"].get(key, "")]
+        assert having == [holder]
+    assert units["laughline-network"]["Service"]["PrivateNetwork"] == "yes"
+
+
 def test_install_upgrade_and_remove_keep_settings_and_state(tmp_path):
     program("systemd-sysusers")
     where = {"root": tmp_path, "prefix": Path("/srv/laughline")}
@@ -47,7 +57,9 @@ def test_install_upgrade_and_remove_keep_settings_and_state(tmp_path):
     assert load_settings(settings).microphone == 'Mic "A" \\ ñ'
     assert "laughline" in (tmp_path / "etc/passwd").read_text()
     assert "ExecStart=/srv/laughline/bin/laughline listen" in (units / "laughline.service").read_text()
-    assert len(list(units.glob("*.wants/laughline*"))) == 2
+    assert len(list(units.glob("*.wants/laughline*"))) == 3
+    drop_ins = sorted((tmp_path / "etc").rglob("[0-9]0-laughline-*"))
+    assert {path.name for path in drop_ins} == {path.name for path in ROOT.glob("systemd/[0-9]0-*")}
 
     settings.write_text(edited := settings.read_text() + "retention_days = 30\n")
     (state := tmp_path / "var/lib/laughline").mkdir(parents=True)
@@ -56,6 +68,7 @@ def test_install_upgrade_and_remove_keep_settings_and_state(tmp_path):
         installation.install([installation.SYNC], microphone=None, **where)
     installation.remove(purge=False, **where)
     assert (list(units.rglob("laughline*")), settings.read_text(), state.exists()) == ([], edited, True)
+    assert not any(path.exists() for path in drop_ins)
 
 
 def test_a_program_that_the_service_could_not_reach_is_refused(tmp_path):

@@ -9,6 +9,7 @@ from laughline.audio.devices import MicrophoneError, choose, list_microphones
 from laughline.data.errors import LaughlineError
 from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.store.erasure import shred
+from laughline.device.system.drop_ins import remove_drop_ins, write_drop_ins
 from laughline.host.services import (
     CLINIC_UNITS,
     CLINIC_USERS,
@@ -29,10 +30,10 @@ from laughline.host.services import (
 from laughline.host.settings import SYSTEM_SETTINGS, Settings, load_settings
 
 LISTENER, KIOSK, SYNC = "laughline.service", "laughline-kiosk.service", "laughline-sync.service"
+NETWORK = "laughline-network.service"
 _USERS = Path("/etc/sysusers.d/laughline.conf")
 _BROWSER = "bin/kiosk-browser"  # under the prefix
 _AUTOSTART = Path("/etc/xdg/autostart/laughline-kiosk.desktop")
-_STICK_RULES = Path("/etc/udev/rules.d/90-laughline-stick.rules")
 
 
 def install(
@@ -54,7 +55,8 @@ def install(
 
     write_public(under(root, _USERS), (templates() / "sysusers.conf").read_text())
     run("systemd-sysusers", f"--root={root}", _USERS.name)
-    units = sorted({*units, *_installed(root)})
+    write_drop_ins(root)
+    units = sorted({*units, NETWORK, *_installed(root)})
     if KIOSK in units:
         for path in _screen_files(root, prefix):
             write_public(path, (templates() / path.name).read_text().replace(str(PREFIX), str(prefix)))
@@ -81,6 +83,7 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
     remove_units([*_installed(root), *clinic], root)
     for path in _screen_files(root, prefix):
         path.unlink(missing_ok=True)
+    remove_drop_ins(root)
     if under(root, COMMAND).is_symlink():
         under(root, COMMAND).unlink()
     if is_live(root):
@@ -90,7 +93,8 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
         shred(under(root, SYSTEM_SETTINGS.parent))
         if under(root, _USERS).exists():
             under(root, _USERS).unlink()
-            run("userdel", "--prefix", str(root), "laughline")
+            for user in ("laughline", "laughline-network"):
+                run("userdel", "--prefix", str(root), user)
     if prefix == PREFIX:
         shutil.rmtree(under(root, PREFIX), ignore_errors=True)
 
@@ -112,9 +116,9 @@ def _full_name(microphone: str, root: Path) -> str:
 
 
 def _screen_files(root: Path, prefix: Path) -> list[Path]:
-    """Return the files that open the kiosk's page on the desktop, and let it write to a USB stick."""
-    return [under(root, path) for path in (prefix / _BROWSER, _AUTOSTART, _STICK_RULES)]
+    """Return the files that open the kiosk's page on the desktop."""
+    return [under(root, path) for path in (prefix / _BROWSER, _AUTOSTART)]
 
 
 def _installed(root: Path) -> list[str]:
-    return [unit for unit in (LISTENER, KIOSK, SYNC) if under(root, UNITS_FOLDER / unit).exists()]
+    return [unit for unit in (LISTENER, KIOSK, SYNC, NETWORK) if under(root, UNITS_FOLDER / unit).exists()]
