@@ -20,7 +20,7 @@ from laughline.features.settings import BANKS
 from laughline.host.settings import FleetSettings
 from laughline.link.study_file import read_study_file
 from tests.support.checks import consent
-from tests.support.commands import laughline
+from tests.support.commands import laughline, wait_for
 from tests.support.homes import events_of
 
 CLINIC = FleetSettings(broker="clinic.invalid")
@@ -207,6 +207,26 @@ def test_someone_can_stop_and_keep_their_data_and_have_it_erased_later(app, stat
         )
     assert "Leave the study" in client.post("/profile/", data={"name": "Ana"}).text
     assert ("May we measure" in client.post("/greet", data={"name": "Ana"}).text) == (not left)
+
+
+def test_stopping_is_offered_beside_erasing_and_asks_first(app, state_dir):
+    ana, client = add_person(state_dir, "Ana"), app().test_client()
+    assert "/profile/confirm/keep" in client.post("/profile/", data={"name": "Ana"}).text
+    question = client.post("/profile/confirm/keep", data={"name": "Ana"}).text
+    assert ("/profile/stop/erase" in question, "/profile/erase" in question) == (True, False)
+    assert "checks" in consents_of(state_dir, ana.pseudonym)
+    client.post("/profile/stop/erase", data={"name": "Ana"})
+    assert "Stop, but keep" not in client.post("/profile/", data={"name": "Ana"}).text
+
+
+@pytest.mark.parametrize(("walk_up", "why"), [(False, "discarded"), (True, "cancelled")])
+def test_the_next_visitor_cannot_discard_a_check_that_was_left_unsaved(app, listener, walk_up, why):
+    listener.view, client = View(id="1", stage="stopping", can_keep=True), app(walk_up=walk_up).test_client()
+    assert ("Stop, and discard them" in client.get("/check/1").text) != walk_up
+    for path in ("cancel/discarded", "give-up"):
+        client.post(f"/check/1/{path}")
+    wait_for(lambda: len(listener.asked("check_cancel")) == 2)
+    assert {request["why"] for request in listener.asked("check_cancel")} == {why}
 
 
 def test_forgetting_a_voice_print_does_not_skip_the_question_about_checks(app, state_dir):

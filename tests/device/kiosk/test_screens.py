@@ -44,7 +44,7 @@ AXE = """async () => (await axe.run({rules: {"target-size": {enabled: true}}})).
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_screen_fits_reflows_and_has_no_axe_violations(
-    page, serve, listener, state_dir, plug_stick, language
+    page, serve, listener, state_dir, plug_stick, network_folder, language
 ):
     if is_audited := language == "en":
         page.add_init_script(Axe().axe_script)

@@ -1,8 +1,12 @@
 """Shows every screen in turn."""
 
+import os
 import time
 from typing import get_args
 
+import msgspec
+
+from laughline.data.period import DAY_S
 from laughline.data.problems import Problem
 from laughline.data.records import Reason
 from laughline.data.speech import SpeechProblem
@@ -13,13 +17,17 @@ from laughline.device.checks.view import Recollection, Stop, View
 from laughline.device.listener.ambient import AMBIENT_FILE, write_ambient
 from laughline.device.listener.mute import Mute, write_mute
 from laughline.device.listener.status import Live
+from laughline.device.network import view
+from laughline.device.network.view import Network, Outcome, WifiView
 from laughline.device.store import voices
+from laughline.device.store.contact import CONTACT_FILE
 from laughline.device.store.database import open_store
 from laughline.device.store.erasure import erase
 from laughline.device.store.visits import save_visit
 from laughline.host.settings import FleetSettings
 from tests.device.kiosk.touch import write_video
 from tests.support.checks import consent
+from tests.support.wifi import serving
 
 LONG_NAME = "María de los Ángeles Fernández de Córdoba y Wolfeschlegelste"
 STOPS = sorted(stop for kind in get_args(Stop) for stop in get_args(kind))
@@ -83,8 +91,17 @@ class Tour:
 
     def __iter__(self):
         """Yield each screen's name while it is on show. Those of a check start with `check_`."""
-        self._page.goto(self._serve(FleetSettings("clinic.invalid"), study=True, profiles=["Ana", "Luis"]))
-        for part in (self._first_use, self._check, self._home, self._voices, self._own_data, self._walk_up):
+        fleet = FleetSettings("clinic.invalid", password_file=str(self._state_dir / "absent"))
+        self._page.goto(self._serve(fleet, study=True, profiles=["Ana", "Luis"]))
+        for part in (
+            self._first_use,
+            self._check,
+            self._home,
+            self._wifi,
+            self._voices,
+            self._own_data,
+            self._walk_up,
+        ):
             yield from part()
 
     def _show(self, screen, path, **fields):
@@ -142,6 +159,32 @@ class Tour:
             yield self._show(screen, "/")
         write_mute(self._state_dir, None)
 
+    def _wifi(self):
+        (contact := self._state_dir / CONTACT_FILE).touch()
+        os.utime(contact, (0, time.time() - 12 * DAY_S))
+        yield self._show("unreached", "/")
+        contact.unlink()
+        widest = Network(b"W" * 32, "wpa-psk", is_current=True)
+        networks = [widest, *(Network(b"MOVISTAR_%d" % n, "open") for n in range(4))]
+        views = {
+            "looking": WifiView(is_busy=True),
+            "none": WifiView(),
+            "networks": WifiView(networks=networks),
+            "joining": WifiView(is_busy=True, chosen=widest),
+            **{outcome: WifiView(chosen=widest, outcome=outcome) for outcome in get_args(Outcome)},
+        }
+        with serving(view.RUNTIME, lambda _: msgspec.to_builtins(self._wifi_view)):
+            for name, shown in views.items():
+                self._wifi_view = shown
+                yield self._show(f"wifi_{name}", "/wifi/")
+        for security in ("open", "unsupported", "wpa-psk"):
+            yield self._show(f"wifi_choose_{security}", "/wifi/choose", ssid=b"Casa".hex(), security=security)
+        yield self._show("wifi_short", "/wifi/join", ssid=b"Casa".hex(), security="wpa-psk", password="short")
+        for group in (1, 9):
+            self._page.evaluate("(n) => document.querySelector(`[data-opens=group-${n}]`).click()", group)
+            yield f"wifi_keys_{group}"
+            self._page.evaluate("(n) => document.querySelector(`#group-${n} button`).click()", group)
+
     def _voices(self):
         yield self._show("no_prints", "/voice/")
         for path in ("", "agree", "everyday/yes", "confirm/relearn", "confirm/forget", "forget"):
@@ -167,8 +210,20 @@ class Tour:
         yield self._view("long_name", person, stage="vowel_ready", wanted=3)
         yield self._view("long_name_reads", person, stage="reading")
         yield self._view("long_name_pauses", person, stage="reading_paused")
-        for path in ("", "study", "join-study", "confirm/leave_study", "confirm/erase", "copy", "export"):
+        for path in (
+            "",
+            "study",
+            "join-study",
+            "confirm/leave_study",
+            "confirm/keep",
+            "confirm/erase",
+            "copy",
+            "export",
+        ):
             yield self._show(f"profile_{path.replace('/', '_')}", f"/profile/{path}", name=LONG_NAME)
+        with open_store(self._state_dir) as connection:
+            connection.execute("UPDATE consents SET wording = 1 WHERE purpose = 'study'")
+        yield self._show("fullest_profile", "/profile/", name=LONG_NAME)
         self._plug_stick()
         yield self._show("copy_saved", "/profile/export", name=LONG_NAME)
         yield self._show("discard", "/discard/v")
@@ -200,6 +255,8 @@ class Tour:
         yield self._show("walk_up_kept", "/kept")
         for stage in ("laugh_ready", "laughing", "still_there"):
             yield self._view(f"videos_{stage}", person, stage=stage, count=2, wanted=5)
+        yield self._view("walk_up_stopping", person, stage="stopping", can_keep=True)
+        yield self._view("walk_up_no_answer", person, stage="no_answer")
         self._show("home", "/kept")
         (self._state_dir / "laughline.db").write_bytes(b"damaged" * 1000)
         yield self._show("trouble", "/greet", name="20417")

@@ -8,7 +8,7 @@ from jinja2 import StrictUndefined
 from werkzeug.local import LocalProxy
 
 from laughline.data.errors import LaughlineError
-from laughline.device.kiosk import check, discard, guard, home, profile, read_aloud, visit, voice
+from laughline.device.kiosk import check, discard, guard, home, profile, read_aloud, visit, voice, wifi
 from laughline.device.kiosk.catalogue import LANGUAGES
 from laughline.device.kiosk.context import current_settings, say
 from laughline.host.logs import log
@@ -26,7 +26,7 @@ def create_app(settings: Settings) -> Flask:
     app.url_defaults(_carry_preferences)
     for kind in (LaughlineError, OSError):
         app.register_error_handler(kind, _trouble)
-    for module in (home, visit, check, discard, profile, voice, read_aloud):
+    for module in (home, visit, check, discard, profile, voice, wifi, read_aloud):
         app.register_blueprint(module.screens)
     return app
 

@@ -46,14 +46,14 @@ def show(id: str) -> ResponseReturnValue:
 def cancel(id: str, why: str) -> str:
     if why not in get_args(Cancellation):
         abort(404)
-    return _screen(_ask("check_cancel", id=id, why=why))
+    return _screen(_ask("check_cancel", id=id, why=_allowed(why)))
 
 
 @screens.post("/check/<id>/give-up")
 def give_up(id: str) -> ResponseReturnValue:
-    """Discard a check whose listener has frozen. The listener finds this request when it runs again."""
+    """End a check whose listener has frozen. The listener finds this request when it runs again."""
     with suppress(LaughlineError):
-        ask(state_dir(), "check_cancel", timeout_s=0.1, id=id, why="discarded")
+        ask(state_dir(), "check_cancel", timeout_s=0.1, id=id, why=_allowed("discarded"))
     return go_home()
 
 
@@ -70,6 +70,11 @@ def video(number: int, track: str | None = None) -> ResponseReturnValue:
         abort(404)
     path = subtitles(videos[number]) if track else videos[number]
     return send_file(path) if path else abort(404)
+
+
+def _allowed(why: str) -> str:
+    """Turn a discard at a walk-up kiosk into a stop, since it may be the next visitor who taps."""
+    return "cancelled" if why == "discarded" and current_settings().kiosk.walk_up else why
 
 
 def _ask(command: str, **arguments: object) -> View:

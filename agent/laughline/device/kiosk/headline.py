@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from laughline.data.errors import LaughlineError
+from laughline.data.period import DAY_S
 from laughline.device.checks.view import Recollection
 from laughline.device.kiosk.context import ANSWER_S, current_settings, local_time, say, say_day, state_dir
 from laughline.device.listener.control import ask
@@ -14,10 +15,12 @@ from laughline.device.listener.mute import Mute, read_mute
 from laughline.device.listener.status import Live, live
 from laughline.device.store import consents, receipts
 from laughline.device.store.aggregates import device
+from laughline.device.store.contact import unreached_seconds
 from laughline.device.store.database import read_store
 from laughline.device.store.machine import is_moved
 from laughline.device.store.people import people
 
+UNREACHED_DAYS = 2
 _TONES = {"listening": "listening", "starting": "ready", "ambient_off": "ready"}
 _TONES |= {"muted": "muted", "quiet_hours": "muted"}
 
@@ -27,6 +30,7 @@ class Headline(NamedTuple):
     detail: str
     is_muted: bool
     notices: list[str]
+    is_unreached: bool = False  # the clinic has not answered for days
 
     @property
     def tone(self) -> str:
@@ -44,7 +48,16 @@ def headline() -> Headline:
     state = _state(listener, checks)
     mute = listener.mute
     detail = say(f"state_detail.{state}") if mute is None else _mute_detail(mute, listener.clock_trusted)
-    return Headline(state, detail, state == "muted", _notices(listener, checks))
+    days = _unreached_days()
+    return Headline(state, detail, state == "muted", _notices(listener, checks, days), days >= UNREACHED_DAYS)
+
+
+def _unreached_days() -> int:
+    """Count by any clock: one that no time service has set goes on from the time that it last saved."""
+    try:
+        return int(unreached_seconds(current_settings(), time.time()) // DAY_S)
+    except OSError:
+        return 0
 
 
 def _state(listener: Live, checks: Recollection) -> str:
@@ -66,13 +79,17 @@ def _mute_detail(mute: Mute, clock_trusted: bool) -> str:
     return say(f"mute.{key}", time=f"{end:%H:%M}", day=say_day(mute.until))
 
 
-def _notices(listener: Live, checks: Recollection) -> list[str]:
+def _notices(listener: Live, checks: Recollection, unreached_days: int) -> list[str]:
     settings, notices = current_settings(), []
     if checks.was_cut_short:
         notices.append(say("home.cut_short_kept" if checks.was_kept else "home.cut_short"))
     with suppress(LaughlineError, OSError), read_store(state_dir()) as connection:
         if settings.fleet is not None and is_moved(device(connection), state_dir()):
             notices.append(say("home.moved"))
+    if unreached_days >= UNREACHED_DAYS:
+        notices.append(
+            say("home.unreached_staff" if settings.kiosk.walk_up else "home.unreached", count=unreached_days)
+        )
     if settings.kiosk.walk_up:
         return notices
     with suppress(LaughlineError, OSError):  # the mute must stay in reach while the store is not

@@ -1,5 +1,7 @@
 """Who is at the screen. A name or code travels only in a form's body, so no address or history holds one."""
 
+from collections.abc import Sequence
+
 from flask import abort, render_template, request
 
 from laughline.data.records import Person
@@ -44,7 +46,7 @@ def profile_names() -> list[str]:
     return list(dict.fromkeys([*listed, *stored])) or [say("who.only_profile")]
 
 
-def name_chooser(template: str, names: list[str], **context: object) -> str:
+def name_chooser(template: str, names: Sequence[object], **context: object) -> str:
     """Render one screenful of names, since a longer list would have to be dragged."""
     first = max(0, request.args.get("first", 0, type=int))
     stop = first + _NAMES_PER_SCREEN

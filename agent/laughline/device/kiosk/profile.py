@@ -66,7 +66,7 @@ def show() -> str:
     return unlisted("unknown")
 
 
-@screens.post("/confirm/<any(erase, leave_study):deed>")
+@screens.post("/confirm/<any(erase, keep, leave_study):deed>")
 def confirm(deed: str) -> str:
     return _confirmation(deed, chosen_person().name)
 
@@ -154,7 +154,7 @@ def _has_features(person: Person) -> bool:
 
 def _confirmation(deed: str, name: str) -> str:
     """Render the last question before an erasure, which says if other people's data may go with it."""
-    is_risky = bool(folders_at_risk(state_dir(), pseudonyms_of(state_dir(), name)))
+    is_risky = deed != "keep" and bool(folders_at_risk(state_dir(), pseudonyms_of(state_dir(), name)))
     return render_template("profile_confirm.html", deed=deed, name=name, may_lose_others=is_risky)
 
 

@@ -7,6 +7,7 @@ from laughline.data.consent import PURPOSES, in_force
 from laughline.data.messages import Receipt
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import count
+from laughline.device.store.contact import note_contact
 from laughline.device.store.visits import discard_visit, stored_visits
 from laughline.device.store.withdrawal import stop, withdraw
 from laughline.host.logs import log
@@ -14,6 +15,7 @@ from laughline.host.logs import log
 
 def follow_receipt(receipt: Receipt, snapshot: DeviceSnapshot, state_dir: Path) -> bool:
     """Carry out what a receipt holds and the snapshot lacks, and return whether there was any."""
+    note_contact(state_dir, time.time())
     known = {(each.pseudonym, each.scope): each.at for each in snapshot.withdrawals}
     withdrawals = [
         each for each in receipt.withdrawals if each.at > known.get((each.pseudonym, each.scope), -1)

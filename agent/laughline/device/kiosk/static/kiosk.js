@@ -1,7 +1,7 @@
 // Shows the screens that the server renders, and keeps the one on show up to date.
 // It holds nothing of a person: when a screen goes, so does everything about them.
 import { watchIdleness } from "./idle.js";
-import { enableKeypad } from "./keypad.js";
+import { carryTyping, enableKeypad } from "./keypad.js";
 import { hush, speak } from "./speech.js";
 import { noteNewScreen, steadyTaps } from "./taps.js";
 import { playVideos } from "./videos.js";
@@ -30,10 +30,10 @@ async function go(url, options) {
 
 function showPage(html, { isAsked }) {
   const page = new DOMParser().parseFromString(html, "text/html");
-  const wasInCheck = Boolean(screen().dataset.left);
+  const wasAwaited = screen().matches("[data-left], [data-busy]");
   show(page.querySelector("main"), page);
   // A home screen that changes by itself, perhaps at night, stays silent.
-  if (isAsked || (wasInCheck && !screen().matches("[data-resting]"))) speak(screen());
+  if (isAsked || (wasAwaited && !screen().matches("[data-resting]"))) speak(screen());
 }
 
 function show(main, page) {
@@ -41,6 +41,7 @@ function show(main, page) {
   document.documentElement.lang = page.documentElement.lang;
   document.title = page.title;
   hush();
+  carryTyping(screen(), next);
   screen().replaceWith(next);
   next.querySelector("h1").focus();
   noteNewScreen();

@@ -11,7 +11,7 @@ export function hush() {
 function wording(part, buttonsWord) {
   const texts = (selector) =>
     [...part.querySelectorAll(selector)].filter((each) => each.checkVisibility()).map((each) => each.innerText.trim());
-  const buttons = texts("button:not([data-key])");
+  const buttons = texts("button:not([data-key], [data-opens])");
   const sentences = [...texts(".step span, h1, h2, p:not(.step), li"), ...(buttons.length ? [buttonsWord, ...buttons] : [])];
   return sentences.filter(Boolean).map((text) => (/[.?!:…]$/.test(text) ? text : `${text}.`)).join(" ");
 }
