@@ -12,6 +12,7 @@ import pytest
 
 from laughline.data.errors import InputError, LaughlineError
 from laughline.data.visits import Visit
+from laughline.device.store.contact import CONTACT_FILE
 from laughline.device.store.people import record_consent
 from laughline.device.store.visits import save_visit
 from laughline.device.sync.checkup import check_link
@@ -141,6 +142,20 @@ def test_doctor_checks_the_link(pilot):
     pilot.on("examined", "mute")  # so that no microphone is opened
     findings = json.loads(laughline("doctor", "--json", "--state-dir", state, status=1).stdout)
     assert [each["result"] for each in findings if each["check"] == "link"] == ["ok"]
+
+
+def test_the_clinic_sees_what_doctor_would_say_and_the_device_notes_that_it_was_reached(pilot):
+    state = pilot.add("ailing")
+    (state / "damaged-1").mkdir()
+    (state / CONTACT_FILE).unlink()
+    pilot.sync("ailing")
+    listed = pilot.clinic("devices")
+    assert "fault: A damaged database was set aside. Its memory card may be failing." in listed
+    assert "damaged-1" not in listed
+    assert (state / CONTACT_FILE).exists()
+    (state / "damaged-1").rmdir()
+    pilot.sync("ailing")
+    assert "damaged database" not in pilot.clinic("devices")
 
 
 def test_joining_with_the_clinic_down_says_so_and_keeps_the_account(tmp_path):

@@ -16,7 +16,9 @@ from laughline.data.errors import LaughlineError
 from laughline.detect.detector import Decision
 from laughline.device.listener.level_monitor import MonitorReading
 from laughline.device.listener.monitor import readings
-from laughline.device.system.doctor import Finding, examine
+from laughline.device.system.diagnosis import Finding
+from laughline.device.system.doctor import examine
+from laughline.device.system.speed import time_stages
 from laughline.host.logs import silence_native_libraries
 from laughline.host.settings import Settings
 from laughline.terminal.extras import needing_extra
@@ -50,19 +52,22 @@ def devices(as_json: bool) -> None:
 
 @click.command()
 @device_option
+@click.option("--speed", is_flag=True, help="Say instead whether this computer is fast enough.")
 @json_option
 @settings_options
-def doctor(device: str | None, as_json: bool, settings: Settings) -> None:
-    """Check the service, microphone, level, noise floor, models, clock, disk and link."""
+def doctor(device: str | None, speed: bool, as_json: bool, settings: Settings) -> None:
+    """Check the service, microphone, level, noise floor, models, clock, disk, Wi-Fi and link."""
     silence_native_libraries()
     findings = []
-    for finding in chain(examine(settings, device), _link(settings)):
+    for finding in (
+        time_stages(settings.state_path) if speed else chain(examine(settings, device), _link(settings))
+    ):
         findings.append(finding)
         if not as_json:
             colour = {"ok": "green", "failed": "red"}.get(finding.result, "yellow")
             click.echo(f"{click.style(finding.result.ljust(8), colour)}{finding.check:13}{finding.text}")
     if as_json:
-        echo_json([finding._asdict() for finding in findings])
+        echo_json([{"check": each.check, "result": each.result, "text": each.text} for each in findings])
     _exit(any(finding.result == "failed" for finding in findings))
 
 

@@ -55,6 +55,7 @@ LISTS: dict[str, type[Struct]] = {
 # With the list that is filled only on the way to a clinic, and is never read back for a report or an export.
 SENT_LISTS: dict[str, type[Struct]] = LISTS | {"study_events": StudyEvent}
 LIST_OF = {record: name for name, record in SENT_LISTS.items()}
+FaultCode = Annotated[str, Meta(pattern=r"\A[a-z0-9_]{1,40}\Z")]
 
 
 class Heartbeat(Struct, frozen=True, kw_only=True):
@@ -66,6 +67,7 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     first_heard: Moment | None
     reason: Reason | Literal["starting"]  # what the listener is doing
     problems: Count = 0  # only their number: their text may hold a path, and a path a name
+    faults: Annotated[list[FaultCode], Meta(max_length=32)] = []  # codes, as in data/faults.py
     has_laugh_model: bool
     backlog: Count = 0  # rows that have yet to be sent
     simulated: bool = False

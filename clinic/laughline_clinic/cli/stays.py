@@ -6,6 +6,7 @@ import click
 from sqlalchemy import Engine
 
 from laughline.data.consent import PURPOSES, Consent
+from laughline.data.faults import describe_fault
 from laughline.data.period import local_day
 from laughline.data.records import EventCount
 from laughline.data.visits import TaskResult, visits_of
@@ -98,6 +99,8 @@ def devices(engine: Engine) -> None:
     archive = Archive(engine, records=(Consent, TaskResult, EventCount))
     for name in archive.known():
         click.echo(name)
+        for code in archive.heartbeat(name).faults if name in archive.stores else []:
+            say(f"  fault: {' '.join(describe_fault(code))}")
         doubts = archive.contested(name)
         parts = (
             {part.store.name_of(part.stay): part for part in archive.parts(name)}

@@ -14,6 +14,7 @@ from werkzeug.exceptions import HTTPException
 
 from laughline.data.consent import PURPOSES
 from laughline.data.errors import InputError
+from laughline.data.faults import describe_fault
 from laughline.data.flags import KINDS
 from laughline.data.patients import DIAGNOSES, PARTS, SCALES, STATES
 from laughline.data.period import today
@@ -67,6 +68,7 @@ def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
         [PackageLoader("laughline_clinic.web"), PackageLoader("laughline.reports.html")]
     )
     app.jinja_env.globals |= PAGE_GLOBALS | _PAGE_GLOBALS
+    app.jinja_env.filters["fault"] = describe_fault
     app.jinja_env.filters["moment"] = lambda at: (
         f"{datetime.fromtimestamp(at, UTC).astimezone():%-d %b %Y, %H:%M}"
     )

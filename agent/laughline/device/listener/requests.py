@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from laughline.data.errors import InputError
 from laughline.data.records import EventCount
 from laughline.device.listener.control import Message
+from laughline.device.listener.faults import listener_faults
 from laughline.device.listener.listener import STARTING, Listener
 from laughline.device.listener.mute import MAX_MUTE_S, Mute
 from laughline.device.listener.status import Live
@@ -30,6 +31,8 @@ def answer(listener: Listener, request: Message) -> Message:
         closed = "" if reason == "listening" else f"the microphone is closed: {reason.replace('_', ' ')}"
         reading = listener.monitor.reading(listener.microphone, listener.health, detail or closed)
         return msgspec.structs.asdict(reading)
+    if command == "faults":
+        return {"faults": listener_faults(listener)}
     if command == "mute":
         listener.mute.set(Mute(msgspec.convert(request, _MuteRequest).seconds))
         listener.tick()

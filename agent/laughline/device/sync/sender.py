@@ -41,6 +41,7 @@ from laughline.device.store.unsent import begin_sending, finish_sending
 from laughline.device.sync.instructions import follow_receipt
 from laughline.device.sync.outbox import Outbox, mark, open_outbox
 from laughline.device.sync.rollouts import apply_plan
+from laughline.device.system.diagnosis import fault_codes
 from laughline.host.logs import log
 from laughline.host.settings import Settings
 from laughline.link.transport import Account, Link, LinkError, require_device
@@ -112,7 +113,7 @@ def _read_unsent(settings: Settings, account: Account) -> DeviceSnapshot:
         first = begin_sending(connection, time.time(), settings.zone)
         if _earlier_days_mark(account.name, device(connection).id) in outbox:
             period = Period(first, ALL_TIME.last)
-    snapshot = read_snapshot(settings, period)
+    snapshot = _with_faults(read_snapshot(settings, period), settings)
     with read_store(settings.state_path) as connection:
         snapshot.study_events.extend(outlines(connection, *within(StudyEvent, period, settings.zone)))
     return snapshot
@@ -127,7 +128,7 @@ def send_withdrawals(settings: Settings, account: Account, *, wait_s: float) -> 
     """Return once the clinic has stored a heartbeat, and carried out every withdrawal."""
     _require_at_home(settings)
     with Link.open(account, RECEIPT_TOPIC + account.name) as link:
-        snapshot = read_snapshot(settings, NO_DAYS)
+        snapshot = _with_faults(read_snapshot(settings, NO_DAYS), settings)
         receipt = _deliver(_withdrawals(snapshot), link, account, wait_s=wait_s)
         follow_receipt(receipt, snapshot, settings.state_path)
     receipts.note_withdrawals(settings.state_path, snapshot.withdrawals)
@@ -166,6 +167,10 @@ def _consent_state(settings: Settings) -> ConsentState:
     """Return what changes when the household erases, or a person withdraws."""
     with open_store(settings.state_path) as connection:
         return device(connection).id, frozenset(select(connection, Withdrawal))
+
+
+def _with_faults(snapshot: DeviceSnapshot, settings: Settings) -> DeviceSnapshot:
+    return replace(snapshot, heartbeat=replace(snapshot.heartbeat, faults=fault_codes(settings)))
 
 
 def _withdrawals(snapshot: DeviceSnapshot) -> bytes:

@@ -1,26 +1,22 @@
 """Checks an installation, and says what to do about each failure."""
 
-import os
-import shutil
-import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from laughline.audio.devices import DEFAULT_ALIASES
 from laughline.data.errors import LaughlineError
 from laughline.data.messages import MOVED_CARD
-from laughline.device.clock import Clock
-from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.listener.health import NOISY, NOISY_FLOOR_DB
 from laughline.device.listener.monitor import READING_S, readings, why_closed
+from laughline.device.listener.processing import processing
 from laughline.device.listener.status import Live, live
 from laughline.device.store import aggregates
-from laughline.device.store.database import check_integrity, open_store, set_aside_copies
+from laughline.device.store.database import check_integrity, open_store
 from laughline.device.store.machine import is_moved
-from laughline.device.system.processing import processing
+from laughline.device.system import diagnosis
+from laughline.device.system.diagnosis import Finding
 from laughline.host.settings import Settings
 from laughline.models.card import KINDS
 from laughline.models.registry import find_model
@@ -29,14 +25,6 @@ from laughline.pipeline import Pipeline
 _OPENING_S = 6
 _LISTEN_S = 6  # long enough for a dead or clipping input to be called so
 _FAINT_DB = -90.0  # within 10 dB of the rounding noise of 16-bit audio
-_MIN_FREE_MB = 100
-_CGROUP_CONTROLLERS = Path("/sys/fs/cgroup/cgroup.controllers")
-
-
-class Finding(NamedTuple):
-    check: str
-    result: Literal["ok", "warning", "failed", "skipped"]
-    text: str
 
 
 def examine(settings: Settings, device: str | None = None) -> Iterator[Finding]:
@@ -47,9 +35,10 @@ def examine(settings: Settings, device: str | None = None) -> Iterator[Finding]:
     checks: dict[str, Callable[[], list[Finding]]] = {
         "microphone": lambda: _sound(settings, device),
         "models": lambda: [_models(settings)],
-        "clock": lambda: [_clock(settings)],
-        "disk": lambda: [_disk(settings.state_path)],
+        "clock": lambda: [diagnosis.clock(settings)],
+        "disk": lambda: [diagnosis.disk(settings.state_path)],
         "database": lambda: [_database(settings.state_path)],
+        "wifi": lambda: diagnosis.wifi(settings),
     }
     for name, check in checks.items():
         try:
@@ -64,14 +53,7 @@ def _service(settings: Settings, listener: Live) -> Finding:
         return Finding("service", "failed", f"not running; {advice}")
     if listener.problems:
         return Finding("service", "failed", "; ".join(listener.problems))
-    if settings.state_path == SYSTEM_STATE and shutil.which("systemctl"):
-        if subprocess.run(["systemctl", "is-enabled", "--quiet", "laughline"]).returncode:
-            advice = "run `sudo systemctl enable laughline`"
-            return Finding("service", "failed", f"it will not start at boot; {advice}")
-        if _CGROUP_CONTROLLERS.exists() and "memory" not in _CGROUP_CONTROLLERS.read_text().split():
-            advice = "add `cgroup_enable=memory` to /boot/firmware/cmdline.txt, and reboot"
-            return Finding("service", "failed", f"the kernel cannot cap its memory; {advice}")
-    return Finding("service", "ok", "running")
+    return diagnosis.service(settings)
 
 
 def _sound(settings: Settings, device: str | None) -> list[Finding]:
@@ -112,32 +94,9 @@ def _models(settings: Settings) -> Finding:
     return Finding("models", "ok", ", ".join(models))
 
 
-def _clock(settings: Settings) -> Finding:
-    if Clock(always_trusted=settings.trust_clock).now().trusted:
-        return Finding("clock", "ok", f"trusted; the time zone is {settings.zone}")
-    advice = "run `sudo timedatectl set-ntp true`, or fit a clock battery and set `trust_clock = true`"
-    return Finding("clock", "failed", f"not synchronised; {advice}")
-
-
-def _disk(state_dir: Path) -> Finding:
-    folder = next(path for path in (state_dir.absolute(), *state_dir.absolute().parents) if path.exists())
-    free_mb = shutil.disk_usage(folder).free // 10**6
-    if not os.access(folder, os.W_OK):
-        advice = "use sudo, or check for a failing SD card"
-        return Finding("disk", "failed", f"{folder} cannot be written; {advice}")
-    if free_mb < _MIN_FREE_MB:
-        return Finding("disk", "failed", f"only {free_mb} MB are free at {folder}; free some space")
-    if state_dir.is_dir() and state_dir.stat().st_mode & 0o007:
-        return Finding("disk", "failed", f"{state_dir} is open to every user; close it with `chmod o-rwx`")
-    return Finding("disk", "ok", f"{free_mb:,} MB free")
-
-
 def _database(state_dir: Path) -> Finding:
     with open_store(state_dir, create=False) as connection:
         check_integrity(connection, state_dir)
         if is_moved(aggregates.device(connection), state_dir):
             return Finding("database", "failed", MOVED_CARD)
-    if copies := set_aside_copies(state_dir):
-        advice = "check the SD card, rescue what you need with sqlite3's `.recover`, and delete that folder"
-        return Finding("database", "failed", f"a damaged one was set aside in {copies[-1]}; {advice}")
-    return Finding("database", "ok", "sound")
+    return diagnosis.database(state_dir)

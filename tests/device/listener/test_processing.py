@@ -1,6 +1,6 @@
 import os
 
-from laughline.device.system.processing import processing
+from laughline.device.listener.processing import processing
 
 MIXER = """Simple mixer control 'Mic',0
   Capabilities: cvolume cvolume-joined cswitch cswitch-joined
