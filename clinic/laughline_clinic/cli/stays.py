@@ -99,8 +99,6 @@ def devices(engine: Engine) -> None:
     archive = Archive(engine, records=(Consent, TaskResult, EventCount))
     for name in archive.known():
         click.echo(name)
-        for code in archive.heartbeat(name).faults if name in archive.stores else []:
-            say(f"  fault: {' '.join(describe_fault(code))}")
         doubts = archive.contested(name)
         parts = (
             {part.store.name_of(part.stay): part for part in archive.parts(name)}
@@ -118,6 +116,9 @@ def devices(engine: Engine) -> None:
             say(f"  from {waiting.first_day}: {waiting.patient}, of whom no data has come yet")
         if name in archive.retired:
             click.echo(f"  from {archive.retired[name]}: retired")
+        elif name in archive.stores:
+            for fault in map(describe_fault, archive.heartbeat(name).faults):
+                say(f"  fault: {fault.cause} {fault.remedy}")
 
 
 def _list_people(archive: Archive, part: Part) -> None:
