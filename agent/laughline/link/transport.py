@@ -32,6 +32,22 @@ def require_device(settings: Settings) -> None:
         raise InputError("these are the clinic's own settings; run this on a device")
 
 
+def tls_context(ca_file: Path | None = None) -> ssl.SSLContext:
+    """Return a client's context that trusts one certificate, or else the system's authorities."""
+    context = ssl.create_default_context(cafile=ca_file)
+    # Python 3.13 changed both defaults. `ca_file` may be the server's own certificate, whoever signed
+    # it, and a clinic's authority need not have every extension that RFC 5280 asks for.
+    context.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
+def read_password(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig").strip("\r\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+
+
 class Account:
     """The broker's address and the credentials, read and checked before any connection."""
 
@@ -45,18 +61,13 @@ class Account:
             raise InputError("the [fleet] settings need `broker`, `username` and `password_file`")
         self.fleet: FleetSettings = fleet
         self.name: str = fleet.username
+        self.password_file = Path(fleet.password_file).expanduser()
+        self.password = read_password(self.password_file)
         try:
-            self.password = Path(fleet.password_file).expanduser().read_text("utf-8-sig").strip("\r\n")
-        except UnicodeDecodeError as error:
-            raise InputError(f"{fleet.password_file}: not UTF-8 text; save it as UTF-8") from error
-        try:
-            self.tls = ssl.create_default_context(cafile=fleet.ca_file and Path(fleet.ca_file).expanduser())
+            self.tls = tls_context(Path(fleet.ca_file).expanduser() if fleet.ca_file else None)
         except OSError as error:
             message = f"{fleet.ca_file}: cannot be read as a PEM certificate ({error.strerror})"
             raise InputError(message) from error
-        # Python 3.13 changed both defaults. `ca_file` may be the broker's own certificate, whoever signed
-        # it, and a clinic's authority need not have every extension that RFC 5280 asks for.
-        self.tls.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
 
 
 class Link:
