@@ -26,6 +26,7 @@ from laughline.host.settings import load_settings
 from laughline.link.transport import Account, Link, LinkError
 from laughline_clinic.db import schema
 from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.intake.exclusion import Drops, SecondCollectorError
 from laughline_clinic.register.archive import Archive
 from tests.support import servers
 from tests.support.commands import LAUGHLINE, laughline, wait_for
@@ -284,3 +285,29 @@ def test_the_unit_is_valid_and_hardened(tmp_path):
     unit.write_text(text.replace("/opt/laughline/bin/laughline", "/bin/true"))
     for command in (["verify", "--recursive-errors=no"], ["security", "--offline=true", "--threshold=20"]):
         subprocess.run([program("systemd-analyze"), *command, unit], check=True, capture_output=True)
+
+
+def test_a_second_collector_is_refused_on_this_computer_and_of_two_computers_one_gives_way(broker, tmp_path):
+    database = str(tmp_path / "clinic.db")
+    with collector(broker, database, tmp_path) as first:
+        refused = laughline("collect", "--settings", broker.settings("collector", tmp_path / "b"), status=1)
+        assert "already running on this computer" in refused.stderr
+        assert (tmp_path / "collector.log").read_text().count("collecting from") == 1
+        own_copy = shutil.copy(broker.folder / "collector", tmp_path / "password")
+        elsewhere = broker.settings("collector", tmp_path / "c", password_file=own_copy)
+        with running(tmp_path / "c.log", "collect", "--settings", elsewhere, "--database", database) as other:
+            wait_for(lambda: first.poll() or other.poll(), 90)
+            assert sync(path := device(broker, tmp_path)) == len(on_device(path)) == len(at_clinic(database))
+    assert sum("can have only one" in log.read_text() for log in tmp_path.glob("*.log")) == 1
+
+
+def test_the_collector_that_was_there_first_stays_and_a_broker_that_restarts_ends_none():
+    first, second, alone = Drops(), Drops(), Drops()
+    for held_s in 3600, 2, 2, 2:
+        first.note(held_s)
+    for held_s in [2, None] * 10:
+        alone.note(held_s)
+    second.note(2)
+    second.note(2)
+    with pytest.raises(SecondCollectorError):
+        second.note(2)

@@ -14,6 +14,7 @@ from laughline.link.transport import Account
 from laughline.terminal.options import PATH, database_option, settings_options
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.intake.collector import collect_forever, take_file
+from laughline_clinic.intake.exclusion import only_collector
 from laughline_clinic.review.overviews import refresh
 
 
@@ -30,10 +31,11 @@ def collect(paths: tuple[Path, ...], database: str | None, device: str | None, s
     account, files = None if paths else Account(settings), [file for path in paths for file in _exports(path)]
     if device is not None and len(files) > 1:
         raise click.UsageError("--device names one file at a time")
-    with open_clinic(database or settings.clinic_database) as engine:
-        if account is not None:
-            start_logging()
+    if account is not None:
+        start_logging()
+        with only_collector(account), open_clinic(database or settings.clinic_database) as engine:
             collect_forever(engine, account)
+    with open_clinic(database or settings.clinic_database) as engine:
         faults = []
         for file in files:
             try:

@@ -27,9 +27,10 @@ from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import printable
 from laughline.host.logs import log
 from laughline.link.lines import read_lines
-from laughline.link.transport import Account, Link
+from laughline.link.transport import Account, Link, LinkError
 from laughline_clinic.db.connection import database_errors
 from laughline_clinic.intake import storing
+from laughline_clinic.intake.exclusion import Drops
 from laughline_clinic.intake.replies import Replies
 from laughline_clinic.intake.storing import Stored
 from laughline_clinic.review.overviews import refresh
@@ -47,11 +48,13 @@ class FileTotals(NamedTuple):
 
 
 def collect_forever(engine: Engine, account: Account) -> NoReturn:
+    drops = Drops()
     while True:
+        opened_at = None
         try:
             with database_errors(engine), Link.open(account, f"{DATA_TOPIC}+", is_busy=True) as link:
                 log.info("collecting from %s:%d", account.fleet.broker, account.fleet.port)
-                wait_s = _BUSY_S
+                opened_at, wait_s = time.monotonic(), _BUSY_S
                 while True:
                     is_busy = _serve(engine, link, wait_s) or refresh(
                         engine, time.time(), at_most=_REFRESH_DEVICES
@@ -59,6 +62,9 @@ def collect_forever(engine: Engine, account: Account) -> NoReturn:
                     wait_s = _BUSY_S if is_busy else _IDLE_S
         except LaughlineError as error:
             log.warning("not collecting, so devices keep their data: %s", error)
+            if isinstance(error, LinkError):
+                drops.note(None if opened_at is None else time.monotonic() - opened_at)
+            engine.dispose()  # a restore may put another file in the database's place
             time.sleep(_RETRY_S)
 
 
