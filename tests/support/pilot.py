@@ -14,7 +14,7 @@ from tests.support.servers import free_port
 @contextmanager
 def background(log, *command, until):
     with log.open("w") as file:
-        process = subprocess.Popen(list(map(str, command)), stderr=file)
+        process = subprocess.Popen(list(map(str, command)), stdout=file, stderr=file)
     try:
         wait_for(lambda: until in log.read_text(), 120)
         yield process

@@ -20,6 +20,10 @@ from laughline_clinic.review.queue import queue
 from laughline_clinic.web import users as accounts
 
 
+class _FinalError(click.ClickException):
+    exit_code = 3  # after which laughline-mail.service does not try again
+
+
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65_535), default=WEB_PORT, show_default=True, metavar="N")
 @click.option(
@@ -33,12 +37,11 @@ def serve(port: int, host: str, database: str | None, settings: Settings) -> Non
 
     start_logging()
     with open_clinic(database or settings.clinic_database) as engine:
-        behind_tls = (settings.clinic.url or "").startswith("https:")
         server.serve(
             engine,
             host,
             port,
-            behind_tls=behind_tls,
+            url=settings.clinic.url,
             announce=lambda url: click.echo(f"The clinic is at {url}"),
         )
 
@@ -85,7 +88,7 @@ def users(engine: Engine) -> None:
 @settings_options
 def mail(database: str | None, settings: Settings) -> None:
     """Send the daily e-mail, if the settings have a [mail] section."""
-    from laughline_clinic.review.mail import send_counts
+    from laughline_clinic.review.mail import RecipientsError, send_counts
 
     if settings.mail is None:
         click.echo("No e-mail was sent: the settings have no [mail] section.")
@@ -94,7 +97,10 @@ def mail(database: str | None, settings: Settings) -> None:
         refresh(engine, time.time())
         with engine.connect() as connection:
             queued = queue(connection, today())
-    send_counts(settings.mail, settings.clinic.url or f"http://{LOOPBACK}:{WEB_PORT}/", queued)
+    try:
+        send_counts(settings.mail, settings.clinic.url or f"http://{LOOPBACK}:{WEB_PORT}/", queued)
+    except RecipientsError as error:
+        raise _FinalError(printable(str(error))) from error
 
 
 WEB_COMMANDS = serve, add_user, remove_user, users, mail
@@ -117,4 +123,4 @@ def demo_clinic(out: Path, port: int) -> None:
             click.echo(f"Log in as {' or '.join(accounts.ROLES)}, with this run's password: {password}")
             click.echo(f"To explore it: laughline clinic flags --database {click.format_filename(path)}")
 
-        server.serve(engine, LOOPBACK, port, behind_tls=False, announce=announce)
+        server.serve(engine, LOOPBACK, port, url=None, announce=announce)

@@ -2,9 +2,11 @@
 
 import secrets
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
 
-from flask import Flask, Response, render_template, request, url_for
+from flask import Flask, Response, current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_login import AnonymousUserMixin
 from flask_wtf import CSRFProtect
 from flask_wtf.csrf import CSRFError
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
@@ -22,9 +24,9 @@ from laughline.host.logs import log
 from laughline.reports.html.cohort import STATUSES
 from laughline.reports.html.pages import PAGE_GLOBALS
 from laughline_clinic.register.changes import ConfirmationError
-from laughline_clinic.web import devices, downloads, login, manual, patient_changes, patients, queue
+from laughline_clinic.web import devices, downloads, login, manual, messages, patient_changes, patients, queue
 from laughline_clinic.web import log as log_pages
-from laughline_clinic.web.context import is_clinician, seen
+from laughline_clinic.web.context import database, is_clinician, seen
 
 MAX_UPLOAD_BYTES = 5 * 2**20
 _IDLE = timedelta(minutes=60)
@@ -50,16 +52,19 @@ _PAGE_GLOBALS = {
 }
 
 
-def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
+def create_app(engine: Engine, *, url: str | None = None) -> Flask:
+    """Return the app. `url` is the address by which users reach it, if a web server stands in front."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
         DATABASE=engine,
+        PUBLIC_URL=url,
         SECRET_KEY=secrets.token_bytes(32),  # never stored, so a restart logs everyone out
         SESSION_COOKIE_NAME="laughline-clinic",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=behind_tls,
+        SESSION_COOKIE_SECURE=(url or "").startswith("https:"),
         PERMANENT_SESSION_LIFETIME=_IDLE,
         WTF_CSRF_TIME_LIMIT=None,  # it ends with the session
+        WTF_CSRF_SSL_STRICT=False,  # `_refuse_other_sites` checks the Referer instead
         MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
     )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
@@ -70,13 +75,16 @@ def create_app(engine: Engine, *, behind_tls: bool = False) -> Flask:
     app.jinja_env.filters["moment"] = lambda at: (
         f"{datetime.fromtimestamp(at, UTC).astimezone():%-d %b %Y, %H:%M}"
     )
+    messages.attach(app)
+    app.before_request(_refuse_other_sites)
     login.protect(app)
     CSRFProtect(app)
     app.before_request(_refuse_nul)
     app.before_request(_note_seen)
     app.register_error_handler(ConfirmationError, _ask)
     app.after_request(_add_headers)
-    for kind in (InputError, HTTPException, DBAPIError):
+    app.register_error_handler(DBAPIError, _no_database)
+    for kind in (InputError, HTTPException):
         app.register_error_handler(kind, _trouble)
     for module in (queue, log_pages, patients, patient_changes, devices, downloads, manual):
         app.register_blueprint(module.pages)
@@ -101,6 +109,22 @@ def _ask(question: ConfirmationError) -> ResponseReturnValue:
     return render_template("confirm.html", question=str(question), fields=fields, back=back), 409
 
 
+def _refuse_other_sites() -> None:
+    """Refuse a form that came over TLS from another host's page. nginx may pass on no port, or no host."""
+    if request.method != "POST" or not request.is_secure:
+        return
+    own = {_host_name(request.host_url), _host_name(current_app.config["PUBLIC_URL"])} - {None}
+    if _host_name(request.referrer) not in own:
+        raise CSRFError
+
+
+def _host_name(url: str | None) -> str | None:
+    try:
+        return urlsplit(url or "").hostname
+    except ValueError:
+        return None
+
+
 def _refuse_nul() -> None:
     """Refuse a NUL character, which PostgreSQL's text cannot hold."""
     if "\0" in request.path or any("\0" in value for value in request.values.values()):
@@ -118,7 +142,19 @@ def _trouble(error: Exception) -> ResponseReturnValue:
         detail = "The form was too old, or came from another site. Load the page again."
     elif isinstance(error, HTTPException):
         status, title, detail = error.code or 500, error.name, error.description or ""
-    elif isinstance(error, DBAPIError):
-        log.error("%s", error.orig)
-        status, title, detail = 503, "The database does not answer", "Try again, or ask the technician."
-    return render_template("trouble.html", title=title, detail=detail), status
+    try:
+        return render_template("trouble.html", title=title, detail=detail), status
+    except DBAPIError as fault:  # the page looks up who is logged in
+        return _no_database(fault)
+
+
+def _no_database(error: DBAPIError) -> ResponseReturnValue:
+    """Say that the database is down, on a page that does not need it."""
+    log.error("%s", error.orig)
+    database().dispose()  # a restore may put another file in its place
+    page = current_app.jinja_env.get_template("trouble.html").render(
+        title="The database does not answer",
+        detail="Try again in a few minutes, or ask the technician.",
+        current_user=AnonymousUserMixin(),
+    )
+    return page, 503

@@ -1,6 +1,5 @@
 """What a view needs of the request: the database, who is asking, and what they typed."""
 
-import textwrap
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -8,7 +7,7 @@ from datetime import date
 from functools import wraps
 from typing import Any
 
-from flask import abort, current_app, flash, g, redirect, request
+from flask import abort, current_app, g, redirect, request
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from sqlalchemy import Engine
@@ -18,10 +17,10 @@ from laughline.data.period import ALL_TIME
 from laughline_clinic.db import audit
 from laughline_clinic.register.changes import Register, changing, latest_change
 from laughline_clinic.review.overviews import refresh
+from laughline_clinic.web.messages import show_next
 from laughline_clinic.web.users import CLINICIAN
 
 _REFRESH_AT_ONCE = 10  # the server's own refresh does the rest
-_MAX_MESSAGE = 900  # characters. It travels in a cookie, which holds 4,093 bytes
 
 
 def database() -> Engine:
@@ -61,7 +60,7 @@ def seen() -> int:
 def saved(message: str, to: str, *stale: str) -> ResponseReturnValue:
     """Bring the flags of some devices and patients up to date, and show a message on the next page."""
     refresh(database(), time.time(), only=stale, at_most=_REFRESH_AT_ONCE)
-    flash(textwrap.shorten(message, _MAX_MESSAGE))
+    show_next(message)
     return redirect(to, 303)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from sqlalchemy import Row, select
@@ -14,6 +14,7 @@ from laughline_clinic.db.connection import writing
 from laughline_clinic.register.archive import is_simulated
 from laughline_clinic.review import queue as reviews
 from laughline_clinic.web.context import database, is_clinician, saw
+from laughline_clinic.web.messages import show_next
 from laughline_clinic.web.paging import paged
 
 _GROUPS_A_PAGE = 25
@@ -82,7 +83,7 @@ def review(key: str) -> ResponseReturnValue:
         flag = connection.execute(select(schema.flags).filter_by(id=key)).first()
         if flag is None or (flag.kind in CLINICAL_KINDS and not is_clinician()):
             abort(404, f"That flag no longer exists, so your review was not saved. {note}".strip())
-        flash(reviews.review(connection, current_user.name, key, action, note, days=days, seen=seen))
+        show_next(reviews.review(connection, current_user.name, key, action, note, days=days, seen=seen))
     if request.form.get("back") == "patient" and flag.patient and is_clinician():
         return redirect(url_for("patients.show", code=flag.patient), 303)
     back = request.form.get("back")

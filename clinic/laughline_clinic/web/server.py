@@ -18,19 +18,19 @@ from laughline_clinic.web.app import MAX_UPLOAD_BYTES, create_app
 _REFRESH_S, _REFRESH_AT_ONCE = 30, 5
 
 
-def serve(engine: Engine, host: str, port: int, *, behind_tls: bool, announce: Callable[[str], None]) -> None:
+def serve(engine: Engine, host: str, port: int, *, url: str | None, announce: Callable[[str], None]) -> None:
     proxy: dict[str, Any] = {
         "trusted_proxy": LOOPBACK,
         "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
     }
-    app = create_app(engine, behind_tls=behind_tls)
+    app = create_app(engine, url=url)
     try:
         server = create_server(
             app,
             host=host,
             port=port,
             max_request_body_size=2 * MAX_UPLOAD_BYTES,
-            **(proxy if behind_tls else {}),
+            **(proxy if app.config["SESSION_COOKIE_SECURE"] else {}),
         )
     except (OSError, ValueError) as error:
         raise LaughlineError(f"{host}:{port}: {error}; choose another with --host or --port") from error
