@@ -234,7 +234,7 @@ def test_the_system_gets_its_units_and_each_secret_its_one_reader(tmp_path):
     assert not list(units.rglob("laughline*"))
 
 
-@pytest.mark.parametrize("name", ["broker", "collector", "web", "mail"])
+@pytest.mark.parametrize("name", ["broker", "collector", "web", "mail", "nightly"])
 def test_the_clinics_units_are_hardened(name):
     unit = ROOT / f"systemd/laughline-{name}.service"
     command = [program("systemd-analyze"), "security", "--offline=true", "--threshold=20", unit]

@@ -58,7 +58,13 @@ class Pilot:
 
 @contextmanager
 def running_pilot(folder, database=None):
-    pilot = Pilot(folder, database)
+    with running_services(Pilot(folder, database)) as pilot:
+        yield pilot
+
+
+@contextmanager
+def running_services(pilot):
+    folder = pilot.folder
     broker = program("mosquitto"), "-c", folder / "clinic/broker/mosquitto.conf"
     collector = *LAUGHLINE, "collect", "--settings", pilot.settings_file
     with ExitStack() as running:

@@ -19,7 +19,7 @@ from laughline.device.listener.monitor import readings
 from laughline.device.system.doctor import Finding, examine
 from laughline.host.logs import silence_native_libraries
 from laughline.host.settings import Settings
-from laughline.terminal.extras import needing_extra
+from laughline.terminal.extras import entry_point, needing_extra
 from laughline.terminal.options import echo_json, json_option, settings_options
 
 _METER_CELLS, _METER_RANGE_DB = 30, 90
@@ -53,10 +53,12 @@ def devices(as_json: bool) -> None:
 @json_option
 @settings_options
 def doctor(device: str | None, as_json: bool, settings: Settings) -> None:
-    """Check the service, microphone, level, noise floor, models, clock, disk and link."""
+    """Check the service, microphone, level, noise floor, models, clock, disk and link, or else a clinic."""
     silence_native_libraries()
     findings = []
-    for finding in chain(examine(settings, device), _link(settings)):
+    for finding in (
+        _clinic(settings) if settings.is_clinic else chain(examine(settings, device), _link(settings))
+    ):
         findings.append(finding)
         if not as_json:
             colour = {"ok": "green", "failed": "red"}.get(finding.result, "yellow")
@@ -84,6 +86,11 @@ def monitor(device: str | None, settings: Settings) -> None:
                 click.echo(_meter(reading))
     click.echo()
     _exit(failed=False)
+
+
+def _clinic(settings: Settings) -> Iterator[Finding]:
+    with needing_extra("fleet"):
+        yield from map(Finding._make, entry_point("examine_clinic")(settings))
 
 
 def _link(settings: Settings) -> Iterator[Finding]:

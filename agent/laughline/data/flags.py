@@ -8,6 +8,7 @@ from msgspec import Struct
 CLINICAL_KINDS = {
     "withdrawal": "Consent withdrawn",
     "after_withdrawal": "To do after a withdrawal",
+    "after_restore": "To do after a restore",
     "positive_score": "Positive screening score",
     "change": "Sustained change",
     "no_laughs": "No laughter",

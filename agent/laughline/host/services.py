@@ -16,8 +16,9 @@ CLINIC_UNITS = (
     "laughline-collector.service",
     "laughline-web.service",
     "laughline-mail.timer",
+    "laughline-nightly.timer",
 )
-MAIL_UNIT = "laughline-mail.service"  # only its timer starts it
+TIMED_UNITS = "laughline-mail.service", "laughline-nightly.service"  # only their timers start them
 CLINIC_USERS = Path("/etc/sysusers.d/laughline-clinic.conf")
 _HIDDEN_FROM_UNITS = ("/home", "/root", "/tmp", "/var/tmp", "/run/user")
 
@@ -70,6 +71,10 @@ def remove_units(units: list[str], root: Path) -> None:
 
 def is_running(unit: str) -> bool:
     return not subprocess.run(["systemctl", "is-active", "--quiet", unit]).returncode
+
+
+def is_failed(unit: str) -> bool:
+    return not subprocess.run(["systemctl", "is-failed", "--quiet", unit]).returncode
 
 
 def is_live(root: Path) -> bool:

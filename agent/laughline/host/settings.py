@@ -87,6 +87,8 @@ class ClinicSettings(_SettingsTable, frozen=True):
     host: Text | None = None  # the name by which devices reach the broker
     setup_dir: Text | None = None  # the broker's files, and the key that signs rollouts
     url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None  # by which users reach the web app
+    backup_dir: Text | None = None  # of the nightly backups
+    retention_days: Annotated[int, Meta(ge=30, le=36_500)] | None = None
 
 
 class MailSettings(_SettingsTable, frozen=True):
@@ -128,6 +130,11 @@ class Settings(_SettingsTable, frozen=True):
     @property
     def clinic_database(self) -> str:
         return self.clinic.database or str(self.state_path / CLINIC_FILE)
+
+    @property
+    def is_clinic(self) -> bool:
+        """Whether these are the settings that `clinic setup` wrote."""
+        return self.clinic.setup_dir is not None
 
     @property
     def zone(self) -> ZoneInfo:

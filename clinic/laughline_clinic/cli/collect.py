@@ -12,7 +12,7 @@ from laughline.host.logs import start_logging
 from laughline.host.settings import Settings
 from laughline.link.transport import Account
 from laughline.terminal.options import PATH, database_option, settings_options
-from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.cli.options import open_database
 from laughline_clinic.intake.collector import collect_forever, take_file
 from laughline_clinic.intake.exclusion import only_collector
 from laughline_clinic.review.overviews import refresh
@@ -33,9 +33,9 @@ def collect(paths: tuple[Path, ...], database: str | None, device: str | None, s
         raise click.UsageError("--device names one file at a time")
     if account is not None:
         start_logging()
-        with only_collector(account), open_clinic(database or settings.clinic_database) as engine:
+        with only_collector(account), open_database(database, settings, create=True) as engine:
             collect_forever(engine, account)
-    with open_clinic(database or settings.clinic_database) as engine:
+    with open_database(database, settings, create=True) as engine:
         faults = []
         for file in files:
             try:
@@ -48,8 +48,9 @@ def collect(paths: tuple[Path, ...], database: str | None, device: str | None, s
                 )
                 if declined:
                     click.echo(
-                        f"It refused {count(declined, 'row')}, after a withdrawal, a stop or a discard. If "
-                        "the device is now in another home, assign it, and collect this file again."
+                        f"It refused {count(declined, 'row')}, after a withdrawal, a stop or a discard, or "
+                        "as past the retention limit. If the device is now in another home, assign it, "
+                        "and collect this file again."
                     )
         refresh(engine, time.time())
     if faults:

@@ -23,9 +23,9 @@ from laughline.terminal.options import (
     root_option,
     settings_options,
 )
-from laughline_clinic.cli.options import change, first_option, operator, yes_option
+from laughline_clinic.cli.options import change, first_option, open_database, operator, yes_option
 from laughline_clinic.db import audit
-from laughline_clinic.db.connection import open_clinic, writing
+from laughline_clinic.db.connection import writing
 from laughline_clinic.fleet.logins import BROKER_FOLDER, CONFIGURATION_FILE, mosquitto_program
 from laughline_clinic.register import assigning
 from laughline_clinic.register.changes import Register
@@ -40,7 +40,7 @@ def _clinic_options(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def _changing(settings: Settings, database: str | None) -> Iterator[Connection]:
     with (
-        open_clinic(database or settings.clinic_database, create=False) as engine,
+        open_database(database, settings) as engine,
         writing(engine) as connection,
     ):
         yield connection
@@ -75,6 +75,7 @@ def setup(host: str | None, port: int | None, folder: Path | None, database: str
     click.echo("The clinic is set up. Keep these running:")
     for command in (broker, ["laughline", "collect", *own], ["laughline", "clinic", "serve", *own]):
         click.echo(f"  {shlex.join(command)}")
+    click.echo(f"For backups, run `{shlex.join(['laughline', 'clinic', 'nightly', *own])}` each night.")
 
 
 @click.command("add-device")
@@ -127,7 +128,7 @@ def replace(old: str, new: str, first: date, yes: bool, database: str | None, se
         said = assigning.replace_device(register, old, new, first)
         return f"{said} {_retired(old, first, revoke_login(register.connection, settings, old), settings)}"
 
-    with open_clinic(database or settings.clinic_database, create=False) as engine:
+    with open_database(database, settings) as engine:
         change(engine, work, yes=yes)
 
 
@@ -211,7 +212,7 @@ def list_rollouts(as_json: bool, database: str | None, settings: Settings) -> No
     from laughline_clinic.fleet import rollouts
 
     with (
-        open_clinic(database or settings.clinic_database, create=False) as engine,
+        open_database(database, settings) as engine,
         engine.connect() as connection,
     ):
         found = [each for own in rollouts.device_rollouts(connection).values() for each in own]

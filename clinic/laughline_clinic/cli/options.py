@@ -4,6 +4,7 @@ import getpass
 import os
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import wraps
 from typing import Any
 
@@ -32,6 +33,13 @@ yes_option = click.option(
 )
 
 
+def open_database(
+    database: str | None, settings: Settings, *, create: bool = False
+) -> AbstractContextManager[Engine]:
+    """Open the database that is named, or else that of the settings, with its ledger."""
+    return open_clinic(database or settings.clinic_database, create=create, state_dir=settings.state_path)
+
+
 def with_clinic(*, create: bool = False) -> Callable[[Command], Command]:
     """Add --database, and pass the command the open database as `engine`."""
 
@@ -40,7 +48,7 @@ def with_clinic(*, create: bool = False) -> Callable[[Command], Command]:
         @settings_options
         @wraps(command)
         def opened(database: str | None, settings: Settings, **options: Any) -> None:
-            with open_clinic(database or settings.clinic_database, create=create) as engine:
+            with open_database(database, settings, create=create) as engine:
                 command(engine, **options)
 
         return opened

@@ -13,7 +13,7 @@ from laughline.data.wording import printable
 from laughline.host.logs import start_logging
 from laughline.host.settings import LOOPBACK, WEB_PORT, Settings
 from laughline.terminal.options import database_option, settings_options
-from laughline_clinic.cli.options import operator, with_clinic
+from laughline_clinic.cli.options import open_database, operator, with_clinic
 from laughline_clinic.db.connection import open_clinic, writing
 from laughline_clinic.review.overviews import refresh
 from laughline_clinic.review.queue import queue
@@ -36,7 +36,7 @@ def serve(port: int, host: str, database: str | None, settings: Settings) -> Non
     from laughline_clinic.web import server
 
     start_logging()
-    with open_clinic(database or settings.clinic_database) as engine:
+    with open_database(database, settings, create=True) as engine:
         server.serve(
             engine,
             host,
@@ -93,7 +93,7 @@ def mail(database: str | None, settings: Settings) -> None:
     if settings.mail is None:
         click.echo("No e-mail was sent: the settings have no [mail] section.")
         return
-    with open_clinic(database or settings.clinic_database, create=False) as engine:
+    with open_database(database, settings) as engine:
         refresh(engine, time.time())
         with engine.connect() as connection:
             queued = queue(connection, today())

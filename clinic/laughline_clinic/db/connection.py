@@ -3,9 +3,10 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
+from urllib.parse import quote
 
 from sqlalchemy import (
     URL,
@@ -21,18 +22,28 @@ from sqlalchemy import (
     update,
 )
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError
 
 from laughline.data.errors import InputError, LaughlineError
 from laughline.host.files import FILE_MODE, make_state_dir
 from laughline_clinic.db import schema
+from laughline_clinic.db.ledger import STEM_OPTION, keeping_ledger
 
 _LOCK_WAIT_S = 60
+# SQLite's names and PostgreSQL's codes for a damaged file, and for a table or a column that is gone.
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "XX001", "XX002", "42P01", "42703")
+
+
+class DamagedError(InputError):
+    """The database can be reached, and does not hold a whole clinic."""
 
 
 @contextmanager
-def open_clinic(where: str, *, create: bool = True) -> Iterator[Engine]:
-    engine = _engine(where, create=create)
+def open_clinic(where: str, *, create: bool = True, state_dir: Path | None = None) -> Iterator[Engine]:
+    """Open a database. Given a state folder, it keeps a ledger."""
+    engine = make_engine(where, create=create)
+    if state_dir is not None:
+        engine.update_execution_options(**{STEM_OPTION: ledger_stem(where, state_dir)})
     os.register_at_fork(before=engine.dispose)  # a worker must open connections of its own
     try:
         with database_errors(engine):
@@ -47,7 +58,9 @@ def database_errors(engine: Engine) -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
-        raise LaughlineError(f"{_name(engine)}: {str(error.orig).strip()}") from error
+        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
+        kind = DamagedError if code.startswith(_DAMAGE) else LaughlineError
+        raise kind(f"{database_name(engine)}: {str(error.orig).strip()}") from error
 
 
 @contextmanager
@@ -55,7 +68,8 @@ def writing(engine: Engine) -> Iterator[Connection]:
     """Begin a transaction as the only writer, so that nothing can slip past a withdrawal."""
     with engine.begin() as connection:
         connection.execute(update(schema.clinic).values(format=schema.clinic.c.format))
-        yield connection
+        with keeping_ledger(connection):
+            yield connection
 
 
 def put(connection: Connection, table: Table, /, **row: object) -> None:
@@ -73,7 +87,20 @@ def sqlite_file(where: str) -> Path | None:
     return None if "://" in where else Path(where).expanduser()
 
 
-def _name(engine: Engine) -> str:
+def ledger_stem(where: str, state_dir: Path) -> Path:
+    """Return the start of a ledger's path. It lies beside an SQLite file, or else in the state folder."""
+    file = sqlite_file(where)
+    return file.absolute() if file else state_dir / quote(make_url(where).database or "clinic", safe="")
+
+
+def overwrite_deleted_rows(engine: Engine) -> None:
+    """Have PostgreSQL write its tables afresh. SQLite overwrites a row as it is deleted."""
+    if engine.name != "sqlite":
+        with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql(f"VACUUM FULL {', '.join(schema.metadata.tables)}")
+
+
+def database_name(engine: Engine) -> str:
     """Name a database without its password."""
     url = engine.url
     return (
@@ -81,7 +108,7 @@ def _name(engine: Engine) -> str:
     )
 
 
-def _engine(where: str, *, create: bool) -> Engine:
+def make_engine(where: str, *, create: bool) -> Engine:
     if (path := sqlite_file(where)) is None:
         try:
             url = make_url(where)
@@ -101,7 +128,18 @@ def _engine(where: str, *, create: bool) -> Engine:
         path.chmod(FILE_MODE)  # whatever the umask: the collector may not be who made it
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _LOCK_WAIT_S})
     event.listen(engine, "connect", _configure_sqlite)
+    event.listen(
+        engine, "checkout", lambda _connection, record, _proxy: _require_same_file(path, record.info)
+    )
     return engine
+
+
+def _require_same_file(path: Path, known: dict[str, int]) -> None:
+    """Have the pool open the database again if a restore has made a new file in place of a lost one."""
+    with suppress(FileNotFoundError):
+        inode = path.stat().st_ino
+        if known.setdefault("inode", inode) != inode:
+            raise DisconnectionError
 
 
 def _configure_sqlite(connection: SqliteConnection, _record: object) -> None:
@@ -113,6 +151,9 @@ def _configure_sqlite(connection: SqliteConnection, _record: object) -> None:
 def _prepare(engine: Engine, *, create: bool) -> None:
     with engine.connect() as connection:
         if _format(connection, create=create) == schema.FORMAT_VERSION:
+            with suppress(DBAPIError):  # the first databases of format 3 lack it, and a reader needs none
+                schema.retention.create(connection, checkfirst=True)
+                connection.commit()
             return
     from alembic import command
     from alembic.config import Config
@@ -134,12 +175,14 @@ def _prepare(engine: Engine, *, create: bool) -> None:
 
 def _format(connection: Connection, *, create: bool) -> int | None:
     """Return None for a database in which the tables may be made."""
-    tables, name = set(inspect(connection).get_table_names()), _name(connection.engine)
+    tables, name = set(inspect(connection).get_table_names()), database_name(connection.engine)
     if schema.clinic.name not in tables:
         if not create or tables & {*schema.metadata.tables, "alembic_version"}:
-            raise InputError(f"{name}: not a database that `laughline collect` wrote")
+            raise DamagedError(f"{name}: not a database that `laughline collect` wrote")
         return None
-    version: int = connection.execute(select(schema.clinic.c.format)).scalar_one()
+    version: int | None = connection.scalar(select(schema.clinic.c.format))
+    if version is None:
+        raise DamagedError(f"{name}: it is damaged; restore a backup")
     if version > schema.FORMAT_VERSION:
         raise InputError(f"{name}: written by a newer Laughline (format {version}); upgrade")
     return version

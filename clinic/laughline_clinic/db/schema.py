@@ -125,6 +125,8 @@ expected = _table("expected", ("device",), device=Text, patient=Text, first_day=
 retirements = _table("retirements", ("device",), device=Text, first_day=Text)
 # How often a sender has been asked for everything again.
 resends = _table("resends", ("sender",), sender=Text, n=Integer)
+# One row, while there is a retention limit. Rows from before `first_day` are erased, and refused.
+retention = _table("retention", ("first_day",), first_day=Text, enforced_at=BigInteger)
 # What undoes each change to the register. `undo` is null once that can no longer be done.
 changes = Table(
     "changes",

@@ -39,14 +39,21 @@ def hashed(password: str) -> str:
     return text.strip().removeprefix("name:")
 
 
+def read_logins(setup_dir: Path) -> dict[str, str]:
+    """Return each login's hash, by name."""
+    path = setup_dir / BROKER_FOLDER / PASSWORDS_FILE
+    return dict(re.findall(r"^([^#:\n]+):(\S+)", path.read_text(), re.MULTILINE)) if path.exists() else {}
+
+
 @contextmanager
 def editing(setup_dir: Path) -> Iterator[dict[str, str]]:
     """Yield each login's hash, by name. A running broker then follows, and drops whoever lost theirs."""
     folder = setup_dir / BROKER_FOLDER
     path = folder / PASSWORDS_FILE
     with locked(folder):
-        path.touch(PRIVATE_MODE)
-        before = dict(re.findall(r"^([^#:\n]+):(\S+)", path.read_text(), re.MULTILINE))
+        if not path.exists():
+            path.touch(PRIVATE_MODE)
+        before = read_logins(setup_dir)
         yield (logins := dict(before))
         if logins != before:
             with replacing(path, mode=PRIVATE_MODE) as file:

@@ -32,11 +32,20 @@ from laughline_clinic.fleet.logins import BROKER_FOLDER, COLLECTOR, CONFIGURATIO
 
 SYSTEM_STATE = Path("/var/lib/laughline-clinic")
 CERTIFICATE_FILE = Path(BROKER_FOLDER, "broker.crt")
-_SIGNING_KEY_FILE, _PASSWORD_FILE = "signing.key", "collector-password"
+SIGNING_KEY_FILE, PASSWORD_FILE, MAIL_PASSWORD_FILE = "signing.key", "collector-password", "mail-password"
+LOGINS_FILE = f"{BROKER_FOLDER}/{logins.PASSWORDS_FILE}"
+# What cannot be made again without a visit to every home.
+KEY_FILES = (
+    SIGNING_KEY_FILE,
+    PASSWORD_FILE,
+    LOGINS_FILE,
+    str(CERTIFICATE_FILE),
+    str(CERTIFICATE_FILE.with_suffix(".key")),
+)
 _SYSTEM_PID_FILE = Path("/run/laughline-broker/pid")
 _OWNERS_FILE = Path("/etc/tmpfiles.d/laughline-clinic.conf")
 _TEMPLATE_FOLDER = "/etc/mosquitto/laughline"  # where the example configuration keeps its files
-_PUBLIC_MODE = 0o644
+PUBLIC_MODE = 0o644
 _HOST_NAME = r"([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?"
 
 
@@ -73,7 +82,8 @@ def set_up_system(
     if (database := under(root, SYSTEM_STATE / CLINIC_FILE)).exists():
         owner = database.parent.stat()
         os.chown(database, owner.st_uid, owner.st_gid, follow_symlinks=False)
-    services.write_unit(services.MAIL_UNIT, root, prefix)
+    for unit in services.TIMED_UNITS:
+        services.write_unit(unit, root, prefix)
     services.start_units(list(services.CLINIC_UNITS), root, prefix)
     return settings
 
@@ -86,8 +96,13 @@ def setup_dir(settings: Settings) -> Path:
     return Path(settings.clinic.setup_dir)
 
 
+def is_installed(settings: Settings) -> bool:
+    """Whether these are the settings of the system's services, and not of a clinic in one folder."""
+    return settings.clinic.setup_dir == str(SYSTEM_SETTINGS.parent)
+
+
 def signing_key(settings: Settings) -> Ed25519PrivateKey:
-    path = setup_dir(settings) / _SIGNING_KEY_FILE
+    path = setup_dir(settings) / SIGNING_KEY_FILE
     try:
         return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(path.read_text()))
     except PermissionError as error:
@@ -130,23 +145,27 @@ def _write_files(
     if not certificate.exists():
         public, private = make_certificate(host, LOOPBACK)
         replace_file(certificate.with_suffix(".key"), private, mode=PRIVATE_MODE)
-        replace_file(certificate, public, mode=_PUBLIC_MODE)
-    if not (here / _SIGNING_KEY_FILE).exists():
+        replace_file(certificate, public, mode=PUBLIC_MODE)
+    if not (here / SIGNING_KEY_FILE).exists():
         key = Ed25519PrivateKey.generate().private_bytes_raw().hex()
-        replace_file(here / _SIGNING_KEY_FILE, key, mode=PRIVATE_MODE)
+        replace_file(here / SIGNING_KEY_FILE, key, mode=PRIVATE_MODE)
     _configure_broker(certificate.parent, folder / BROKER_FOLDER, host, port, extra)
     with logins.editing(here) as hashes:
-        if not ((here / _PASSWORD_FILE).exists() and COLLECTOR in hashes):
+        if not ((here / PASSWORD_FILE).exists() and COLLECTOR in hashes):
             hashes[COLLECTOR] = logins.hashed(password := logins.new_password())
-            replace_file(here / _PASSWORD_FILE, password, mode=PRIVATE_MODE)
+            replace_file(here / PASSWORD_FILE, password, mode=PRIVATE_MODE)
     if not settings_file.exists():
         # The clinic's own public name may not lead back to it from inside its network.
         broker = LOOPBACK if is_named(certificate.read_bytes(), LOOPBACK) else host
         fleet = {"broker": broker, "port": port, "username": COLLECTOR}
-        fleet |= {"password_file": str(folder / _PASSWORD_FILE), "ca_file": str(folder / CERTIFICATE_FILE)}
+        fleet |= {"password_file": str(folder / PASSWORD_FILE), "ca_file": str(folder / CERTIFICATE_FILE)}
         clinic = {"host": host, "setup_dir": str(folder), **({"database": database} if database else {})}
-        text = _toml("", {"state_dir": str(state_dir)}) + _toml("fleet", fleet) + _toml("clinic", clinic)
-        mode = 0o640 if database else _PUBLIC_MODE  # a URL may hold a password
+        text = (
+            toml_section("", {"state_dir": str(state_dir)})
+            + toml_section("fleet", fleet)
+            + toml_section("clinic", clinic)
+        )
+        mode = 0o640 if database else PUBLIC_MODE  # a URL may hold a password
         replace_file(settings_file, text, mode=mode)
     return load_settings(settings_file)
 
@@ -190,10 +209,10 @@ def _configure_broker(here: Path, folder: Path, host: str, port: int, extra: lis
     text = (templates / "laughline.conf").read_text().replace(_TEMPLATE_FOLDER, str(folder))
     lines = ["# `laughline clinic setup` writes this file afresh each time.", *extra]
     lines.append(text.replace("listener 8883", listener))
-    replace_file(here / CONFIGURATION_FILE, "\n".join(lines), mode=_PUBLIC_MODE)
+    replace_file(here / CONFIGURATION_FILE, "\n".join(lines), mode=PUBLIC_MODE)
     replace_file(here / "laughline.acl", (templates / "laughline.acl").read_bytes(), mode=PRIVATE_MODE)
 
 
-def _toml(section: str, values: dict[str, object] | dict[str, str]) -> str:
+def toml_section(section: str, values: dict[str, object] | dict[str, str]) -> str:
     lines = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
     return f"\n[{section}]\n{lines}" if section else lines

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
+from laughline.data.consent import Consent
 from laughline.data.period import midnight
 from laughline.data.records import Withdrawal
 from laughline.data.scores import ModelEvidence
@@ -14,6 +15,7 @@ from laughline.data.snapshot import DeviceSnapshot, owner
 from laughline.data.visits import Discard
 from laughline_clinic.db.schema import ANY_STORE, discards, withdrawals
 from laughline_clinic.register.patients import departures
+from laughline_clinic.register.retention import expired_span, first_kept_day
 from laughline_clinic.register.stays import Store
 
 
@@ -22,18 +24,16 @@ class Admission:
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._left = connection, departures(connection)
+        self._first_day = first_kept_day(connection)
         self._withdrawals: dict[str, list[Any]] = defaultdict(list)  # by pseudonym
         for row in connection.execute(select(withdrawals).filter_by(scope="all", effect="everywhere")):
             self._withdrawals[row.pseudonym].append(row)
 
     def admitted(self, store: Store, snapshot: DeviceSnapshot) -> DeviceSnapshot:
-        """Leave out discarded visits, people who withdrew, and the rows of patients who have left."""
+        """Leave out discarded visits, expired rows, people who withdrew, and patients who have left."""
         if snapshot.checks or snapshot.study_events:
             snapshot = self._without_discarded(store, snapshot)
-        codes = {stay.patient for stay in store.stays} | {
-            link.patient for stay in store.stays for link in stay.links.values()
-        }
-        if codes & self._left.keys() or self._withdrawals:
+        if store.patients & self._left.keys() or self._withdrawals or self._first_day:
             snapshot = snapshot.keeping(lambda row: self._is_admitted(store, row))
         return snapshot
 
@@ -66,6 +66,12 @@ class Admission:
             if hasattr(row, "day")
             else getattr(row, "hour", None) or getattr(row, "at", 0)
         )
+        if (
+            self._first_day
+            and not isinstance(row, Consent)
+            and int(moment) in expired_span(store, self._first_day)
+        ):
+            return False
         stay = store.stay_at(moment)
         departure = self._left.get(stay.owner(pseudonym) or stay.patient)
         return departure is None or not departure.covers(moment)

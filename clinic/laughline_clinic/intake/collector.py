@@ -29,6 +29,7 @@ from laughline.host.logs import log
 from laughline.link.lines import read_lines
 from laughline.link.transport import Account, Link, LinkError
 from laughline_clinic.db.connection import database_errors
+from laughline_clinic.db.identity import clinic_id
 from laughline_clinic.intake import storing
 from laughline_clinic.intake.exclusion import Drops
 from laughline_clinic.intake.replies import Replies
@@ -64,7 +65,6 @@ def collect_forever(engine: Engine, account: Account) -> NoReturn:
             log.warning("not collecting, so devices keep their data: %s", error)
             if isinstance(error, LinkError):
                 drops.note(None if opened_at is None else time.monotonic() - opened_at)
-            engine.dispose()  # a restore may put another file in the database's place
             time.sleep(_RETRY_S)
 
 
@@ -77,12 +77,16 @@ def take_messages(engine: Engine, messages: Sequence[tuple[str, bytes]], *, now:
             snapshots[i] = read_message(sender, payload)
         except RefusedError as error:
             outcomes[i] = error
+    with engine.connect() as connection:
+        clinic = clinic_id(
+            connection
+        )  # first, or a restore could put its id on a receipt for rows that it lost
     outcomes |= _store(engine, snapshots, now)
     for i, outcome in outcomes.items():
         if isinstance(outcome, RefusedError):
             _refuse(engine, *messages[i], outcome, now)
     with engine.connect() as connection:
-        replies = Replies(connection, {sender for sender, _ in messages if is_device_name(sender)})
+        replies = Replies(connection, {sender for sender, _ in messages if is_device_name(sender)}, clinic)
         return [
             replies.receipt(*message, outcomes[i], snapshots.get(i)) for i, message in enumerate(messages)
         ]

@@ -13,15 +13,14 @@ from laughline.data.records import Withdrawal
 from laughline.data.rollouts import Plan, SignedPlan
 from laughline.data.snapshot import DeviceSnapshot
 from laughline_clinic.db.bulk import among
-from laughline_clinic.db.schema import bundles, clinic, discards, plans, resends, stores, withdrawals
+from laughline_clinic.db.schema import bundles, discards, plans, resends, stores, withdrawals
 from laughline_clinic.intake.storing import Stored
 from laughline_clinic.register.patients import departures
 
 
 class Replies:
-    def __init__(self, connection: Connection, senders: Collection[str]) -> None:
-        self._connection = connection
-        self._clinic: str = connection.execute(select(clinic.c.id)).scalar_one()
+    def __init__(self, connection: Connection, senders: Collection[str], clinic: str) -> None:
+        self._connection, self._clinic = connection, clinic
         self._resends: dict[str, int] = dict(
             iter(connection.execute(select(resends).where(among(connection, resends.c.sender, senders))))
         )

@@ -48,7 +48,7 @@ def take_withdrawal(
     }
     mark_changed(connection, [sender.device, *(each.device for each in holding)], patients)
     if withdrawal.scope == "all" and not is_doubtful:
-        _erase(connection, pseudonym, holding, now)
+        erase_withdrawn(connection, pseudonym, holding, now)
 
 
 def _is_other_home(store: Store, sender: Store, pseudonym: str) -> bool:
@@ -57,7 +57,7 @@ def _is_other_home(store: Store, sender: Store, pseudonym: str) -> bool:
     return bool(theirs) and sender.stay_at(sender.heartbeat.at).patient not in theirs
 
 
-def _erase(connection: Connection, pseudonym: str, holding: list[Store], now: float) -> None:
+def erase_withdrawn(connection: Connection, pseudonym: str, holding: list[Store], now: float) -> None:
     codes = {stay.owner(pseudonym) for store in holding for stay in store.stays} - {""}
     for store in holding:
         for stay in store.stays:

@@ -71,6 +71,16 @@ def erase_room(connection: Connection, store: Store, stay: Stay) -> None:
     erase_flags(connection, (flags.c.owner == store.device) & (flags.c.subject == "") & is_past)
 
 
+def erase_span(connection: Connection, store: Store, times: range) -> int:
+    """Delete everyone's rows of some Unix times, and return how many. Consents may be in force, so stay."""
+    span = Stay(store.id, times.start, times.stop)
+    return sum(
+        connection.execute(delete(table).where(_during(table, store, span))).rowcount
+        for table in DEVICE_TABLES.values()
+        if table.name not in (*_UNDATED_TABLES, "consents")
+    )
+
+
 def erase_flags(connection: Connection, condition: ColumnElement[bool]) -> None:
     """Delete flags, and their reviewers' notes."""
     noted = audit.c.flag.in_(select(flags.c.id).where(condition))

@@ -97,8 +97,8 @@ def moving(register: Register, devices: Collection[str], caution: str = "") -> I
         raise InputError("that would give data to a patient who has withdrawn, so nothing was changed")
     if moves.is_between_patients:
         register.confirm(f"This moves {moves}. {caution}".strip())
-    ask_again(connection, [store.sender for store in changed if _patients_in(store) & left.keys()])
-    patients = {code for store in changed for code in _patients_in(store) | _patients_in(after[store.id])}
+    ask_again(connection, [store.sender for store in changed if store.patients & left.keys()])
+    patients = {code for store in changed for code in store.patients | after[store.id].patients}
     mark_changed(connection, devices, patients | waiting)
 
 
@@ -129,11 +129,6 @@ def _count_moves(connection: Connection, before: Store, after: Store, moves: Mov
             first_lost[key] = min(trace.at, first_lost.get(key, trace.at))
     for (patient, pseudonym), at in first_lost.items():
         unsettle_flags(connection, before.device, patient, pseudonym, str(local_day(at, before.zone)))
-
-
-def _patients_in(store: Store) -> set[str]:
-    linked = {link.patient for stay in store.stays for link in stay.links.values()}
-    return (linked | {stay.patient for stay in store.stays}) - {""}
 
 
 def _stay_rows(some: list[Stay]) -> dict[object, Row]:

@@ -74,6 +74,12 @@ class Store(Struct):
         """Whether it is as the device began it: one stay, which has not been given to anyone."""
         return not any(stay.patient or stay.ended_for or stay.since for stay in self.stays)
 
+    @property
+    def patients(self) -> set[str]:
+        """The patients who have a stay or a person in it."""
+        linked = {link.patient for stay in self.stays for link in stay.links.values()}
+        return (linked | {stay.patient for stay in self.stays}) - {""}
+
     def patients_of(self, pseudonym: str) -> set[str]:
         """Return the patients to whom a person is linked, in any of the stays."""
         return {stay.owner(pseudonym) for stay in self.stays} - {""}

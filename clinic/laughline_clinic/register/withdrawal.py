@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
+from datetime import date
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -39,8 +40,8 @@ from laughline_clinic.register.stays import Stay, Store, devices_of, read_stores
 
 _TO_DO_OWNER = "/withdrawals"  # neither a device nor a patient, so no refresh touches these flags
 _COPIES = (
-    "Delete the reports, downloads and backups that hold them, train again any model that learnt from them, "
-    "and send a new export of everyone to any FHIR server."
+    "Delete the reports, downloads and copied backups that hold them, train again any model that learnt from "
+    "them, and send a new export of everyone to any FHIR server."
 )
 
 
@@ -131,19 +132,8 @@ def withdraw_patient(register: Register, code: str, now: float) -> WithdrawalPla
     _blank_record(connection, plan.code, now)
     day = local_day(now, zone_named(UNNAMED_ZONE))
     for device, text in plan.to_do:
-        flag = {
-            "id": secrets.token_hex(6),
-            "owner": _TO_DO_OWNER,
-            "kind": "after_withdrawal",
-            "device": device,
-        }
-        flag |= {
-            "reason": f"A patient withdrew on {day_name(day)}. {text}",
-            "onset": str(day),
-            "last_seen": str(day),
-        }
-        connection.execute(
-            insert(flags).values(**flag, patient="", subject="", state="open", active=True, stands=True)
+        add_to_do(
+            connection, "after_withdrawal", f"A patient withdrew on {day_name(day)}. {text}", day, device
         )
     forget_overviews(connection, devices, [plan.code])
     noted = select(*patients.c["code", "note"]).union_all(select(*treatments.c["patient", "note"]))
@@ -152,6 +142,13 @@ def withdraw_patient(register: Register, code: str, now: float) -> WithdrawalPla
     )
     log.record(connection, register.who, "withdrew a patient")
     return plan
+
+
+def add_to_do(connection: Connection, kind: str, reason: str, day: date, device: str = "") -> None:
+    """Put a flag in the queue that stays until someone closes it."""
+    flag = {"id": secrets.token_hex(6), "owner": _TO_DO_OWNER, "kind": kind, "device": device}
+    flag |= {"reason": reason, "onset": str(day), "last_seen": str(day), "patient": "", "subject": ""}
+    connection.execute(insert(flags).values(**flag, state="open", active=True, stands=True))
 
 
 def stop_patient(register: Register, code: str, now: float) -> str:

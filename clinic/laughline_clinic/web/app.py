@@ -26,7 +26,7 @@ from laughline.reports.html.pages import PAGE_GLOBALS
 from laughline_clinic.register.changes import ConfirmationError
 from laughline_clinic.web import devices, downloads, login, manual, messages, patient_changes, patients, queue
 from laughline_clinic.web import log as log_pages
-from laughline_clinic.web.context import database, is_clinician, seen
+from laughline_clinic.web.context import is_clinician, seen
 
 MAX_UPLOAD_BYTES = 5 * 2**20
 _IDLE = timedelta(minutes=60)
@@ -151,7 +151,6 @@ def _trouble(error: Exception) -> ResponseReturnValue:
 def _no_database(error: DBAPIError) -> ResponseReturnValue:
     """Say that the database is down, on a page that does not need it."""
     log.error("%s", error.orig)
-    database().dispose()  # a restore may put another file in its place
     page = current_app.jinja_env.get_template("trouble.html").render(
         title="The database does not answer",
         detail="Try again in a few minutes, or ask the technician.",

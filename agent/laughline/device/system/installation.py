@@ -13,8 +13,8 @@ from laughline.host.services import (
     CLINIC_UNITS,
     CLINIC_USERS,
     COMMAND,
-    MAIL_UNIT,
     PREFIX,
+    TIMED_UNITS,
     UNITS_FOLDER,
     is_live,
     remove_units,
@@ -75,7 +75,7 @@ def remove_sync(root: Path = Path("/")) -> None:
 def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefix)) -> None:
     """Remove the service and the program. Only `purge` removes the state, the settings and the user."""
     require_root(root)
-    clinic = [unit for unit in (*CLINIC_UNITS, MAIL_UNIT) if under(root, UNITS_FOLDER / unit).exists()]
+    clinic = [unit for unit in (*CLINIC_UNITS, *TIMED_UNITS) if under(root, UNITS_FOLDER / unit).exists()]
     if purge and under(root, CLINIC_USERS).exists():
         raise LaughlineError("this is a clinic, whose database and keys --purge does not erase; leave it out")
     remove_units([*_installed(root), *clinic], root)

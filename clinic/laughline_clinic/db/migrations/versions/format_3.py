@@ -13,7 +13,7 @@ revision, down_revision = "3", "2"
 
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(["store", "wording", "n", "change"], sa.Integer),
-    **dict.fromkeys(["since", "at", "ended_at", "stopped_at"], sa.BigInteger),
+    **dict.fromkeys(["since", "at", "ended_at", "stopped_at", "enforced_at"], sa.BigInteger),
     **dict.fromkeys(["first_contact", "began_at", "received_at", "updrs"], sa.Double),
     **dict.fromkeys(["confirmed", "starts_baseline"], sa.Boolean),
 }
@@ -52,6 +52,7 @@ def upgrade() -> None:
     _create("expected", "device", "patient first_day")
     _create("retirements", "device", "first_day")
     _create("resends", "sender", "n")
+    _create("retention", "first_day", "enforced_at")
     _create("consents", "store pseudonym purpose at", "wording ended_at")
     op.create_table(
         "changes",

@@ -1,0 +1,79 @@
+"""What is left for people to do after a restore."""
+
+from datetime import date
+
+from sqlalchemy import Connection, select
+
+from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
+from laughline.data.wording import listed
+from laughline.host.settings import Settings
+from laughline_clinic.db.schema import bundles, plans, retirements, rollout_devices, rollouts, users
+from laughline_clinic.fleet import logins
+from laughline_clinic.fleet.setup import is_installed, setup_dir
+from laughline_clinic.maintenance.backup_file import Backup
+from laughline_clinic.maintenance.keys import holds_keys
+from laughline_clinic.register.stays import read_stores
+
+
+def for_clinicians(when: str, *, is_complete: bool) -> str:
+    lost = "patients' details, scores, events and reviews"
+    if not is_complete:
+        lost = f"withdrawals, stops and discarded checks, then assignments and links, and then {lost}"
+    return f"The clinic went back to its backup of {when}. Enter again any later {lost}."
+
+
+def for_technician(
+    connection: Connection, backup: Backup, settings: Settings, *, is_complete: bool, is_new_setup: bool
+) -> list[str]:
+    to_do = []
+    if holds_keys(backup.folder) and not settings.is_clinic:
+        to_do.append(
+            "The keys were left out, as no clinic is set up here. Run `clinic setup`, and restore again."
+        )
+    if is_new_setup and not is_installed(settings):
+        to_do.append("Restart the broker, the collector and the web app, since the keys have changed.")
+    if is_new_setup:
+        to_do.append(f"Make {settings.clinic.host} lead to this computer, and switch the old one off.")
+    if not is_complete:
+        to_do += _unknown_decisions(connection, settings)
+    if settings.is_clinic:
+        planned = set(connection.scalars(select(plans.c.device)))
+        if lacking := sorted(planned - logins.read_logins(setup_dir(settings)).keys()):
+            to_do.append(f"There is no login for {listed(lacking)}. Retire each, or add it again.")
+    if unreached := _unreached(connection, backup.made_at):
+        to_do.append(f"Nothing comes over the network from {listed(unreached)}. Collect a stick from each.")
+    lost = select(rollouts.c.model).join(rollout_devices, rollout_devices.c.rollout == rollouts.c.id)
+    lost = lost.filter_by(rolled_back=False).where(
+        rollouts.c.kind == "model", rollouts.c.value.not_in(select(bundles.c.bundle))
+    )
+    if models := sorted(set(connection.scalars(lost))):
+        to_do.append(
+            f"Roll out the model {listed(models)} again: the backup lacks it, so no device can fetch it."
+        )
+    return to_do
+
+
+def _unknown_decisions(connection: Connection, settings: Settings) -> list[str]:
+    names = sorted(connection.scalars(select(users.c.name)))
+    devices = set(connection.scalars(select(plans.c.device)))
+    if settings.is_clinic:
+        devices = logins.read_logins(setup_dir(settings)).keys() - {logins.COLLECTOR}
+    return [
+        f"These people can log in: {listed(names) if names else 'nobody'}. Run `remove-user` for any who "
+        "have left, and `add-user` for any who are new or have changed their password.",
+        f"These devices can connect: {listed(sorted(devices)) if devices else 'none'}. `retire` any "
+        "that were retired since. One that was added or given a new login since needs `add-device --again`.",
+        "Check `rollouts`, and repeat any later one. The next rollout would take it back.",
+    ]
+
+
+def _unreached(connection: Connection, made_at: float) -> list[str]:
+    """Return the devices that may have later data, and cannot be asked for it."""
+    retired = set(connection.scalars(select(retirements.c.device)))
+    retired_since = {
+        row.device
+        for row in connection.execute(select(retirements))
+        if date.fromisoformat(row.first_day) >= local_day(made_at, zone_named(UNNAMED_ZONE))
+    }
+    by_stick = {store.device for store in read_stores(connection, with_stays=False) if store.by_file}
+    return sorted((by_stick - retired) | retired_since)
