@@ -23,8 +23,9 @@ def sync(once: bool, everything: bool, settings: Settings) -> None:
         click.echo(f"The clinic confirmed {count(sent.confirmed, 'row')}.")
         if sent.declined:
             click.echo(
-                f"It refused {count(sent.declined, 'row')}, after a withdrawal, a stop or a discard. If this "
-                "device is now in another home, it sends them again once the clinic has assigned it."
+                f"It refused {count(sent.declined, 'row')}, after a withdrawal, a stop or a discard, or as "
+                "too old to keep. If this device is now in another home, it sends them again once the clinic "
+                "has assigned it."
             )
     else:
         start_logging()

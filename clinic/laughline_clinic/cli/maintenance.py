@@ -23,9 +23,16 @@ from laughline_clinic.register.retention import enforce_retention
 @settings_options
 def backup(out: Path, database: str | None, settings: Settings) -> None:
     """Save the database, keys and settings in one file that only you can read. The clinic may be running."""
-    from laughline_clinic.maintenance.backup_file import copied, log_backup, pack, require_writable
+    from laughline_clinic.maintenance.backup_file import (
+        copied,
+        log_backup,
+        pack,
+        require_keys,
+        require_writable,
+    )
 
     require_writable(out)
+    require_keys(settings)
     with open_database(database, settings) as engine:
         with copied(engine) as (copy, _):
             pack(copy, settings, out)
@@ -40,7 +47,7 @@ def backup(out: Path, database: str | None, settings: Settings) -> None:
 def nightly_backup(database: str | None, settings: Settings) -> None:
     """Apply any retention limit, back up to the folder of backups, and delete the old ones there."""
     from laughline_clinic.maintenance import nightly
-    from laughline_clinic.maintenance.backup_file import copied, log_backup
+    from laughline_clinic.maintenance.backup_file import copied, log_backup, require_keys
 
     with open_database(database, settings) as engine:
         with writing(engine) as connection:
@@ -48,6 +55,7 @@ def nightly_backup(database: str | None, settings: Settings) -> None:
         if expired is not None:
             overwrite_deleted_rows(engine)
             say(f"Erased {count(expired.rows, 'row')} from before {day_name(expired.first_day)}.")
+        require_keys(settings)
         with copied(engine) as (copy, ledger):
             out = nightly.save(copy, ledger, settings, time.time())
         log_backup(engine, operator())

@@ -16,7 +16,7 @@ from laughline_clinic.register.stays import read_stores
 
 
 def for_clinicians(when: str, *, is_complete: bool) -> str:
-    lost = "patients' details, scores, events and reviews"
+    lost = "details of patients, scores, events and reviews"
     if not is_complete:
         lost = f"withdrawals, stops and discarded checks, then assignments and links, and then {lost}"
     return f"The clinic went back to its backup of {when}. Enter again any later {lost}."
@@ -35,7 +35,10 @@ def for_technician(
     if is_new_setup:
         to_do.append(f"Make {settings.clinic.host} lead to this computer, and switch the old one off.")
     if not is_complete:
-        to_do += _unknown_decisions(connection, settings)
+        to_do.append(_staff_logins(connection))
+        to_do.append("Check `rollouts`, and repeat any later one. The next rollout would take it back.")
+    if is_new_setup or not is_complete:
+        to_do.append(_device_logins(connection, settings))
     if settings.is_clinic:
         planned = set(connection.scalars(select(plans.c.device)))
         if lacking := sorted(planned - logins.read_logins(setup_dir(settings)).keys()):
@@ -53,18 +56,22 @@ def for_technician(
     return to_do
 
 
-def _unknown_decisions(connection: Connection, settings: Settings) -> list[str]:
+def _staff_logins(connection: Connection) -> str:
     names = sorted(connection.scalars(select(users.c.name)))
-    devices = set(connection.scalars(select(plans.c.device)))
-    if settings.is_clinic:
-        devices = logins.read_logins(setup_dir(settings)).keys() - {logins.COLLECTOR}
-    return [
+    return (
         f"These people can log in: {listed(names) if names else 'nobody'}. Run `remove-user` for any who "
-        "have left, and `add-user` for any who are new or have changed their password.",
-        f"These devices can connect: {listed(sorted(devices)) if devices else 'none'}. `retire` any "
-        "that were retired since. One that was added or given a new login since needs `add-device --again`.",
-        "Check `rollouts`, and repeat any later one. The next rollout would take it back.",
-    ]
+        "have left, and `add-user` for any who are new or have changed their password."
+    )
+
+
+def _device_logins(connection: Connection, settings: Settings) -> str:
+    names = set(connection.scalars(select(plans.c.device)))
+    if settings.is_clinic:
+        names = logins.read_logins(setup_dir(settings)).keys() - {logins.COLLECTOR}
+    return (
+        f"These devices can connect: {listed(sorted(names)) if names else 'none'}. `retire` any that were "
+        "retired since. One that was added or given a new login since needs `add-device --again`."
+    )
 
 
 def _unreached(connection: Connection, made_at: float) -> list[str]:

@@ -23,7 +23,7 @@ from laughline_clinic.db import audit
 from laughline_clinic.db.connection import database_errors, open_clinic, writing
 from laughline_clinic.db.copying import copy_to_file, require_sound
 from laughline_clinic.db.ledger import Ledger, read_ledger
-from laughline_clinic.fleet.setup import KEY_FILES, MAIL_PASSWORD_FILE, SYSTEM_STATE
+from laughline_clinic.fleet.setup import KEY_FILES, MAIL_PASSWORD_FILE, SYSTEM_STATE, setup_dir
 
 _SETUP_FILES = (*KEY_FILES, SYSTEM_SETTINGS.name, MAIL_PASSWORD_FILE)
 # Each file's name in the archive, by its name in an unpacked backup.
@@ -58,6 +58,13 @@ def require_writable(out: Path) -> None:
         raise InputError(f"{out}: give a file, in a folder that exists")
     if out.exists() and (not out.is_file() or _first_bytes(out) not in (b"", _GZIP_MAGIC)):
         raise InputError(f"{out}: this is there already, and is no backup; give --out another name")
+
+
+def require_keys(settings: Settings) -> None:
+    """Refuse a backup that would lack a key, since in time it would push out those that have it."""
+    for name in KEY_FILES if settings.is_clinic else ():
+        if not (path := setup_dir(settings) / name).exists():
+            raise InputError(f"{path}: this key is missing, so no backup was made; restore one that has it")
 
 
 def pack(database: Path, settings: Settings, out: Path) -> None:

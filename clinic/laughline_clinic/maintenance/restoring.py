@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, inspect, select, update
+from sqlalchemy import Connection, delete, insert, inspect, select, update
 
 from laughline.data.errors import InputError
 from laughline.data.period import today
@@ -30,7 +30,7 @@ from laughline_clinic.db.ledger import Ledger, kept_ledgers, read_ledger
 from laughline_clinic.fleet import logins, rollouts
 from laughline_clinic.fleet.setup import setup_dir, signing_key
 from laughline_clinic.maintenance import advice, decisions, keys, nightly
-from laughline_clinic.maintenance.backup_file import Backup, copied, unpacked
+from laughline_clinic.maintenance.backup_file import BACKED_UP, Backup, copied, unpacked
 from laughline_clinic.register.changes import Register
 from laughline_clinic.register.erasure import forget_overviews
 from laughline_clinic.register.retention import enforce_retention
@@ -61,9 +61,8 @@ def restore(
                     settings = load_settings(setup_dir(settings) / SYSTEM_SETTINGS.name)
                 draft.execute(delete(schema.retention))  # or it would count on from the backup's day
                 enforce_retention(draft, settings.clinic.retention_days, now)
-                audit.record(draft, who, "restored a backup", detail=f"of {when}")
                 for_clinicians = advice.for_clinicians(when, is_complete=is_complete)
-                add_to_do(draft, "after_restore", for_clinicians, today())
+                _record(draft, who, backup, when, for_clinicians)
                 replace_rows(target, draft)
             to_do = advice.for_technician(
                 target, backup, settings, is_complete=is_complete, is_new_setup=is_new_setup
@@ -71,11 +70,15 @@ def restore(
     if settings.is_clinic and (is_new_setup or where == settings.clinic_database):
         keys.set_up_again(settings)
     return Restored(
-        when,
-        is_complete,
-        replaced,
-        [*to_do, f"Tell the clinicians, who will read this in the queue: {for_clinicians}"],
+        when, is_complete, replaced, [*to_do, f"Clinicians will read in the queue: {for_clinicians}"]
     )
+
+
+def _record(draft: Connection, who: str, backup: Backup, when: str, for_clinicians: str) -> None:
+    """Log the backup, which was made before its own entry, and the restore. Tell the clinicians."""
+    draft.execute(insert(schema.audit).values(at=int(backup.made_at), who=who, action=BACKED_UP))
+    audit.record(draft, who, "restored a backup", detail=f"of {when}")
+    add_to_do(draft, "after_restore", for_clinicians, today())
 
 
 def _kept_ledgers(backup: Backup, where: str, settings: Settings) -> list[Ledger]:

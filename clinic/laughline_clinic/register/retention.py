@@ -10,6 +10,7 @@ from laughline_clinic.db import audit as log
 from laughline_clinic.db.schema import (
     audit,
     changes,
+    checks,
     expected,
     flags,
     patients,
@@ -66,7 +67,7 @@ def enforce_retention(connection: Connection, days: int | None, now: float) -> E
         log.record(connection, "the retention limit", "erased", detail=f"all from before {first_day}")
     start = midnight(first_day, zone_named(UNNAMED_ZONE))
     _erase_log(connection, start)
-    _erase_details(connection, [store for store in stores if store.heartbeat.at >= start])
+    _erase_details(connection, stores, start)
     return Expired(first_day, erased)
 
 
@@ -77,9 +78,16 @@ def _erase_log(connection: Connection, start: int) -> None:
     connection.execute(delete(audit).where(audit.c.at < start))
 
 
-def _erase_details(connection: Connection, heard: list[Store]) -> None:
+def _erase_details(connection: Connection, stores: list[Store], start: int) -> None:
     """Leave only the code of each patient of whom there is nothing newer."""
-    in_use = {code for store in heard for code in store.patients}
+    visitors = set(connection.scalars(select(checks.c.pseudonym).distinct()))
+    in_use = {
+        stay.owner(pseudonym)
+        for store in stores
+        for stay in store.stays
+        if min(stay.until, store.heartbeat.at) >= start
+        for pseudonym in ("", *(visitors & stay.links.keys()))
+    }
     for table in (ratings, treatments, expected):
         in_use.update(connection.scalars(select(table.c.patient).distinct()))
     in_use.update(connection.scalars(select(audit.c.patient).where(~audit.c.action.startswith("saw "))))

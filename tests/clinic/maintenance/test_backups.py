@@ -75,6 +75,8 @@ def test_a_backup_is_private_and_gives_back_every_row_and_key(office):
         before = everything(engine, *changing)
     office.clinic("updrs", "P-1", "30", "--on", ago(1))
     shutil.move(office.folder / "clinic/signing.key", lost := office.folder / "lost.key")
+    with pytest.raises(InputError, match="key is missing"):
+        office.clinic("nightly")
     with pytest.raises(InputError, match="--yes"):
         office.clinic("restore", file)
     replaced = re.search(r"saved in (\S+)\.\n", office.clinic("restore", file, "--yes"))[1]

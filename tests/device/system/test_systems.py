@@ -168,8 +168,16 @@ def test_one_command_starts_a_clinic_whose_broker_follows_its_logins(booted):
     booted("laughline clinic setup")  # as at an upgrade
     wait_for(lambda: "confirmed" in link(), 300)
     booted("systemctl start laughline-mail; systemctl is-active laughline-mail.timer")
-    booted("laughline clinic retire home-1")
+    booted("systemctl start laughline-nightly && laughline doctor")
+    booted("laughline clinic add-device home-2 --out /root/home-2.json && laughline clinic retire home-1")
     wait_for(lambda: "refused the login" in link(), 120)
+    booted("rm /var/lib/laughline-clinic/clinic.db")
+    assert "stay as they" in booted("laughline clinic restore /var/backups/laughline-clinic/* --yes")
+    assert "refused the login" in link()
+    booted("laughline erase --yes --state-dir /root/home --settings /dev/null")
+    booted("laughline join /root/home-2.json --state-dir /root/home --settings /dev/null", check=False)
+    wait_for(lambda: "confirmed" in link(), 300)
+    booted("systemctl start laughline-nightly && laughline doctor")
 
 
 def test_the_wheel_installs_and_its_demo_runs_on_aarch64(tmp_path):
