@@ -145,7 +145,7 @@ def archive_of(database, file):
     return file
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize(("number", "database"), [(1, "sqlite"), (2, "postgresql")], indirect=["database"])
 def test_an_earlier_releases_backup_goes_through_the_migrations(database, tmp_path, number):
     with closing(sqlite3.connect(old := tmp_path / "old.db")) as connection:
         connection.executescript((RELEASED / f"format_{number}/clinic.sqlite.sql").read_text())

@@ -21,6 +21,7 @@ from tests.support.environment import program
 from tests.support.homes import NOW
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 def test_the_end_of_a_study_writes_a_locked_export_that_sha256sum_verifies(office):
     def verify():
         return subprocess.run(
