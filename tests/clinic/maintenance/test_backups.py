@@ -1,5 +1,6 @@
 """Backup files, the nightly folder, and restores with no service running."""
 
+import gzip
 import io
 import random
 import re
@@ -8,7 +9,8 @@ import sqlite3
 import tarfile
 import threading
 import time
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psycopg
@@ -110,6 +112,11 @@ def test_a_copy_is_of_one_moment_though_the_collector_writes(office):
             writer.join()
 
 
+def unzipped(content):
+    with suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(content)
+
+
 def test_a_damaged_cut_or_foreign_file_is_refused_and_nothing_changes(sqlite_office, tmp_path_factory):
     whole, rng = backed_up(sqlite_office).read_bytes(), random.Random(0)
     other = Office(tmp_path_factory.mktemp("other"))
@@ -121,7 +128,9 @@ def test_a_damaged_cut_or_foreign_file_is_refused_and_nothing_changes(sqlite_off
     ]
     bad += [whole[:n] for n in (1, 100, len(whole) // 2, len(whole) - 1)]
     for at in [*rng.sample(range(10, len(whole)), 20), len(whole) - 6]:
-        bad.append(whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+        changed = whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :]
+        if unzipped(changed) != unzipped(whole):  # within a run of zeros, two codes can mean the same
+            bad.append(changed)
     for database in None, b"no database" * 100:
         with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tar:
             member = tarfile.TarInfo("var/lib/laughline-clinic/clinic.db" if database else "../escaped")
