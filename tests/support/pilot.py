@@ -14,7 +14,7 @@ from tests.support.servers import free_port
 @contextmanager
 def background(log, *command, until):
     with log.open("w") as file:
-        process = subprocess.Popen(list(map(str, command)), stderr=file)
+        process = subprocess.Popen(list(map(str, command)), stdout=file, stderr=file)
     try:
         wait_for(lambda: until in log.read_text(), 120)
         yield process
@@ -58,7 +58,13 @@ class Pilot:
 
 @contextmanager
 def running_pilot(folder, database=None):
-    pilot = Pilot(folder, database)
+    with running_services(Pilot(folder, database)) as pilot:
+        yield pilot
+
+
+@contextmanager
+def running_services(pilot):
+    folder = pilot.folder
     broker = program("mosquitto"), "-c", folder / "clinic/broker/mosquitto.conf"
     collector = *LAUGHLINE, "collect", "--settings", pilot.settings_file
     with ExitStack() as running:

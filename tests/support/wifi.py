@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import threading
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,12 +14,14 @@ from laughline.device.listener.control import ControlServer
 from laughline.device.network.view import Network
 from laughline.device.network.wifi import open_wifi
 from tests.support.commands import wait_for
-from tests.support.environment import program
+from tests.support.environment import missing, program
 
 NAME, PATH = "org.freedesktop.NetworkManager", "/org/freedesktop/NetworkManager"
 DEVICE = f"{PATH}/Devices/wlan0"
 OPEN, WPA2, ENTERPRISE, WPA3 = 0, 0x100, 0x200, 0x400
 OLD = Network(b"Old router", "wpa-psk")
+# From PyPI, the mock would need a compiler and D-Bus's headers before any `uv run` could start.
+_SYSTEM_PYTHON = "/usr/bin/python3"
 
 
 @contextmanager
@@ -48,7 +49,9 @@ def private_bus(folder):
 @contextmanager
 def network_manager(address):
     template = Path(__file__).with_name("wifi_template.py")
-    command = [sys.executable, "-m", "dbusmock", "--template", template, "--logfile", os.devnull]
+    if subprocess.run([_SYSTEM_PYTHON, "-c", "import dbusmock"], capture_output=True).returncode:
+        missing("python3-dbusmock is not installed")
+    command = [_SYSTEM_PYTHON, "-m", "dbusmock", "--template", template, "--logfile", os.devnull]
     environment = os.environ | {"DBUS_SYSTEM_BUS_ADDRESS": address}
     with _running(command, env=environment), open_dbus_connection(address) as bus:
         wait_for(lambda: bus.send_and_get_reply(message_bus.NameHasOwner(NAME)).body[0])

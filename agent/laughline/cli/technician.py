@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,15 +13,15 @@ import click
 
 from laughline.audio.devices import list_microphones
 from laughline.data.errors import LaughlineError
+from laughline.data.faults import Finding
 from laughline.detect.detector import Decision
 from laughline.device.listener.level_monitor import MonitorReading
 from laughline.device.listener.monitor import readings
-from laughline.device.system.diagnosis import Finding
 from laughline.device.system.doctor import examine
 from laughline.device.system.speed import time_stages
 from laughline.host.logs import silence_native_libraries
 from laughline.host.settings import Settings
-from laughline.terminal.extras import needing_extra
+from laughline.terminal.extras import entry_point, needing_extra
 from laughline.terminal.options import echo_json, json_option, settings_options
 
 _METER_CELLS, _METER_RANGE_DB = 30, 90
@@ -56,12 +56,10 @@ def devices(as_json: bool) -> None:
 @json_option
 @settings_options
 def doctor(device: str | None, speed: bool, as_json: bool, settings: Settings) -> None:
-    """Check the service, microphone, level, noise floor, models, clock, disk, Wi-Fi and link."""
+    """Check the service, microphone, level, noise floor, models, clock, disk, Wi-Fi and link, or a clinic."""
     silence_native_libraries()
     findings = []
-    for finding in (
-        time_stages(settings.state_path) if speed else chain(examine(settings, device), _link(settings))
-    ):
+    for finding in time_stages(settings.state_path) if speed else _examine(settings, device):
         findings.append(finding)
         if not as_json:
             colour = {"ok": "green", "failed": "red"}.get(finding.result, "yellow")
@@ -89,6 +87,15 @@ def monitor(device: str | None, settings: Settings) -> None:
                 click.echo(_meter(reading))
     click.echo()
     _exit(failed=False)
+
+
+def _clinic(settings: Settings) -> Iterator[Finding]:
+    with needing_extra("fleet"):
+        yield from entry_point("examine_clinic")(settings)
+
+
+def _examine(settings: Settings, device: str | None) -> Iterable[Finding]:
+    return _clinic(settings) if settings.is_clinic else chain(examine(settings, device), _link(settings))
 
 
 def _link(settings: Settings) -> Iterator[Finding]:

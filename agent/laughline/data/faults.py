@@ -1,6 +1,17 @@
-"""What a device can find wrong with itself. A heartbeat carries only the codes, which name nobody."""
+"""What `doctor` can find wrong. A heartbeat carries only the codes, which name nobody."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Result = Literal["ok", "warning", "failed", "skipped"]
+
+
+class Finding(NamedTuple):
+    """One line of `doctor`."""
+
+    check: str
+    result: Result
+    text: str  # it may hold a path, and a path a name, so it stays on the device
+    fault: str = ""  # its code below, if this check is one that a heartbeat carries
 
 
 class Fault(NamedTuple):

@@ -27,9 +27,11 @@ from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import printable
 from laughline.host.logs import log
 from laughline.link.lines import read_lines
-from laughline.link.transport import Account, Link
+from laughline.link.transport import Account, Link, LinkError
 from laughline_clinic.db.connection import database_errors
+from laughline_clinic.db.identity import clinic_id
 from laughline_clinic.intake import storing
+from laughline_clinic.intake.exclusion import Drops
 from laughline_clinic.intake.replies import Replies
 from laughline_clinic.intake.storing import Stored
 from laughline_clinic.review.overviews import refresh
@@ -47,11 +49,13 @@ class FileTotals(NamedTuple):
 
 
 def collect_forever(engine: Engine, account: Account) -> NoReturn:
+    drops = Drops()
     while True:
+        opened_at = None
         try:
             with database_errors(engine), Link.open(account, f"{DATA_TOPIC}+", is_busy=True) as link:
                 log.info("collecting from %s:%d", account.fleet.broker, account.fleet.port)
-                wait_s = _BUSY_S
+                opened_at, wait_s = time.monotonic(), _BUSY_S
                 while True:
                     is_busy = _serve(engine, link, wait_s) or refresh(
                         engine, time.time(), at_most=_REFRESH_DEVICES
@@ -59,6 +63,8 @@ def collect_forever(engine: Engine, account: Account) -> NoReturn:
                     wait_s = _BUSY_S if is_busy else _IDLE_S
         except LaughlineError as error:
             log.warning("not collecting, so devices keep their data: %s", error)
+            if isinstance(error, LinkError):
+                drops.note(None if opened_at is None else time.monotonic() - opened_at)
             time.sleep(_RETRY_S)
 
 
@@ -71,12 +77,16 @@ def take_messages(engine: Engine, messages: Sequence[tuple[str, bytes]], *, now:
             snapshots[i] = read_message(sender, payload)
         except RefusedError as error:
             outcomes[i] = error
+    with engine.connect() as connection:
+        clinic = clinic_id(
+            connection
+        )  # first, or a restore could put its id on a receipt for rows that it lost
     outcomes |= _store(engine, snapshots, now)
     for i, outcome in outcomes.items():
         if isinstance(outcome, RefusedError):
             _refuse(engine, *messages[i], outcome, now)
     with engine.connect() as connection:
-        replies = Replies(connection, {sender for sender, _ in messages if is_device_name(sender)})
+        replies = Replies(connection, {sender for sender, _ in messages if is_device_name(sender)}, clinic)
         return [
             replies.receipt(*message, outcomes[i], snapshots.get(i)) for i, message in enumerate(messages)
         ]

@@ -1,9 +1,9 @@
 """`doctor`'s check of the link: a heartbeat goes all the way to the clinic's database."""
 
 from laughline.data.errors import LaughlineError
+from laughline.data.faults import Finding
 from laughline.device.sync.sender import send_withdrawals
 from laughline.device.system import installation
-from laughline.device.system.diagnosis import Finding
 from laughline.host import services
 from laughline.host.settings import Settings
 from laughline.link.transport import Account

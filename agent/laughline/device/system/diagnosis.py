@@ -3,9 +3,9 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from laughline.data.errors import LaughlineError
+from laughline.data.faults import Finding
 from laughline.device.clock import Clock
 from laughline.device.listener.control import SYSTEM_STATE, NotRunningError, ask
 from laughline.device.network import view
@@ -18,13 +18,6 @@ _MIN_FREE_MB = 100
 _ANSWER_S = 10
 _CGROUP_CONTROLLERS = Path("/sys/fs/cgroup/cgroup.controllers")
 _ENABLED = UNITS_FOLDER / "multi-user.target.wants/laughline.service"
-
-
-class Finding(NamedTuple):
-    check: str
-    result: Literal["ok", "warning", "failed", "skipped"]
-    text: str  # it may hold a path, and a path a name, so it stays on the device
-    fault: str = ""  # its code in data/faults.py, if this check is one that a heartbeat carries
 
 
 def fault_codes(settings: Settings) -> list[str]:

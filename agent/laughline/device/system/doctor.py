@@ -7,6 +7,7 @@ from pathlib import Path
 
 from laughline.audio.devices import DEFAULT_ALIASES
 from laughline.data.errors import LaughlineError
+from laughline.data.faults import Finding
 from laughline.data.messages import MOVED_CARD
 from laughline.device.listener.health import NOISY, NOISY_FLOOR_DB
 from laughline.device.listener.monitor import READING_S, readings, why_closed
@@ -16,7 +17,6 @@ from laughline.device.store import aggregates
 from laughline.device.store.database import check_integrity, open_store
 from laughline.device.store.machine import is_moved
 from laughline.device.system import diagnosis
-from laughline.device.system.diagnosis import Finding
 from laughline.host.settings import Settings
 from laughline.models.card import KINDS
 from laughline.models.registry import find_model

@@ -12,6 +12,7 @@ import numpy as np
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import stream_file
 from laughline.data.errors import LaughlineError
+from laughline.data.faults import Finding
 from laughline.data.voices import VoicePrint, pack
 from laughline.detect import STEP_SAMPLES
 from laughline.detect.encoder import ENCODER_FILE, ENCODER_SHAPE, encode
@@ -19,7 +20,6 @@ from laughline.detect.second_stage import STEPS_PER_CALL
 from laughline.device.checks.take import COUNTDOWN_S, TAKE_S
 from laughline.device.checks.task import check_screener
 from laughline.device.checks.vowel_worker import VowelWorker
-from laughline.device.system.diagnosis import Finding
 from laughline.features.speech.meter import SpeechMeter
 from laughline.pipeline import Pipeline
 from laughline.sample import READINGS, SAMPLE_FILE
