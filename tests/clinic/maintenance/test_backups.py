@@ -256,13 +256,14 @@ def test_nightly_backups_are_pruned_and_none_outlasts_a_withdrawal(sqlite_office
     office.clinic("enrol", "P-9")
     assert all(only in night() for _ in range(4))  # an empty database's backups do not push it out
     assert (
-        "If that one was lost" in {name: text for name, _, text in examine_clinic(office.settings)}["backup"]
+        "If that one was lost"
+        in {each.check: each.text for each in examine_clinic(office.settings)}["backup"]
     )
 
 
 def test_doctor_checks_a_clinic(sqlite_office, monkeypatch):
     def results():
-        return {name: result for name, result, _ in examine_clinic(office.settings)}
+        return {each.check: each.result for each in examine_clinic(office.settings)}
 
     fill(office := sqlite_office)
     shown = laughline("doctor", "--settings", office.settings_file, status=1).stdout
