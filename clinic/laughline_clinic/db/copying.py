@@ -1,10 +1,12 @@
 """Copies a whole database, between SQLite and PostgreSQL alike."""
 
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, Engine, Insert, delete, func, insert, select, update
+from sqlalchemy import Connection, Engine, Insert, Select, delete, func, insert, select, update
 
 from laughline.data.errors import LaughlineError
 from laughline_clinic.db import schema
@@ -54,10 +56,21 @@ def replace_rows(target: Connection, source: Connection) -> None:
             adding = upsert(target, table).on_conflict_do_nothing()
         else:
             target.execute(delete(table))
-        rows = source.execute(select(table).execution_options(yield_per=_BATCH_ROWS))
-        names = list(rows.keys())
-        for batch in rows.partitions():
-            target.execute(adding, [dict(zip(names, row, strict=True)) for row in batch])
+        _copy(target, adding, source, select(table))
         if is_postgresql and (key := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, key.name)
             target.execute(select(func.setval(sequence, func.coalesce(func.max(key), 0) + 1, False)))
+
+
+def copy_stores(sqlite_target: Connection, source: Connection, ids: Collection[int]) -> None:
+    """Add some stores and all their rows to the target, in place of any with the same key."""
+    for column in (schema.stores.c.id, *(table.c.store for table in schema.DEVICE_TABLES.values())):
+        adding = insert(column.table).prefix_with("OR REPLACE")
+        _copy(sqlite_target, adding, source, select(column.table).where(column.in_(ids)))
+
+
+def _copy(target: Connection, adding: Insert, source: Connection, query: Select[Any]) -> None:
+    rows = source.execute(query.execution_options(yield_per=_BATCH_ROWS))
+    names = list(rows.keys())
+    for batch in rows.partitions():
+        target.execute(adding, [dict(zip(names, row, strict=True)) for row in batch])

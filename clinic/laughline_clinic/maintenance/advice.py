@@ -1,18 +1,16 @@
 """What is left for people to do after a restore."""
 
-from datetime import date
-
 from sqlalchemy import Connection, select
 
 from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
 from laughline.data.wording import listed
 from laughline.host.settings import Settings
-from laughline_clinic.db.schema import bundles, plans, retirements, rollout_devices, rollouts, users
+from laughline_clinic.db.schema import bundles, plans, retirements, rollout_devices, rollouts, stores, users
 from laughline_clinic.fleet import logins
 from laughline_clinic.fleet.setup import is_installed, setup_dir
 from laughline_clinic.maintenance.backup_file import Backup
 from laughline_clinic.maintenance.keys import holds_keys
-from laughline_clinic.register.stays import read_stores
+from laughline_clinic.register.stays import Store, read_stores
 
 
 def for_clinicians(when: str, *, is_complete: bool) -> str:
@@ -43,8 +41,6 @@ def for_technician(
         planned = set(connection.scalars(select(plans.c.device)))
         if lacking := sorted(planned - logins.read_logins(setup_dir(settings)).keys()):
             to_do.append(f"There is no login for {listed(lacking)}. Retire each, or add it again.")
-    if unreached := _unreached(connection, backup.made_at):
-        to_do.append(f"Nothing comes over the network from {listed(unreached)}. Collect a stick from each.")
     lost = select(rollouts.c.model).join(rollout_devices, rollout_devices.c.rollout == rollouts.c.id)
     lost = lost.filter_by(rolled_back=False).where(
         rollouts.c.kind == "model", rollouts.c.value.not_in(select(bundles.c.bundle))
@@ -54,6 +50,24 @@ def for_technician(
             f"Roll out the model {listed(models)} again: the backup lacks it, so no device can fetch it."
         )
     return to_do
+
+
+def on_missing_data(connection: Connection, backup: Backup, *, is_intact: bool) -> list[str]:
+    """Name the devices whose later data will not come by itself.
+
+    If the replaced database `is_intact`, the data of erased and retired devices was kept from it.
+    """
+    known = read_stores(connection, with_stays=False)
+    retired = set(connection.scalars(select(retirements.c.device)))
+    unreached = {store.device for store in known if store.by_file} - retired
+    said = []
+    if not is_intact:
+        unreached |= _retired_since(connection, backup.made_at)
+        if erased := sorted(_erased_since(known, backup)):
+            said.append(f"What {listed(erased)} sent between the backup and a later `erase` is lost.")
+    if unreached:
+        said.append(f"Nothing comes over the network from {listed(sorted(unreached))}. Use a USB stick.")
+    return said
 
 
 def _staff_logins(connection: Connection) -> str:
@@ -74,13 +88,13 @@ def _device_logins(connection: Connection, settings: Settings) -> str:
     )
 
 
-def _unreached(connection: Connection, made_at: float) -> list[str]:
-    """Return the devices that may have later data, and cannot be asked for it."""
-    retired = set(connection.scalars(select(retirements.c.device)))
-    retired_since = {
-        row.device
-        for row in connection.execute(select(retirements))
-        if date.fromisoformat(row.first_day) >= local_day(made_at, zone_named(UNNAMED_ZONE))
-    }
-    by_stick = {store.device for store in read_stores(connection, with_stays=False) if store.by_file}
-    return sorted((by_stick - retired) | retired_since)
+def _retired_since(connection: Connection, moment: float) -> set[str]:
+    day = local_day(moment, zone_named(UNNAMED_ZONE))
+    return set(connection.scalars(select(retirements.c.device).where(retirements.c.first_day >= str(day))))
+
+
+def _erased_since(known: list[Store], backup: Backup) -> set[str]:
+    """Return the devices that have a store that the backup lacks, other than their first."""
+    backed_up = {row["id"] for row in backup.ledger.rows(stores)}
+    first = {store.device: store.id for store in reversed(known)}
+    return {store.device for store in known if store.id not in backed_up and store.id != first[store.device]}

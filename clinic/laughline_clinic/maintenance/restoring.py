@@ -24,7 +24,7 @@ from laughline_clinic.db.connection import (
     sqlite_file,
     writing,
 )
-from laughline_clinic.db.copying import replace_rows
+from laughline_clinic.db.copying import copy_stores, replace_rows
 from laughline_clinic.db.identity import lineage, moved_id, origin, restored_id
 from laughline_clinic.db.ledger import Ledger, kept_ledgers, read_ledger
 from laughline_clinic.fleet import logins, rollouts
@@ -34,6 +34,7 @@ from laughline_clinic.maintenance.backup_file import BACKED_UP, Backup, copied, 
 from laughline_clinic.register.changes import Register
 from laughline_clinic.register.erasure import forget_overviews
 from laughline_clinic.register.retention import enforce_retention
+from laughline_clinic.register.stays import read_stores
 from laughline_clinic.register.withdrawal import add_to_do
 
 
@@ -53,9 +54,15 @@ def restore(
         when = f"{day_name(made.date())}, {made:%H:%M}"
         replaced = _make_room(file, backup, where, settings, now, lambda: confirm(when))
         with open_clinic(where, state_dir=settings.state_path) as engine, writing(engine) as target:
-            known = [read_ledger(target), *_kept_ledgers(backup, where, settings)]
+            live = read_ledger(target)
+            known = [live, *_kept_ledgers(backup, where, settings)]
+            later = [each for each in known if decisions.follows(each, backup.ledger)]
+            latest = max(later, key=lambda each: each.logged_at, default=None)
+            is_intact = latest is live  # so it holds all that came since, and nothing that was withdrawn
             with backup.engine.begin() as draft:
-                is_complete = _catch_up(Register(draft, who), backup.ledger, known)
+                is_complete = _catch_up(Register(draft, who), backup.ledger, latest, known)
+                if is_intact:
+                    copy_stores(draft, target, _ended_stores(target))
                 is_new_setup = _restore_keys(draft, backup, settings)
                 if is_new_setup:
                     settings = load_settings(setup_dir(settings) / SYSTEM_SETTINGS.name)
@@ -67,6 +74,7 @@ def restore(
             to_do = advice.for_technician(
                 target, backup, settings, is_complete=is_complete, is_new_setup=is_new_setup
             )
+            to_do += advice.on_missing_data(target, backup, is_intact=is_intact)
     if settings.is_clinic and (is_new_setup or where == settings.clinic_database):
         keys.set_up_again(settings)
     return Restored(
@@ -147,20 +155,28 @@ def _empty(where: str) -> None:
     engine.dispose()
 
 
-def _catch_up(register: Register, then: Ledger, known: list[Ledger]) -> bool:
+def _catch_up(register: Register, then: Ledger, latest: Ledger | None, known: list[Ledger]) -> bool:
     """Do again what was decided after the backup, and renew its id. Return whether all of that was known.
 
-    `known` holds the live database's ledger, and then those that this computer has kept.
+    `known` holds all of this computer's ledgers, and `latest` is the last of them that follows the backup.
     """
-    draft, later = register.connection, [each for each in known if decisions.follows(each, then)]
-    if ledger := max(later, key=lambda each: each.logged_at, default=None):
-        decisions.carry_over(register, ledger, then)
+    draft = register.connection
+    if latest:
+        decisions.carry_over(register, latest, then)
     for each in known:  # as from a database that began empty after a loss
         decisions.withdraw_again(register, each)
-    new_id = restored_id(ledger.clinic) if ledger else moved_id(then.clinic, then.logged_at)
+    new_id = restored_id(latest.clinic) if latest else moved_id(then.clinic, then.logged_at)
     draft.execute(update(schema.clinic).values(id=new_id))
     forget_overviews(draft, draft.scalars(select(schema.overviews.c.name)).all(), [])
     return lineage(new_id) == lineage(then.clinic)
+
+
+def _ended_stores(connection: Connection) -> list[int]:
+    """Return the stores that will never be sent again, since their device was erased or retired."""
+    retired = set(connection.scalars(select(schema.retirements.c.device)))
+    stores = read_stores(connection, with_stays=False)
+    newest = {store.sender: store.id for store in stores}
+    return [store.id for store in stores if store.id != newest[store.sender] or store.device in retired]
 
 
 def _restore_keys(draft: Connection, backup: Backup, settings: Settings) -> bool:

@@ -220,6 +220,30 @@ def test_a_silent_devices_withdrawal_and_an_erased_note_outlast_a_restore(sqlite
     assert b"daughter" not in Path(office.settings.clinic_database).read_bytes()
 
 
+def test_what_an_erased_or_retired_device_sent_since_is_kept_or_else_said_to_be_lost(office):
+    def days():
+        with office.opened() as engine:
+            return days_of(engine, "P-1"), days_of(engine, "P-2"), visits(engine, "P-1")
+
+    with office.opened() as engine:
+        for n in (1, 2):
+            send(engine, stay(f"s{n}", 5, 4, name=f"home-{n}", machine=f"m{n}"))
+            assign(engine, f"home-{n}", f"P-{n}", ago(5))
+        office.clinic("backup", "--out", file := office.folder / "clinic.backup")
+        send(engine, stay("s1", 5, 2, did("p1", 3), did("p1", 2), name="home-1", machine="m1"))
+        send(engine, stay("s2", 5, 2, name="home-2", machine="m2"))
+        send(engine, stay("erased", 0, 0, name="home-1", machine="m1"))
+    office.clinic("link", "home-1", "p1", "P-1")
+    office.clinic("discard", did("p1", 2).visit, "--yes")
+    office.clinic("retire", "home-2")
+    assert "home-" not in office.clinic("restore", file, "--yes")
+    assert days() == ([5, 4, 3, 2], [5, 4, 3, 2], ["p13"])
+    damage(office.settings.clinic_database)
+    said = office.clinic("restore", file, "--yes")
+    assert "What home-1 sent between the backup and a later `erase` is lost" in said
+    assert "Nothing comes over the network from home-2" in said
+
+
 def test_rows_that_a_restore_replaced_before_their_receipt_are_asked_for_again(sqlite_office, monkeypatch):
     file, replies = backed_up(sqlite_office), collector.Replies
 
