@@ -79,8 +79,7 @@ def restore(file: Path, yes: bool, database: str | None, settings: Settings) -> 
         if not yes:
             click.confirm(f"{question} Go ahead?", abort=True)
 
-    where = database or settings.clinic_database
-    done = restoring.restore(file, where, settings, operator(), time.time(), confirm)
+    done = restoring.restore(file, database, settings, operator(), time.time(), confirm)
     say(f"Restored the backup of {done.when}. Each device sends what is missing at its next contact.")
     if done.replaced is not None:
         say(f"What was here is saved in {click.format_filename(done.replaced)}.")

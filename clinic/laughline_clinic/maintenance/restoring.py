@@ -46,10 +46,17 @@ class Restored(NamedTuple):
 
 
 def restore(
-    file: Path, where: str, settings: Settings, who: str, now: float, confirm: Callable[[str], None]
+    file: Path, database: str | None, settings: Settings, who: str, now: float, confirm: Callable[[str], None]
 ) -> Restored:
     """Restore a backup. Nothing is changed until it has been checked, and `confirm` has returned."""
+    where = database or settings.clinic_database
     with unpacked(file) as backup:
+        is_expected = database or settings.is_clinic or _kept_ledgers(backup, where, settings)
+        if keys.holds_keys(backup.folder) and not is_expected:  # no withdrawal would reach such a copy
+            raise InputError(
+                f"no clinic is set up in {settings.state_path}. Give the clinic's --settings, or first run "
+                "`laughline clinic setup`. Nothing was changed"
+            )
         made = datetime.fromtimestamp(backup.made_at).astimezone()
         when = f"{day_name(made.date())}, {made:%H:%M}"
         replaced = _make_room(file, backup, where, settings, now, lambda: confirm(when))
@@ -97,15 +104,8 @@ def _make_room(
     file: Path, backup: Backup, where: str, settings: Settings, now: float, confirm: Callable[[], None]
 ) -> Path | None:
     """Back up what is here, and return where. A damaged database is then emptied."""
-    raw = sqlite_file(where)
     with ExitStack() as scratch:
-        copy, live = raw if raw and raw.exists() and raw.stat().st_size else None, None
-        if copy or not raw:
-            try:
-                with open_clinic(where, create=False) as engine:
-                    copy, live = scratch.enter_context(copied(engine))
-            except DamagedError:
-                live = None
+        copy, live = _copy_of_live(where, scratch)
         kept = _kept_ledgers(backup, where, settings)
         if not kept and _is_other_clinic(backup, live, settings):
             raise InputError(
@@ -113,14 +113,25 @@ def _make_room(
                 "clinic has just been set up. Nothing was changed"
             )
         confirm()
-        latest = live or max(kept, key=lambda each: each.logged_at, default=backup.ledger)
-        is_worth_saving = copy is not None and (live is None or _is_in_use(live))
-        replaced = (
-            nightly.save(copy, latest, settings, now, is_replaced=True) if copy and is_worth_saving else None
-        )
+        replaced = None
+        if copy and (live is None or _is_in_use(live)):
+            latest = live or max(kept, key=lambda each: each.logged_at, default=backup.ledger)
+            replaced = nightly.save(copy, latest, settings, now, is_replaced=True)
     if live is None:
         _empty(where)
     return replaced
+
+
+def _copy_of_live(where: str, scratch: ExitStack) -> tuple[Path | None, Ledger | None]:
+    """Return a copy of the database, and its ledger. Of a damaged one there is only its SQLite file."""
+    file = sqlite_file(where)
+    if file and not (file.exists() and file.stat().st_size):
+        return None, None
+    try:
+        with open_clinic(where, create=False) as engine:
+            return scratch.enter_context(copied(engine))
+    except DamagedError:
+        return file, None
 
 
 def _is_in_use(ledger: Ledger) -> bool:

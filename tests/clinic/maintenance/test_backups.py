@@ -148,6 +148,12 @@ def test_a_damaged_cut_or_foreign_file_is_refused_and_nothing_changes(sqlite_off
     assert files_of(sqlite_office.folder) == before
 
 
+def test_a_backup_is_not_restored_into_a_folder_that_has_no_clinic(sqlite_office, tmp_path):
+    with pytest.raises(InputError, match="no clinic is set up"):
+        run("clinic", "restore", backed_up(sqlite_office), "--yes", "--state-dir", tmp_path / "wrong")
+    assert not (tmp_path / "wrong").exists()
+
+
 def archive_of(database, file):
     with tarfile.open(file, "w:gz") as tar:
         tar.add(database, "var/lib/laughline-clinic/clinic.db")
