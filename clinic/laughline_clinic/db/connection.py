@@ -122,7 +122,10 @@ def make_engine(where: str, *, create: bool) -> Engine:
         )
     if not path.exists():
         if not create:
-            raise InputError(f"{path}: there is no clinic's database here; `laughline collect` makes one")
+            raise InputError(
+                f"{path}: there is no clinic's database here. If it was lost, restore a backup; "
+                "`laughline collect` would begin an empty one"
+            )
         make_state_dir(path.parent)
         path.touch(FILE_MODE)
         path.chmod(FILE_MODE)  # whatever the umask: the collector may not be who made it

@@ -17,7 +17,7 @@ from laughline.data.wording import count, day_name, listed
 from laughline.host import services
 from laughline.host.settings import Settings
 from laughline.link.transport import Account
-from laughline_clinic.db.connection import open_clinic, sqlite_file
+from laughline_clinic.db.connection import DamagedError, open_clinic, sqlite_file
 from laughline_clinic.db.copying import require_sound
 from laughline_clinic.db.identity import clinic_id, lineage
 from laughline_clinic.db.schema import audit
@@ -73,8 +73,11 @@ def _services(settings: Settings) -> Outcome:
 
 
 def _database(settings: Settings) -> Outcome:
-    with open_clinic(settings.clinic_database, create=False) as engine, engine.connect() as connection:
-        require_sound(connection)
+    try:
+        with open_clinic(settings.clinic_database, create=False) as engine, engine.connect() as connection:
+            require_sound(connection)
+    except DamagedError:
+        return "failed", f"it is damaged; restore the latest backup in {nightly.backup_dir(settings)}"
     return "ok", "it can be read"
 
 

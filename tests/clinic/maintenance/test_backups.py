@@ -316,3 +316,6 @@ def test_doctor_checks_a_clinic(sqlite_office, monkeypatch):
     assert [results()[name] for name in ("backup", "disk", "certificate")] == ["failed"] * 3
     damage(office.settings.clinic_database)
     assert results()["database"] == "failed"
+    assert "restore the latest backup" in list(examine_clinic(office.settings))[1].text
+    Path(office.settings.clinic_database).unlink()
+    assert "If it was lost, restore" in list(examine_clinic(office.settings))[1].text
