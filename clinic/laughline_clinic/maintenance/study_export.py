@@ -21,7 +21,7 @@ from laughline.reports.csv import write_csv
 from laughline.reports.dictionary import write_dictionary
 from laughline.reports.tables import write_table
 from laughline_clinic.db.connection import open_clinic
-from laughline_clinic.db.schema import patients, ratings, treatments
+from laughline_clinic.db.schema import checks, links, patients, ratings, stores, treatments
 from laughline_clinic.maintenance.backup_file import copied
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.patients import list_patients
@@ -127,11 +127,16 @@ def _summary(engine: Engine) -> str:
     archive = Archive(engine)
     with engine.connect() as connection:
         n_patients = len(list_patients(connection))
+        link = select(links).where(links.c.store == checks.c.store, links.c.pseudonym == checks.c.pseudonym)
+        with_checks = select(stores.c.device).join(checks, checks.c.store == stores.c.id).distinct()
+        unlinked = sorted(connection.scalars(with_checks.where(checks.c.pseudonym != "", ~link.exists())))
     said = [f"It holds {count(n_patients, 'patient')} and {count(len(archive.names()), 'device')}."]
     if waiting := [name for name in archive.names() if archive.contested(name)]:
         said.append(f"Some data of {listed(waiting)} waits for someone to say whose it is, and is left out.")
     if nobodys := [name for name in archive.names() if any(each.is_new for each in archive.accepted(name))]:
         said.append(f"A stay of {listed(nobodys)} has no patient, so its days are in values.csv alone.")
+    if unlinked:
+        said.append(f"Some checks on {listed(unlinked)} have no patient, as nobody has said who did them.")
     return " ".join(said)
 
 

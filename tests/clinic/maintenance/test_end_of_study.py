@@ -53,6 +53,14 @@ def test_the_end_of_a_study_writes_a_locked_export_that_sha256sum_verifies(offic
     assert verify().returncode == 1
 
 
+def test_the_export_says_which_devices_checks_have_no_patient(sqlite_office):
+    fill(office := sqlite_office)
+    with office.opened() as engine:
+        send(engine, stay("s2", 3, 0, did("visitor", 1), name="home-2", machine="m2"))
+    said = office.clinic("end-study", "--out", office.folder / "study")
+    assert "Some checks on home-2 have no patient" in said
+
+
 def test_the_retention_limit_is_off_until_set_and_then_erases_for_good(office, monkeypatch):
     def at(now):
         monkeypatch.setattr(time, "time", lambda: now)
