@@ -73,7 +73,8 @@ def restore(file: Path, yes: bool, database: str | None, settings: Settings) -> 
     from laughline_clinic.maintenance import restoring
 
     def confirm(when: str) -> None:
-        question = f"This takes the clinic back to {when}. Later details, scores and reviews are lost."
+        lost = "Later patients' details, scores, reviews and entries in the log are lost."
+        question = f"This takes the clinic back to {when}. {lost}"
         if not yes and not sys.stdin.isatty():
             raise InputError(f"{question} Nothing was changed; to go ahead, add --yes")
         if not yes:

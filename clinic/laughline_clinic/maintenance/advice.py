@@ -14,7 +14,7 @@ from laughline_clinic.register.stays import Store, read_stores
 
 
 def for_clinicians(when: str, *, is_complete: bool) -> str:
-    lost = "details of patients, scores, events and reviews"
+    lost = "patients and their details, scores, events and reviews"
     if not is_complete:
         lost = f"withdrawals, stops and discarded checks, then assignments and links, and then {lost}"
     return f"The clinic went back to its backup of {when}. Enter again any later {lost}."
@@ -34,7 +34,7 @@ def for_technician(
         to_do.append(f"Make {settings.clinic.host} lead to this computer, and switch the old one off.")
     if not is_complete:
         to_do.append(_staff_logins(connection))
-        to_do.append("Check `rollouts`, and repeat any later one. The next rollout would take it back.")
+        to_do.append("Repeat each rollout that `rollouts` lacks, or devices will drop it at the next one.")
     if is_new_setup or not is_complete:
         to_do.append(_device_logins(connection, settings))
     if settings.is_clinic:
