@@ -23,6 +23,9 @@ def note(stick):
         *(PLAIN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", " \t\n\n")),
         "Our new router\n\n PASSWORD = p=ss: #w0rd\nNetwork name :\u00a0Casa Muñoz",
+        "Network name (SSID): Casa Muñoz\nWPA2 Key: p=ss: #w0rd\nAdmin password: 1234",
+        "Nombre de red: Casa Muñoz\ncontrasena: p=ss: #w0rd",
+        "Nome rete: Casa Muñoz\nPassword Wi-Fi: p=ss: #w0rd",
         "SSID=Casa Muñoz\nContraseña:p=ss: #w0rd",
     ],
 )

@@ -17,9 +17,11 @@ NOTE_FILE = "laughline-result.txt"
 # Windows hides a name's ending, so people add a second one. A document gets a note that says what to do.
 _FILE_NAME = re.compile(r"laughline[-_ ]*wi-?fi(\.(txt|rtf|docx?|odt|pages))*", re.IGNORECASE)
 _LINE = re.compile(r"([^:=]+)[:=](.*)")
+# People copy the words on their router's label, such as "Network name (SSID)" and "WPA2 key".
+# The label's "Admin password" is another one.
 _LABELS = {
-    "network": r"(wi-?fi )?(network|network name|name|ssid)|wi-?fi|red|rete",
-    "password": r"(wi-?fi |network )?(password|pass|key|psk)|contraseña|clave",
+    "network": r"(wi-?fi )?(network|network name|name)|wi-?fi|.*\bssid\)?|(nom.* )?(red|rete)",
+    "password": r"(?!.*admin).*\b(pass\w*|key|psk|contrase\S+|clave|chiave)( wi-?fi)?",
 }
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")  # a phone or a Mac curls them as they are typed
 _MAX_FILE_BYTES, _MAX_SSID_BYTES = 4096, 32
