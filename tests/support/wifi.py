@@ -77,6 +77,10 @@ class Air:
     def drop(self):
         self._mock("RemoveActiveConnection", "ss", DEVICE, self._get(DEVICE, "Device", "ActiveConnection"))
 
+    def add_unreadable_profile(self):
+        paths = [*self._get(DEVICE, "Device", "AvailableConnections"), f"{PATH}/Settings/unreadable"]
+        self._mock("SetProperty", "sssv", DEVICE, f"{NAME}.Device", "AvailableConnections", ("ao", paths))
+
     def switch_off(self):
         self._mock("SetProperty", "sssv", DEVICE, f"{NAME}.Device", "State", ("u", 20))
 

@@ -34,6 +34,13 @@ def test_it_never_gives_up_on_any_network_that_it_knows(air, stick):
     assert (air.current, len(air.profiles)) == ("New", 2)
 
 
+def test_a_profile_that_cannot_be_read_does_not_stop_it_reconnecting(air):
+    air.drop()
+    air.add_unreadable_profile()
+    Running().after(RECONNECT_EVERY_S)
+    assert air.current == "Old router"
+
+
 def test_a_stick_that_is_left_in_is_tried_again_only_while_there_is_no_network(air, stick):
     (stick / "laughline-wifi.txt").write_text(FILE)
     (running := Running()).after(0)

@@ -111,11 +111,11 @@ class Wifi:
 
     def reconnect(self, turn: int) -> None:
         """Try one of the remembered networks that are in range. Each `turn` takes the next."""
-        profiles = [
-            path
-            for path in self._properties(self._device, _DEVICE)["AvailableConnections"]
-            if self._settings(path)["connection"].get("autoconnect", True)
-        ]
+        profiles = []
+        for path in self._properties(self._device, _DEVICE)["AvailableConnections"]:
+            with suppress(DBusErrorResponse):  # another user's own
+                if self._settings(path)["connection"].get("autoconnect", True):
+                    profiles.append(path)
         if profiles:
             self._activate(sorted(profiles)[turn % len(profiles)])
 
