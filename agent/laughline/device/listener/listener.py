@@ -9,9 +9,9 @@ from laughline.data.scores import Observation
 from laughline.device.checks.guide import GuidedChecks
 from laughline.device.clock import Clock, Now
 from laughline.device.listener.ambient import read_ambient
+from laughline.device.listener.bookkeeper import Bookkeeper
 from laughline.device.listener.gate import SilentTime
 from laughline.device.listener.health import LISTENING, SIGNAL_CONDITIONS, Condition, SignalHealth
-from laughline.device.listener.ledger import Ledger
 from laughline.device.listener.level_monitor import LevelMonitor
 from laughline.device.listener.mute import MuteSwitch
 from laughline.device.listener.writer import LAST_CHANCE_WAIT_S, Writer
@@ -50,7 +50,7 @@ class Listener:
         self.condition = STARTING
         self._is_checks_only = True  # until the first tick has read the household's answer
         self.monitor = LevelMonitor(pipeline, lambda: clock.now().steady)
-        self._ledger = Ledger(settings, self.writer, pipeline)
+        self._bookkeeper = Bookkeeper(settings, self.writer, pipeline)
         self.health, self._silent_time, self._heard_name = SignalHealth(), SilentTime(), microphone.name
         self._last_heard = self.writer.last_heard()
         self._started_at = clock.now().steady  # the four below are times of the steady clock too
@@ -196,7 +196,7 @@ class Listener:
         """Judge the signal's health in a stretch that ended `later_s` ago, and book its time."""
         self._set_state(self.health.update(raw, seconds, self.pipeline.detector.floor_db))
         if self.health.silence_was is not None:
-            self._ledger.correct(self._silent_time.settle(self.health.silence_was))
+            self._bookkeeper.correct(self._silent_time.settle(self.health.silence_was))
         if self.health.is_undecided and not for_check:
             names = self.condition.reason, self.microphone.name, self.pipeline.series_name()
             self._silent_time.add(now, now.steady - later_s - self._booked_until, *names, ago_s=later_s)
@@ -235,11 +235,11 @@ class Listener:
         """Put all time that is not yet in the ledger under one reason, but for the last `keep_s`."""
         seconds, self._booked_until = now.steady - keep_s - self._booked_until, now.steady - keep_s
         if reason != "not_running":
-            self._ledger.add_time(now, seconds, reason, self.microphone.name, ago_s=keep_s)
+            self._bookkeeper.add_time(now, seconds, reason, self.microphone.name, ago_s=keep_s)
 
     def _count(self, observations: list[Observation], now: Now) -> None:
         if observations and self.condition == LISTENING:  # rates are per hour of listening
-            self._ledger.add_events(now, observations, self._heard_name)
+            self._bookkeeper.add_events(now, observations, self._heard_name)
 
     def _set_state(self, condition: Condition) -> None:
         if condition == self.condition:

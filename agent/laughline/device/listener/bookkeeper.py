@@ -12,7 +12,7 @@ from laughline.host.settings import Settings
 from laughline.pipeline import Pipeline
 
 
-class Ledger:
+class Bookkeeper:
     def __init__(self, settings: Settings, writer: Writer, pipeline: Pipeline) -> None:
         self._zone, self._writer, self._pipeline = settings.zone, writer, pipeline
         self._broadcast_s = pipeline.detector.broadcast_seconds
