@@ -110,7 +110,7 @@ def test_after_a_loss_devices_send_what_is_missing_and_nothing_that_was_ended_co
         assert pilot.states("added") == ["applied", "applied"]
         queued = map(json.loads, pilot.clinic("flags", "--json").splitlines())
         assert [each["kind"] for each in queued].count("after_restore") == 1
-        assert {result for _, result, _ in examine_clinic(pilot.settings)} <= {"ok", "warning", "skipped"}
+        assert {each.result for each in examine_clinic(pilot.settings)} <= {"ok", "warning", "skipped"}
 
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
