@@ -10,7 +10,6 @@ import click
 from laughline.cli.state import warn_if_no_state
 from laughline.data.consent import PURPOSES, Purpose
 from laughline.data.errors import InputError, LaughlineError
-from laughline.data.period import local_day
 from laughline.data.records import Person
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.data.wording import count, listed
@@ -179,7 +178,7 @@ def _study(settings: Settings) -> DeviceSnapshot:
 
 def _entry(person: Person, settings: Settings) -> dict[str, Any]:
     agreed = people.consents_of(settings.state_path, person.pseudonym)
-    days = {purpose: str(local_day(each.at, settings.zone)) for purpose, each in agreed.items()}
+    days = people.consent_days(agreed, settings.zone)
     return {
         "pseudonym": person.pseudonym,
         "name": person.name,

@@ -9,14 +9,12 @@ from typing import Any
 import click
 
 from laughline.cli.state import warn_if_no_state
-from laughline.data.errors import InputError
 from laughline.data.period import local_day
 from laughline.data.records import Person
 from laughline.data.voices import VoicePrint
 from laughline.data.wording import count
 from laughline.device.store import voices
-from laughline.device.store.database import read_store
-from laughline.device.store.people import consents_of
+from laughline.device.store.people import consent_days, consents_of
 from laughline.host.settings import Settings
 from laughline.models.registry import find_model
 from laughline.terminal.options import PATH, echo_json, json_option, settings_options
@@ -62,29 +60,21 @@ def enrol(
     """Make a voice print from recordings of one person alone: their speech, their laughs, or both."""
     from laughline.audio.folders import with_folders_opened
     from laughline.cli.progress import each_file
-    from laughline.device.checks.enrolment import hear_file, require_voice
-    from laughline.pipeline import Pipeline
+    from laughline.device.checks.enrolment import Enrolment
 
-    with read_store(settings.state_path) as connection:
-        voices.require_free_place(connection, name)
+    enrolment = Enrolment(settings.state_path, name)
     if not yes:
         click.confirm(_PRINT_QUESTION.format(name), abort=True, err=True)
-    enroller = Pipeline(settings.state_path).checked().enroller()
-    list(each_file(with_folders_opened(files), partial(hear_file, enroller, name)))
-    heard = require_voice(enroller)
-    if (other := voices.soundalike(settings.state_path, name, heard)) and not sounds_alike:
-        raise InputError(
-            f"this sounds like {other.name}, who has a voice print, so nothing was stored. If it is the same "
-            f"person, enrol them as {other.name}. If not, add --sounds-alike"
-        )
-    if everyday_speech is None and heard.speech and not yes:
-        everyday_speech = _agrees(_SPEECH_QUESTION.format(name))
-    stored = voices.enrol(settings.state_path, name, heard, everyday_speech=everyday_speech, now=time.time())
+    list(each_file(with_folders_opened(files), enrolment.hear_file))
+    must_ask = everyday_speech is None and not yes
+    answer = partial(_agrees, _SPEECH_QUESTION.format(name)) if must_ask else everyday_speech
+    stored, other = enrolment.store(sounds_alike=sounds_alike, everyday_speech=answer, now=time.time())
     [entry] = [each for each in _entries(settings) if each["pseudonym"] == stored.pseudonym]
     if as_json:
         echo_json(entry)
         return
-    click.echo(f"Heard {enroller.speech_s:.0f} s of speech and {count(len(enroller.laughs), 'laugh')}.")
+    heard = enrolment.heard
+    click.echo(f"Heard {heard.speech_s:.0f} s of speech and {count(len(heard.laughs), 'laugh')}.")
     click.echo(_describe(entry))
     if other:
         click.echo(f"! This voice is much like {other.name}'s. A sound that fits both stays the room's.")
@@ -133,8 +123,7 @@ def _entries(settings: Settings) -> list[dict[str, Any]]:
 
 
 def _entry(person: Person, stored: VoicePrint, settings: Settings, model_id: str) -> dict[str, Any]:
-    agreed = consents_of(settings.state_path, person.pseudonym)
-    days = {purpose: str(local_day(each.at, settings.zone)) for purpose, each in agreed.items()}
+    days = consent_days(consents_of(settings.state_path, person.pseudonym), settings.zone)
     return {
         "pseudonym": person.pseudonym,
         "name": person.name,

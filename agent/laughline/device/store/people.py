@@ -2,9 +2,11 @@
 
 from pathlib import Path
 from sqlite3 import Connection
+from zoneinfo import ZoneInfo
 
 from laughline.data.consent import Consent, Purpose
 from laughline.data.errors import InputError
+from laughline.data.period import local_day
 from laughline.data.records import Person
 from laughline.data.visits import new_id
 from laughline.device.store import consent_file, consents
@@ -46,3 +48,8 @@ def consents_of(state_dir: Path, pseudonym: str) -> dict[str, Consent]:
     """Return a person's consents that are in force, by purpose."""
     with read_store(state_dir) as connection:
         return consents.of_person(connection, pseudonym)
+
+
+def consent_days(agreed: dict[str, Consent], zone: ZoneInfo) -> dict[str, str]:
+    """Return the local date on which each of these consents was given, by purpose."""
+    return {purpose: str(local_day(each.at, zone)) for purpose, each in agreed.items()}
