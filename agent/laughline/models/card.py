@@ -49,13 +49,16 @@ def has_failed(by_setting: Mapping[str, Any], setting: str) -> bool:
     return setting in by_setting and by_setting[setting]["auc"] < MIN_AUC
 
 
-class Graph(Struct, frozen=True):
+class Graph(Struct, frozen=True, omit_defaults=True):
     """One ONNX file. `known_input`, repeated to fill `input_shape`, must give the stated first outputs."""
 
     sha256: str
     input_shape: list[int]
     known_input: list[float]
     known_output: list[float]
+    # An addition that changes no earlier result keeps the model's id. This is then what stands for the file
+    # in the id: its hash before it gained an output, or nothing if the whole file was added.
+    id_part: str | None = None
 
 
 class Training(Struct, frozen=True):
@@ -107,7 +110,9 @@ class Card(Struct, frozen=True, kw_only=True):
     evaluation: dict[str, Any]
     caveats: list[str] = []  # shown beside every score
     domain: Domain | None = None
-    backend: dict[str, Any] | None = None  # how a voice model's embeddings are compared; not part of the id
+    # How a voice model compares laughs, and talk that the encoder heard. Neither is part of the id.
+    backend: dict[str, Any] | None = None
+    speech_backend: dict[str, Any] | None = None
     # The settings in which a laugh model scores, each with what is added to its log-odds there.
     setting_offsets: dict[str, Offset] | None = None
     graphs: dict[GraphName, Graph] = {}
@@ -115,7 +120,8 @@ class Card(Struct, frozen=True, kw_only=True):
     @property
     def id(self) -> str:
         """The name by which scores are pooled: a hash of the settings, threshold, labels and weights."""
-        identity = [self.features, self.threshold, self.labels, [g.sha256 for g in self.graphs.values()]]
+        hashes = [each.sha256 if each.id_part is None else each.id_part for each in self.graphs.values()]
+        identity = [self.features, self.threshold, self.labels, [each for each in hashes if each]]
         if self.setting_offsets is not None:
             identity.append(self.setting_offsets)
         return f"{self.kind}-{hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]}"

@@ -28,12 +28,12 @@ class Session:
         self._session.disable_fallback()
         release_free_memory()  # parsing a forest takes ten times its size
         self._input = self._session.get_inputs()[0].name
-        self._outputs = [self._session.get_outputs()[-1].name]
+        self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
 
-    def run(self, batch: NDArray[np.floating]) -> NDArray[np.float32]:
-        """Return the graph's last output, which for a classifier is (rows, classes) probabilities."""
+    def run(self, batch: NDArray[np.floating], name: str | None = None) -> NDArray[np.float32]:
+        """Return the named output, or else the last: for a classifier, (rows, classes) probabilities."""
         batch = np.asarray(batch, np.float32)
         if not np.isfinite(batch).all():  # a forest would give a plausible answer
             raise ValueError("a model's input must be finite")
-        output: NDArray[np.float32] = self._session.run(self._outputs, {self._input: batch})[0]
+        output: NDArray[np.float32] = self._session.run([name or self.outputs[-1]], {self._input: batch})[0]
         return output

@@ -7,7 +7,7 @@ from torch.nn import functional
 from transformers import WhisperFeatureExtractor, WhisperModel
 
 from laughline.detect import SLOTS_PER_STEP
-from laughline.detect.encoder import ENCODER_SHAPE, ENCODER_STEPS
+from laughline.detect.encoder import ENCODER_SHAPE, ENCODER_STEPS, VOICE_OUTPUT
 from laughline.detect.network import HEADS
 from laughline_export.detector.student import exported, fast_arithmetic
 from laughline_export.detector.teacher import WHISPER, WIDTH
@@ -53,16 +53,23 @@ class WhisperEncoder(nn.Module):  # type: ignore[misc]
         self.heads = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(HEADS)))
         nn.init.constant_(self.heads[-1].bias, _PRIOR_LOGIT)
 
-    def forward(self, samples: Tensor) -> Tensor:
-        log_mel = self.log_mel(samples)
+    def forward(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the features of the voice, and the logits."""
+        log_mel, first = self.log_mel(samples), self.frozen[0]
         with fast_arithmetic(self.training):
-            hidden = self.convolutions(log_mel).transpose(1, 2) + self.positions
-            for layer in self.frozen:
+            frames = self.convolutions(log_mel).transpose(1, 2)
+            hidden = frames + self.positions
+            # The first layer is spelt out for its hidden units. Later layers tell voices apart less well.
+            hidden = hidden + first.self_attn(first.self_attn_layer_norm(hidden))[0]
+            units = first.activation_fn(first.fc1(first.final_layer_norm(hidden)))
+            hidden = hidden + first.fc2(units)
+            for layer in self.frozen[1:]:
                 hidden = layer(hidden, None)
             hidden = hidden.unflatten(1, (-1, 2)).mean(2)
             for layer in self.tuned:
                 hidden = layer(hidden, None)
-        return self.heads(hidden.float()).unflatten(1, (ENCODER_STEPS, -1)).mean(2)
+        voice = torch.cat([frames.mean(1), frames.std(1, correction=0), units.mean(1)], 1)
+        return voice, self.heads(hidden.float()).unflatten(1, (ENCODER_STEPS, -1)).mean(2)
 
     def to_onnx(self) -> bytes:
-        return exported(self, ENCODER_SHAPE, "samples")
+        return exported(self, ENCODER_SHAPE, "samples", [VOICE_OUTPUT, "logits"])

@@ -40,7 +40,7 @@ def fine_tune(clips: Sequence[CorpusClip], rng: Generator, *, updates: int) -> W
     for update in (progress := trange(updates, desc="Fine-tuning the encoder", unit="batch", disable=None)):
         examples = [_example(mixer, subject, rng) for subject in mixer.subjects(_SHARES, _BATCH)]
         samples, labels = (torch.from_numpy(np.array(column)) for column in zip(*examples, strict=True))
-        loss = functional.binary_cross_entropy_with_logits(encoder(samples), labels, _HEAD_WEIGHTS)
+        loss = functional.binary_cross_entropy_with_logits(encoder(samples)[1], labels, _HEAD_WEIGHTS)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(encoder.parameters(), 1)
         remaining = 1 - update / updates

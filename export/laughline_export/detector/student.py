@@ -17,10 +17,20 @@ def fast_arithmetic(enabled: bool = True) -> torch.autocast:
     return torch.autocast("cpu", enabled=enabled and torch.cpu.get_capabilities().get("avx512_bf16", False))
 
 
-def exported(module: nn.Module, input_shape: list[int], input_name: str) -> bytes:
+def exported(
+    module: nn.Module, input_shape: list[int], input_name: str, output_names: list[str] | None = None
+) -> bytes:
     """Return a module as an ONNX graph, and leave it in evaluation mode."""
     graph, example = io.BytesIO(), (torch.ones(input_shape),)
-    torch.onnx.export(module.eval(), example, graph, input_names=[input_name], opset_version=17, dynamo=False)
+    torch.onnx.export(
+        module.eval(),
+        example,
+        graph,
+        input_names=[input_name],
+        output_names=output_names,
+        opset_version=17,
+        dynamo=False,
+    )
     return graph.getvalue()
 
 

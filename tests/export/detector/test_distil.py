@@ -5,8 +5,9 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from laughline.detect.encoder import ENCODER_SHAPE, ENCODER_STEPS, encode
+from laughline.detect.encoder import ENCODER_FILE, ENCODER_SHAPE, ENCODER_STEPS, encode, voice_features
 from laughline.detect.network import EMBEDDING_SIZE, HEADS, WINDOW_SHAPE, WINDOW_STEPS
+from laughline.models.registry import SHIPPED
 from laughline.models.runtime import Session
 from laughline_export.detector.corpus import find_sources, load_clips
 from laughline_export.detector.quantisation import quantise, quantise_encoder
@@ -66,6 +67,9 @@ def test_a_tiny_fine_tuning_exports_the_encoder_that_it_trained_and_ignores_the_
     graph, laugh = encoder.to_onnx(), SAMPLE[56_000:][: ENCODER_SHAPE[1]]
     logits = encode(Session(graph), laugh)
     assert logits.shape == (ENCODER_STEPS, len(HEADS))
-    np.testing.assert_allclose(logits, encoder(torch.from_numpy(laugh[None]))[0].detach(), atol=1e-3)
+    np.testing.assert_allclose(logits, encoder(torch.from_numpy(laugh[None]))[1][0].detach(), atol=1e-3)
     np.testing.assert_allclose(encode(Session(graph), laugh / 100), logits, atol=1e-2)
-    assert np.abs(encode(Session(quantise_encoder(graph)), laugh) - logits).mean() < 0.2 * logits.std()
+    quantised = Session(quantise_encoder(graph))
+    assert np.abs(encode(quantised, laugh) - logits).mean() < 0.2 * logits.std()
+    shipped = Session(SHIPPED / "detector" / ENCODER_FILE)
+    np.testing.assert_allclose(voice_features(quantised, laugh), voice_features(shipped, laugh), atol=0.01)
