@@ -87,7 +87,7 @@ class Pipeline:
         """Return what is stored as the `detector` of a person's series, or the room's.
 
         The room's laughs are those that no print took, so its series ends when the prints are other people's.
-        Both end when laughs are compared with the prints in another way.
+        Either ends when its sounds are compared with the prints in another way.
         """
         if self.residents is None or not (subject or self.residents.laughing):
             return self.detector.model.id

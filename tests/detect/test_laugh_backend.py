@@ -64,7 +64,7 @@ def test_a_damaged_backend_is_refused_and_laughs_stay_the_rooms(tmp_path, damage
 
 def test_across_a_room_a_print_keeps_many_of_its_own_laughs_and_few_of_other_peoples(shared):
     model, data = find_model("voice"), shared / "data"
-    people, encoder = read_speakers(data, "calibration", only_laughs=True)[:20], VoiceEncoder(model)
+    people, encoder = read_speakers(data, "calibration", only="laugh")[:20], VoiceEncoder(model)
     hear, rng = hearing(load_detector(), model), np.random.default_rng(0)
     trials = run_trials(people, read_rooms(data, "train"), hear, rng)[ELSEWHERE]
     kept, taken = [], []

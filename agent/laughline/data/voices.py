@@ -23,12 +23,21 @@ class Voice(Struct, frozen=True, kw_only=True):
     laugh: Vector
     speech_threshold: float  # a print that is less like this speech is someone else's
     laugh_threshold: float = 0
+    encoder_speech: Vector = ()  # the same speech, as the detector's encoder heard it
+    encoder_threshold: float = 1  # in place of `speech_threshold`, for a print that has both parts
+
+    @property
+    def packed_speech(self) -> str:
+        return pack(self.speech) + pack(self.encoder_speech)
 
     def fits(self, stored: "VoicePrint") -> bool:
         """Whether this speech sounds like a print's."""
-        theirs = unpack(stored.speech)
-        needed = self.speech_threshold * math.hypot(*self.speech) * math.hypot(*theirs)
-        return stored.model == self.model and likeness(self.speech, theirs) > needed
+        if stored.model != self.model:
+            return False
+        network = cosine(self.speech, unpack(stored.speech))
+        if self.encoder_speech and stored.encoder_speech:
+            return (network + cosine(self.encoder_speech, stored.encoder_speech)) / 2 > self.encoder_threshold
+        return network > self.speech_threshold
 
     def resembles(self, stored: "VoicePrint") -> bool:
         """Whether two prints are of one voice. Laughs say less than speech, so they count only without it."""
@@ -49,8 +58,12 @@ class VoicePrint(Struct, frozen=True, kw_only=True):
     model: str = ""  # embeddings from another mean nothing to it. Empty until their voice has been heard
     mismatched: bool = False  # their last guided check did not sound like it
     made_by: str = ""  # the id of the visit whose reading made it, which takes it along if discarded
-    speech: str = ""  # packed
+    speech: str = ""  # packed: the network's part, and then the encoder's, unless the print is an older one
     laugh: str = ""
+
+    @property
+    def encoder_speech(self) -> Vector:
+        return unpack(self.speech.removeprefix(_MARK).partition(_MARK)[2])
 
     def __repr__(self) -> str:
         return f"VoicePrint({self.pseudonym})"
@@ -60,15 +73,19 @@ def likeness(one: Vector, other: Vector) -> float:
     return sum(a * b for a, b in zip(one, other, strict=False))
 
 
+def cosine(one: Vector, other: Vector) -> float:
+    """Return the cosine between two vectors, or 0 if either is empty."""
+    return likeness(one, other) / (math.hypot(*one) * math.hypot(*other) or 1)
+
+
 def pack(vector: Sequence[float]) -> str:
     return _MARK + base64.b64encode(struct.pack(f"<{len(vector)}e", *vector)).decode() if vector else ""
 
 
 def unpack(text: str) -> Vector:
-    """Return a stored print, which is empty if it is damaged."""
+    """Return the first part of a stored print, which is empty if it is damaged."""
+    first = text.removeprefix(_MARK).partition(_MARK)[0]
     try:
-        return tuple(
-            value for (value,) in struct.iter_unpack("<e", base64.b64decode(text.removeprefix(_MARK)))
-        )
+        return tuple(value for (value,) in struct.iter_unpack("<e", base64.b64decode(first)))
     except (ValueError, struct.error):
         return ()

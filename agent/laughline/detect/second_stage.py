@@ -12,6 +12,7 @@ from laughline.models.runtime import Session
 # Over any long stretch, a processor that needs a whole second for a call spends a quarter of its time here.
 STEPS_PER_CALL = 50  # 4 s
 SAVED_CALLS = 30  # enough for a laugh every 2 s throughout a guided check of 90 s
+_CALLS_FOR_LAUGHS = 25  # of the saved calls, which talk may never take
 
 _CENTRE_WEIGHTS = np.hanning(ENCODER_STEPS + 2)[1:-1]
 
@@ -37,10 +38,14 @@ class SecondStage:
         logits = encode(self._encoder, self._audio.read(first * STEP_SAMPLES, stop * STEP_SAMPLES))
         return logits[max(0, start - first) : start + len(laughter) - first]
 
-    def _take_call(self, now: int) -> bool:
+    def spare_call(self, now: int) -> Session | None:
+        """Return the encoder for one call that is not about a laugh, if the limit leaves room for it."""
+        return self._encoder if self._take_call(now, keep=_CALLS_FOR_LAUGHS) else None
+
+    def _take_call(self, now: int, keep: int = 0) -> bool:
         earned = (now - self._counted_step) / STEPS_PER_CALL
         self._calls_left, self._counted_step = min(SAVED_CALLS, self._calls_left + earned), now
-        if self._calls_left < 1:
+        if self._calls_left < keep + 1:
             return False
         self._calls_left -= 1
         return True

@@ -119,6 +119,9 @@ class Segmenter:
     def samples(self, span: Span) -> Samples:
         return self._audio.read(span.start * SLOT_SAMPLES, span.stop * SLOT_SAMPLES)
 
+    def levels(self, span: Span) -> NDArray[np.float32]:
+        return self._levels.read(*span)
+
     def mel(self, span: Span) -> NDArray[np.float32]:
         return self._spectrogram.mel(span.start * FRAMES_PER_SLOT, span.stop * FRAMES_PER_SLOT)
 
@@ -128,6 +131,9 @@ class Segmenter:
             return None
         active = self._active.read(start * SLOTS_PER_STEP, stop * SLOTS_PER_STEP).reshape(-1, SLOTS_PER_STEP)
         return np.asarray(self._network.outputs(start, stop) * active.max(axis=1, keepdims=True))
+
+    def spare_encoder_call(self) -> Session | None:
+        return self._second_stage.spare_call(self._step) if self._second_stage else None
 
     def room_db(self) -> float:
         """Return the level to measure a laugh against: the floor, unless a noise gate hides it."""

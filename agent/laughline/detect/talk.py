@@ -2,15 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from laughline.detect import SLOTS_PER_STEP
+from laughline.audio import Samples
+from laughline.detect import SLOTS_PER_STEP, STEP_SAMPLES
 from laughline.detect.bouts import Span
 from laughline.detect.network import FRAMES_PER_STEP, HEADS, WINDOW_STEPS
 from laughline.detect.segmenter import Segmenter
-from laughline.detect.speaker import Embedding, VoiceEncoder, combined, direction
+from laughline.detect.speaker import Embedding, VoiceEncoder, combined, direction, nearness
 
 _SPEECH, _LAUGH = HEADS.index("speech"), HEADS.index("laugh")
 STRETCH_WINDOWS = 4  # 7.7 s of talk, without its pauses
@@ -23,6 +26,20 @@ class Stretch(NamedTuple):
     span: Span  # in slots
     embedding: Embedding  # of the last STRETCH_WINDOWS of its turn, so that a turn's end is judged as well
     own: Embedding  # of its own windows alone
+    steps: list[int]  # those of the span that are talk
+    nearness: float
+
+    def talk(self, segmenter: Segmenter) -> Samples:
+        """Return its samples without the pauses."""
+        by_step = segmenter.samples(self.span).reshape(-1, STEP_SAMPLES)
+        return by_step[np.subtract(self.steps, self.span.start // SLOTS_PER_STEP)].ravel()
+
+
+def is_talk(segmenter: Segmenter, start: int, stop: int) -> NDArray[np.bool_]:
+    """Mark the steps of the latest block that are talk."""
+    if (logits := segmenter.outputs(start, stop)) is None:
+        return np.zeros(stop - start, bool)
+    return (logits[:, _SPEECH] > 0) & (logits[:, _LAUGH] < 0)
 
 
 class TalkFinder:
@@ -37,18 +54,13 @@ class TalkFinder:
     def reset(self) -> None:
         self._steps: list[int] = []  # of talk that is in no window yet
         self._turn: deque[Embedding] = deque(maxlen=STRETCH_WINDOWS)
-        self._windows = 0  # in the open stretch
+        self._windows: list[list[int]] = []  # the steps of each one in the open stretch
+        self._nearness: list[float] = []  # of each
         self._start = self._stop = self._last_talk = 0
 
     def add(self, start: int, stop: int, is_last: bool) -> None:
         """Take in the steps that the segmenter has just analysed."""
-        logits = self._segmenter.outputs(start, stop)
-        talk = (
-            []
-            if logits is None
-            else np.flatnonzero((logits[:, _SPEECH] > 0) & (logits[:, _LAUGH] < 0)).tolist()
-        )
-        for step in (start + offset for offset in talk):
+        for step in (start + np.flatnonzero(is_talk(self._segmenter, start, stop))).tolist():
             self._end_if_over(step)
             if not (self._steps or self._turn):
                 self._start = step
@@ -74,20 +86,23 @@ class TalkFinder:
         first, stop = steps[0], steps[-1] + 1
         mel = self._segmenter.mel(Span(first * SLOTS_PER_STEP, stop * SLOTS_PER_STEP))
         talk = mel.reshape(stop - first, FRAMES_PER_STEP, -1)[np.subtract(steps, first)]
-        embedding = self._encoder.embed_talk(talk.reshape(-1, mel.shape[1]))
+        talk = talk.reshape(-1, mel.shape[1])
+        embedding = self._encoder.embed_talk(talk)
         if self._turn and embedding @ direction(self._turn) < self._encoder.settings.turn_threshold:
             self._end_stretch()
             self._turn.clear()
             self._start = first
         self._turn.append(embedding)
-        self._windows, self._stop = self._windows + 1, stop
-        if self._windows == STRETCH_WINDOWS:
+        self._windows.append(steps)
+        self._nearness.append(nearness(talk))
+        self._stop = stop
+        if len(self._windows) == STRETCH_WINDOWS:
             self._end_stretch()
 
     def _end_stretch(self) -> None:
         if self._windows:
             span = Span(self._start * SLOTS_PER_STEP, self._stop * SLOTS_PER_STEP)
-            self._on_stretch(
-                Stretch(span, combined(self._turn), direction(list(self._turn)[-self._windows :]))
-            )
-        self._windows, self._start = 0, self._stop
+            own = direction(list(self._turn)[-len(self._windows) :])
+            steps = [step for window in self._windows for step in window]
+            self._on_stretch(Stretch(span, combined(self._turn), own, steps, fmean(self._nearness)))
+        self._windows, self._nearness, self._start = [], [], self._stop

@@ -14,11 +14,14 @@ from laughline.audio.files import read_file
 from laughline.spreadsheets.reading import read_table
 
 Split = Literal["train", "calibration", "test"]
+VoiceSound = Literal["speech", "laugh"]
 _CALIBRATION_ONE_IN = 6
 _TEST_ONE_IN = 3  # of the large speech corpora: trials grow with the square of the people
 _SPEECH_CORPORA = ("librispeech", "speechocean762")  # those in which a group is one person
-_TELEVISION = ("urdu-talk-shows", "open-mic")
+TELEVISION_SETS, RADIO_SETS = ("urdu-talk-shows", "open-mic"), ("gtzan-music-speech",)
 ELDERS, BURSTS = "italian", "emogator"
+# In training, a voice at another speed has another throat and pitch, and counts as another person.
+SPEECH_SPEEDS, BURST_SPEEDS = (0.84, 0.92, 1, 1.09, 1.19), (0.87, 1, 1.15)
 CREDITS = (
     "LibriSpeech: Panayotov et al. 2015 (CC BY 4.0)",
     "speechocean762: Zhang et al. 2021, SpeechOcean and Xiaomi (free for any use)",
@@ -37,12 +40,12 @@ class Speaker:
     other_sounds: list[Samples] = field(default_factory=list)  # wordless, and not laughs
 
 
-def read_speakers(data: Path, split: Split, *, only_laughs: bool = False) -> list[Speaker]:
+def read_speakers(data: Path, split: Split, *, only: VoiceSound | None = None) -> list[Speaker]:
     """Return the people of one split. Nobody is in two."""
     paths = defaultdict(list)
     for corpus, person, path, is_wanted in sorted(_recordings(data)[split]):
-        is_laugh = is_wanted and corpus == BURSTS
-        if only_laughs and not is_laugh:
+        kind = "laugh" if corpus == BURSTS else "speech"
+        if only and not (is_wanted and kind == only):
             continue
         if is_wanted or split == "train":
             paths[corpus, person].append((path, is_wanted))
@@ -62,13 +65,12 @@ def read_rooms(data: Path, split: Literal["train", "test"]) -> list[Samples]:
     return [read_file(data / "rooms" / path) for path, its in _rows(data / "rooms", "split") if its == split]
 
 
-def read_programmes(data: Path) -> list[Samples]:
-    """Return talk shows and stand-up comedy. They are for tests alone."""
+def read_programmes(data: Path, datasets: tuple[str, ...] = TELEVISION_SETS) -> list[Samples]:
+    """Return each dataset's broadcasts: by default, talk shows and comedy. They are for tests alone."""
     folder = data / "home"
     rows = _rows(folder, "dataset")
     return [
-        np.concatenate([read_file(folder / path) for path, its in rows if its == name])
-        for name in _TELEVISION
+        np.concatenate([read_file(folder / path) for path, its in rows if its == name]) for name in datasets
     ]
 
 

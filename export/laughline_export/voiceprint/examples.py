@@ -9,23 +9,21 @@ from numpy.typing import NDArray
 from scipy import fft
 from tqdm import tqdm
 
-from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio import Samples
 from laughline.detect import HOP_SAMPLES
 from laughline.detect.spectrogram import FRAMING, MEL_BANDS, MEL_BANK
 from laughline.features.spectra import FRAME_SAMPLES, power_spectra
-from laughline_export.augment import across_a_room, at_speed, reverberate
-from laughline_export.voiceprint.corpus import BURSTS, Speaker
+from laughline_export.augment import at_speed
+from laughline_export.voiceprint.corpus import BURST_SPEEDS, BURSTS, SPEECH_SPEEDS, Speaker
+from laughline_export.voiceprint.places import random_response, without_pauses
 from laughline_export.voiceprint.teacher import VoiceTeacher
 
 FRAMES = 208
 _SAMPLES = (FRAMES - 1) * HOP_SAMPLES + FRAME_SAMPLES
 _FFT_SIZE = 36_000  # an echo that wraps around it stands for that of the sound before
-# A voice at another speed has another throat and pitch, and counts as another person.
-_SPEECH_SPEEDS, _BURST_SPEEDS = (0.84, 0.92, 1, 1.09, 1.19), (0.87, 1, 1.15)
 _EXCERPTS, _ROOMS_EACH, _TAUGHT_EXCERPTS = 15, 2, 4  # of each voice
-_ROOMS, _CLOSE_SHARE = 1500, 0.25
+_ROOMS = 1500
 _PROBE_ROOMS, _PROBE_ONE_IN = 400, 10
-_PAUSE_DB, _PAUSE_STEP_SAMPLES = 30, 2560
 
 
 class Examples(NamedTuple):
@@ -40,13 +38,13 @@ def make_examples(speakers: Sequence[Speaker], responses: Sequence[Samples], rng
     voices = [
         (speaker, speed)
         for speaker in speakers
-        for speed in (_BURST_SPEEDS if speaker.corpus == BURSTS else _SPEECH_SPEEDS)
+        for speed in (BURST_SPEEDS if speaker.corpus == BURSTS else SPEECH_SPEEDS)
     ]
     log_mel = np.empty((len(voices), _EXCERPTS, _ROOMS_EACH, FRAMES, MEL_BANDS), np.float16)
     taught, waiting = [], []
     for i, (speaker, speed) in enumerate(tqdm(voices, "Rooms", unit="voice", disable=None)):
         sounds = [*speaker.sounds * 2, *speaker.other_sounds]  # laughs matter most, and come first
-        sounds = [_without_pauses(sound) for sound in sounds[:_EXCERPTS]]
+        sounds = [without_pauses(sound) for sound in sounds[:_EXCERPTS]]
         excerpts = [_excerpt(sounds[j % len(sounds)], speed, rng) for j in range(_EXCERPTS)]
         spectra = (
             fft.rfft(excerpts, _FFT_SIZE)[:, None] * rooms[rng.integers(_ROOMS, size=log_mel.shape[1:3])]
@@ -71,7 +69,7 @@ def make_probes(
 ) -> NDArray[np.float16]:
     """Return the same few excerpts in many rooms, as (rooms, excerpts, FRAMES, MEL_BANDS)."""
     talkers = [each for each in speakers if each.corpus != BURSTS][::_PROBE_ONE_IN]
-    spectra = fft.rfft([_excerpt(_without_pauses(each.sounds[0]), 1, rng) for each in talkers], _FFT_SIZE)
+    spectra = fft.rfft([_excerpt(without_pauses(each.sounds[0]), 1, rng) for each in talkers], _FFT_SIZE)
     rooms = (fft.irfft(spectra * _room(rng, responses)) for _ in range(_PROBE_ROOMS))
     return np.array([[_log_mel(excerpt) for excerpt in heard] for heard in rooms], np.float16)
 
@@ -82,19 +80,7 @@ def _log_mel(samples: Samples) -> NDArray[np.float32]:
 
 
 def _room(rng: Generator, responses: Sequence[Samples]) -> NDArray[np.complex64]:
-    click = np.zeros(SAMPLE_RATE, np.float32)
-    click[0] = 1
-    if rng.random() < _CLOSE_SHARE:
-        response = reverberate(click, rng, direct_db=rng.uniform(3, 25))
-    else:
-        response = across_a_room(click, rng, responses)
-    return np.asarray(fft.rfft(response, _FFT_SIZE), np.complex64)
-
-
-def _without_pauses(sound: Samples) -> Samples:
-    steps = np.pad(sound, (0, -len(sound) % _PAUSE_STEP_SAMPLES)).reshape(-1, _PAUSE_STEP_SAMPLES)
-    power = np.einsum("ij,ij->i", steps, steps)
-    return np.asarray(steps[power >= np.quantile(power, 0.95) * 10 ** (-_PAUSE_DB / 10)].ravel())
+    return np.asarray(fft.rfft(random_response(rng, responses), _FFT_SIZE), np.complex64)
 
 
 def _excerpt(sound: Samples, speed: float, rng: Generator) -> Samples:

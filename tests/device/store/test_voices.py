@@ -22,9 +22,8 @@ def stored(state):
 
 def traces(folder, voice_print):
     """Return the files that hold any piece of a print."""
-    pieces = [
-        text[i : i + 24].encode() for text in (voice_print.speech, voice_print.laugh) for i in (16, 200)
-    ]
+    texts = voice_print.speech, voice_print.laugh
+    pieces = [text[i:][:24].encode() for text in texts for i in (16, 200, -30)]
     files = [path for path in folder.rglob("*") if path.is_file()]
     return [path.name for path in files if any(piece in path.read_bytes() for piece in pieces)]
 
@@ -82,6 +81,20 @@ def test_a_reader_who_sounds_like_another_resident_is_told_so_and_can_still_be_e
     assert refresh_print(tmp_path, ben, [made_up()], 3) is None
 
 
+def with_encoder(voice, seed):
+    return replace(voice, encoder_speech=made_up(seed).speech, encoder_threshold=0.7)
+
+
+def test_a_check_gives_an_older_print_the_encoders_part_which_then_tells_readers_apart(tmp_path):
+    older = enrol(tmp_path, "Ana", made_up())
+    assert voices.refresh(tmp_path, older.pseudonym, with_encoder(made_up(1), 5), now=2).encoder_speech == ()
+    renewed = voices.refresh(tmp_path, older.pseudonym, with_encoder(made_up(), 5), now=3)
+    assert np.allclose(renewed.encoder_speech, made_up(5).speech, atol=1e-3)
+    assert np.allclose(unpack(renewed.speech), made_up().speech, atol=1e-3)
+    soundalike = voices.refresh(tmp_path, older.pseudonym, with_encoder(made_up(), 6), now=4)
+    assert soundalike == replace(renewed, mismatched=True)
+
+
 def test_checks_follow_a_changing_voice_and_another_voice_only_marks_the_print(tmp_path):
     first, start, end = enrol(tmp_path, "Ana", made_up()), made_up().speech, made_up(1).speech
     marked = voices.refresh(tmp_path, first.pseudonym, made_up(1), now=2)
@@ -105,7 +118,7 @@ def test_no_piece_of_any_version_of_a_print_outlasts(tmp_path, command):
 
 
 def test_a_database_that_is_set_aside_keeps_no_print(tmp_path):
-    voice_print = enrol(tmp_path, "Ana", made_up())
+    voice_print = enrol(tmp_path, "Ana", with_encoder(made_up(), 5))
     assert (set_aside(tmp_path) / DATABASE_FILE).exists()
     assert traces(tmp_path, voice_print) == []
 

@@ -4,9 +4,11 @@ import pytest
 from laughline.detect.speaker import direction
 from laughline.models.card import MODEL_FILE
 from laughline.models.registry import find_model
+from laughline.models.runtime import Session
 from laughline_export.voiceprint import corpus
 from laughline_export.voiceprint.backend import fit_backend
 from laughline_export.voiceprint.discriminant import SIZE, fit_discriminant
+from laughline_export.voiceprint.speech_backend import linear_graph
 from laughline_export.voiceprint.trials import VoiceTrial, score
 
 
@@ -27,6 +29,24 @@ def test_speech_is_set_against_like_voices_and_unheard_speech_is_lost():
     scores = score(trials)
     assert (scores.people, scores.kept(0.5), scores.mistaken(0.5)) == pytest.approx((2, 1.75 / 3, 0.25 / 2))
     assert score(trials, strangers=[[(8, a)], [(8, c)]]).mistaken(0.5) == 0.25
+
+
+def test_each_pair_of_people_and_each_whole_reading_is_scored_apart():
+    a, b, c = np.eye(3, dtype=np.float32)
+    trials = [
+        VoiceTrial("read", False, [[(1, a)]], [[(8, a)]], reading=2 * a),
+        VoiceTrial("read", False, [[]], [[(6, a), (2, b)]], reading=b),
+        VoiceTrial("read", False, [[]], [[(8, c)]]),
+    ]
+    scores = score(trials)
+    assert scores.mistaken_by_pair(0.5).tolist() == [0.75, 0]
+    assert (scores.own_readings, scores.other_readings) == ([1], [0])
+
+
+def test_a_linear_graph_computes_its_layer():
+    rng = np.random.default_rng(0)
+    weights, bias, rows = rng.normal(size=(3, 5)), rng.normal(size=3), rng.normal(size=(2, 5))
+    assert np.allclose(Session(linear_graph(weights, bias)).run(rows), rows @ weights.T + bias, atol=0.01)
 
 
 def test_a_laugh_is_never_tested_on_a_print_that_holds_it():

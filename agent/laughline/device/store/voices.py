@@ -73,7 +73,7 @@ def enrol(
                 model=voice.model,
                 mismatched=kept.mismatched and not voice.speech,
                 made_by="" if voice.speech else kept.made_by,
-                speech=pack(voice.speech) or kept.speech,
+                speech=voice.packed_speech or kept.speech,
                 laugh=pack(voice.laugh) or kept.laugh,
             )
             put(connection, new)
@@ -104,12 +104,10 @@ def refresh(
                 made_by = old.made_by if speech else visit
                 if not laugh or likeness(laugh, voice.laugh) >= voice.laugh_threshold:  # others may laugh too
                     laugh = _blend(laugh, voice.laugh)
-                old_length, new_length = math.hypot(*(speech or voice.speech)), math.hypot(*voice.speech)
-                length = old_length + _NEW_SHARE * (new_length - old_length)
-                speech = _blend(speech, voice.speech)
-                scale = length / math.hypot(*speech)  # a mean of two directions is shorter than either
+                encoded = _moved(old.encoder_speech if speech else (), voice.encoder_speech)
+                moved = replace(voice, speech=_moved(speech, voice.speech), encoder_speech=encoded)
                 new = replace(old, refreshed=int(now), model=voice.model, mismatched=False, made_by=made_by)
-                new = replace(new, speech=pack([value * scale for value in speech]), laugh=pack(laugh))
+                new = replace(new, speech=moved.packed_speech, laugh=pack(laugh))
             put(connection, new)
         clear_log(connection)
     return new
@@ -163,6 +161,15 @@ def _require_print(connection: Connection, name: str) -> VoicePrint:
 
 def _print_of(connection: Connection, pseudonym: str | None) -> VoicePrint | None:
     return next(iter(select(connection, VoicePrint, "pseudonym = ?", pseudonym)), None)
+
+
+def _moved(old: Vector, new: Vector) -> Vector:
+    """Blend two directions, and their lengths apart: a mean of two directions is shorter than either."""
+    if not old or len(old) != len(new):
+        return new or old
+    blend, [length] = _blend(old, new), _blend((math.hypot(*old),), (math.hypot(*new),))
+    scale = length / math.hypot(*blend)
+    return tuple(value * scale for value in blend)
 
 
 def _blend(old: Vector, new: Vector) -> Vector:
