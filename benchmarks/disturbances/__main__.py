@@ -3,6 +3,7 @@
     python -m benchmarks.disturbances [WORD...]
 
 Words choose the disturbances whose names hold them. The exit status is 1 if a target is missed.
+Limits are set on half of the people, under sounds from the training splits. Brackets count the other half.
 """
 
 import sys
@@ -23,13 +24,24 @@ from tests.support.environment import shared_folder
 
 CUT_OFF = 0.5
 MAX_WRONG_SHARE, MIN_SCORED_SHARE, MIN_CLEAN_AUC = 0.1, 0.5, 0.88
-CLEAN = ("as recorded", "across a room")
+CLEAN = ("as recorded", "across a room", "across a quiet room")
 DAMAGED = ("pauses cut", "rate labelled double")  # nothing can restore these, so none need be scored
 
 
 def disturbed(recordings, disturb):
     for seed, samples in enumerate(recordings):
         yield disturb(samples, np.random.default_rng(seed)).astype(np.float32)
+
+
+def is_held_out(rows):
+    """Mark every second person of each group and sex. Their recordings set no limit."""
+    everyone = manifest(shared_folder() / "data/italian")
+    people = sorted({(row["label"], row["sex"], row["subject"]) for row in everyone})
+    return np.isin([row["subject"] for row in rows], [subject for _, _, subject in people[1::2]])
+
+
+def count(is_counted, held_out):
+    return f"{is_counted.sum():4} ({is_counted[held_out].sum():2})"
 
 
 def refusals(observations):
@@ -42,8 +54,10 @@ def values(measures, name):
 
 def readings(rows, recordings, chosen):
     screener, is_patient = find_screener("speech", None), np.array([row["label"] == "pd" for row in rows])
+    held_out = is_held_out(rows)
     print(
-        f"{len(rows)} readings: scored, AUC, flagged patients cleared and kept, healthy people newly flagged"
+        f"{len(rows)} ({held_out.sum()}) readings: AUC, scored, flagged patients cleared and kept, "
+        "healthy people newly flagged"
     )
     for name, disturb in chosen.items():
         found = [speech.observe([samples], screener) for samples in disturbed(recordings, disturb)]
@@ -52,11 +66,11 @@ def readings(rows, recordings, chosen):
             was_flagged = scores >= CUT_OFF
         scored, flagged = np.isfinite(scores), was_flagged & is_patient
         auc = roc_auc_score(is_patient[scored], scores[scored]) if len({*is_patient[scored]}) == 2 else np.nan
-        cleared = np.sum(flagged & (scores < CUT_OFF))
-        kept = np.sum(flagged & (scores >= CUT_OFF))
-        alarms = np.sum(~was_flagged & ~is_patient & (scores >= CUT_OFF))
-        print(f"  {name:<26}{scored.sum():3} {auc:5.2f} {cleared:3}{kept:3}{alarms:3}", refusals(found))
-        yield cleared <= MAX_WRONG_SHARE * flagged.sum()
+        cleared, kept = flagged & (scores < CUT_OFF), flagged & (scores >= CUT_OFF)
+        alarms = ~was_flagged & ~is_patient & (scores >= CUT_OFF)
+        counts = [count(each, held_out) for each in (scored, cleared, kept, alarms)]
+        print(f"  {name:<26}{auc:5.2f}", *counts, refusals(found))
+        yield cleared.sum() <= MAX_WRONG_SHARE * flagged.sum()
         yield name in DAMAGED or scored.mean() >= MIN_SCORED_SHARE
         yield name not in CLEAN or auc >= MIN_CLEAN_AUC
 
@@ -81,17 +95,18 @@ def held_vowel(row):
     return np.concatenate([room, samples], dtype=np.float32)
 
 
-def vowels(recordings, chosen):
-    print(f"{len(recordings)} vowels: given with shimmer, and given with shimmer off by 30% or pitch by 5%")
+def vowels(rows, chosen):
+    recordings, held_out = list(map(held_vowel, rows)), is_held_out(rows)
+    print(f"{len(rows)} ({held_out.sum()}) vowels: given with shimmer, and with it off by 30% or pitch by 5%")
     for name, disturb in chosen.items():
         found = [vowel.observe(samples, Screener()) for samples in disturbed(recordings, disturb)]
         given = [{} if each.problem else each.measures for each in found]
         shimmer, pitch = values(given, "shimmer_local_percent"), values(given, "f0_hz")
         if name == "as recorded":
             clean_shimmer, clean_pitch = shimmer, pitch
-        wrong = np.sum((np.abs(shimmer / clean_shimmer - 1) > 0.3) | (np.abs(pitch / clean_pitch - 1) > 0.05))
-        print(f"  {name:<26}{np.isfinite(shimmer).sum():3}{wrong:4}", refusals(found))
-        yield wrong <= MAX_WRONG_SHARE * len(recordings)
+        wrong = (np.abs(shimmer / clean_shimmer - 1) > 0.3) | (np.abs(pitch / clean_pitch - 1) > 0.05)
+        print(f"  {name:<26}", count(np.isfinite(shimmer), held_out), count(wrong, held_out), refusals(found))
+        yield wrong.sum() <= MAX_WRONG_SHARE * len(recordings)
 
 
 def syllables(rows):
@@ -113,7 +128,7 @@ def main(words):
     recordings = list(map(audio, rows))
     met = list(readings(rows, recordings, chosen))
     everyday_talk(recordings, chosen)
-    met += vowels(list(map(held_vowel, manifest(data / "italian", task="vowel_a"))), chosen)
+    met += vowels(manifest(data / "italian", task="vowel_a"), chosen)
     met.append(syllables(manifest(data / "italian", task="syllables_pa")))
     return all(met)
 

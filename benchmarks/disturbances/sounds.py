@@ -4,6 +4,7 @@ import numpy as np
 import soxr
 
 from laughline.audio import SAMPLE_RATE
+from laughline.features.vowel.track import track_pitch
 from laughline_export.augment import active_rms, add_noise, apply_impulse_response
 from laughline_export.speech.recordings import audio, manifest
 
@@ -13,6 +14,15 @@ FRAME = SAMPLE_RATE // 50
 def under(voice, other, decibels):
     other = np.resize(other, len(voice))
     return voice + other * (active_rms(voice) / active_rms(other) * 10 ** (-decibels / 20))
+
+
+def with_turn(samples, words, at):
+    return np.insert(samples, int(at * len(samples)), words * (active_rms(samples) / active_rms(words)))
+
+
+def octaves(samples):
+    track = track_pitch(samples[: 10 * SAMPLE_RATE])
+    return np.log2(np.median(track.f0_hz[track.voiced]))
 
 
 def hum(length, rng, mains_hz, *, fall=2):
@@ -52,7 +62,12 @@ def disturbances(data):
     music = np.concatenate([audio(row) for row in manifest(data / "laughs", split="test", label="music")[:8]])
     dishes = np.concatenate([audio(row) for row in manifest(data / "home", label="household")[:60]])
     rooms = [audio(row) for row in manifest(data / "rooms", split="test")]
-    helpers = [audio(row) for row in manifest(data / "italian", task="phrases", label="control")[:10]]
+    comedy = np.concatenate([audio(row) for row in manifest(data / "home", label="standup")[::4]])
+    helpers = [
+        audio(row)[2 * SAMPLE_RATE : 10 * SAMPLE_RATE]
+        for row in manifest(data / "italian", task="phrases", label="control")
+    ]
+    helpers_octaves = np.array(list(map(octaves, helpers)))
 
     def playing(sound, decibels):
         return lambda samples, rng: under(samples, np.roll(sound, rng.integers(len(sound))), decibels)
@@ -60,19 +75,23 @@ def disturbances(data):
     def humming(mains_hz, decibels, fall=2):
         return lambda samples, rng: under(samples, hum(len(samples), rng, mains_hz, fall=fall), decibels)
 
-    def across_a_room(samples, rng):
-        return add_noise(apply_impulse_response(samples, rooms[rng.integers(len(rooms))]), rng, snr_db=20)
+    def echo(samples, rng):
+        return apply_impulse_response(samples, rooms[rng.integers(len(rooms))])
 
     def helper(samples, rng, *, at):
-        words = helpers[rng.integers(len(helpers))][2 * SAMPLE_RATE : 10 * SAMPLE_RATE]
-        return np.insert(samples, int(at * len(samples)), words * (active_rms(samples) / active_rms(words)))
+        return with_turn(samples, helpers[rng.integers(10)], at)
+
+    def helper_of_like_pitch(samples, rng):
+        nearest = np.argsort(np.abs(helpers_octaves - octaves(samples)))[:4]
+        return with_turn(samples, helpers[rng.choice(nearest)], rng.random())
 
     def noise_after_zeros(samples, rng):
         return np.pad(add_noise(samples, rng, snr_db=15), (SAMPLE_RATE // 4, 0))
 
     return {
         "as recorded": lambda samples, _: samples,
-        "across a room": across_a_room,
+        "across a room": lambda samples, rng: add_noise(echo(samples, rng), rng, snr_db=20),
+        "across a quiet room": echo,
         "50 Hz hum, 15 dB under": humming(50, 15),
         "60 Hz hum, 20 dB under": humming(60, 20),
         "50 Hz buzz, 20 dB under": humming(50, 20, fall=1),
@@ -80,10 +99,12 @@ def disturbances(data):
         "radio, 12 dB under": playing(radio, 12),
         "radio, 15 dB under": playing(radio, 15),
         "television, 20 dB under": playing(television, 20),
+        "comedy, 12 dB under": playing(comedy, 12),
         "music, 15 dB under": playing(music, 15),
         "dishes, 10 dB under": playing(dishes, 10),
         "a helper first": lambda samples, rng: helper(samples, rng, at=0),
         "a helper halfway": lambda samples, rng: helper(samples, rng, at=0.5),
+        "a helper of like pitch": helper_of_like_pitch,
         "noise after zeros": noise_after_zeros,
         "lost samples": lost_samples,
         "dropouts": dropouts,

@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 
 from laughline.audio.files import read_file
 from laughline.data.errors import InputError
-from laughline.data.problems import ADVICE, Problem
+from laughline.data.problems import ADVICE, WITHHELD_ADVICE, Problem, RoomFault
+from laughline.features.signals import band_pass
 from laughline.screening.screener import Screener
 from laughline.screening.vowel import MAX_TAKE_S, observe
+from laughline_export.augment import active_rms, reverberate
+from tests.support.checks import real_reading
 from tests.support.sounds import noise
 from tests.support.speech import speech
 from tests.support.vowels import RATE, vowel
@@ -53,6 +56,7 @@ def heard(shared, label):
         (lambda: vowel(0.05), "too_short"),
         (lambda: vowel(4, 210)[: 3 * RATE] + 0.15 * speech(3), "background"),
         (lambda: np.delete(vowel(3), np.arange(1000, 46_000, 3100)[:, None] + np.arange(40)), "gap"),
+        (lambda: soxr.resample(vowel(4), 2 * RATE, RATE), "sped_up"),
         (lambda: clipped_at(RATE), "clipping"),
         (lambda: clipped_at(48_000), "clipping"),
         (lambda: clipped_at(RATE) / 5, "clipping"),
@@ -71,16 +75,43 @@ def test_an_unusable_take_gets_its_reason(make, problem):
         lambda: vowel(tremor=8, swell=40),
         lambda: vowel(f0_hz=200, jitter=0, shimmer=0, tremor=0, hnr_db=80),
         lambda: vowel(f0_hz=62),
+        lambda: vowel(f0_hz=380),
     ],
-    ids=["soft", "breathy", "rough", "shaky", "perfectly periodic", "very low"],
+    ids=["soft", "breathy", "rough", "shaky", "perfectly periodic", "very low", "very high"],
 )
 def test_a_disordered_voice_is_not_rejected(make):
-    assert measure_take(make()).problem is None
+    take = measure_take(make())
+    assert (take.problem, take.room_faults) == (None, ())
 
 
 @pytest.mark.parametrize("name", ["77fccf", "b13e2e", "7d1624"])
 def test_a_patients_shaking_or_breaking_vowel_is_not_taken_for_words(shared, name):
-    assert measure_take(read_file(shared / f"data/italian/vowel_a/{name}-1-1.flac")).problem is None
+    take = measure_take(read_file(shared / f"data/italian/vowel_a/{name}-1-1.flac"))
+    assert (take.problem, take.room_faults) == (None, ())
+
+
+def test_a_vowel_that_runs_into_words_is_refused(shared):
+    held = read_file(shared / "data/italian/vowel_a/0d942a-1-1.flac")[RATE : 5 * RATE]
+    words = real_reading(shared)[RATE : 3 * RATE]  # from its first word
+    assert measure_take(held).problem is None
+    assert measure_take(np.append(held, words * active_rms(held) / active_rms(words))).problem == "speech"
+
+
+def test_across_a_room_shimmer_is_withheld_for_echo_and_pitch_holds():
+    take = measure_take(reverberate(vowel(3, tremor=1), np.random.default_rng(0), rt60_s=0.5, direct_db=-6))
+    assert (take.problem, take.room_faults) == (None, ("echo",))
+    assert take.measures["shimmer_local_percent"] is None
+    assert take.measures["f0_hz"] == pytest.approx(120, rel=0.01)
+
+
+def test_thumps_under_a_vowel_withhold_its_shimmer_though_the_room_is_quiet_between_them():
+    voice = vowel(3.1, 200)[: 3 * RATE]
+    thumps = band_pass(noise(3, -14), 60, 400) * (np.arange(len(voice)) % RATE < RATE / 2)
+    take = measure_take(with_pauses(voice + thumps.astype(np.float32) / 2) + noise(4, -75))
+    assert (take.problem, take.room_faults) == (None, ("clatter",))
+    assert take.measures["snr_db"] > 40
+    assert take.measures["shimmer_local_percent"] is None
+    assert take.measures["f0_hz"] == pytest.approx(200, rel=0.01)
 
 
 def test_zeros_before_a_take_do_not_hide_its_noise():
@@ -143,6 +174,7 @@ def test_a_take_past_the_limit_is_refused():
 
 def test_every_problem_has_advice():
     assert set(ADVICE) == {*get_args(Problem), "unfamiliar", "too_quiet", "unvalidated"}
+    assert set(WITHHELD_ADVICE) == set(get_args(RoomFault))
 
 
 def test_the_listener_can_name_measures_and_problems_without_loading_scipy():

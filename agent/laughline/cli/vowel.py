@@ -8,7 +8,7 @@ from laughline.audio.files import stream_file
 from laughline.cli.takes import VisitOutput, model_fields, person_option, score_lines
 from laughline.data.errors import ModelError
 from laughline.data.measures import CLINICAL_MEASURES, PLAIN_MEASURES
-from laughline.data.problems import ADVICE
+from laughline.data.problems import ADVICE, WITHHELD_ADVICE
 from laughline.data.speech import SPEECH_ADVICE
 from laughline.device.checks.from_files import models_by_kind
 from laughline.host.settings import Settings
@@ -75,7 +75,10 @@ def vowel(
     detector = output.visit.installed_detector()
     takes = [observe_file(file, screener, detector=detector) for file in files]
     output.add("vowel", takes, screener, ADVICE)
-    output.tabulate(takes, PLAIN_MEASURES if every_measure else CLINICAL_MEASURES, _WITHHELD)
+    reasons = dict.fromkeys(WITHHELD_ADVICE[fault] for take in takes for fault in take.room_faults)
+    output.tabulate(
+        takes, PLAIN_MEASURES if every_measure else CLINICAL_MEASURES, " ".join(reasons) or _WITHHELD
+    )
     if laughs:
         _add_laughs(output, laughs, given)
     if readings:

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-Problem = Literal["silence", "speech", "laughter", "clipping", "noise", "too_short", "background", "gap"]
+Problem = Literal[
+    "silence", "speech", "laughter", "clipping", "noise", "too_short", "background", "gap", "sped_up"
+]
 
 # For each problem, and for each reason that a take with none gets no score.
 ADVICE = {
@@ -14,6 +16,10 @@ ADVICE = {
     "too_short": "The vowel was too short. Take a deep breath and hold “aah” for about five seconds.",
     "background": "Talk or music was heard under the vowel. Turn any radio off, and ask others to be quiet.",
     "gap": "The recording skips or clicks, which reads as a rough voice. Try again, or use another recorder.",
+    "sped_up": (
+        "The sound was too high for a usual “aah”. Use your usual voice. "
+        "If you did, the file may state a wrong sample rate; export it again."
+    ),
     "unfamiliar": (
         "The sound is unlike the voices that the model learnt from. "
         "Say “aah” in your usual voice, close to the microphone."
@@ -23,6 +29,13 @@ ADVICE = {
         "No vowel model has held on people recorded elsewhere. "
         "A site can train its own with `laughline train vowel`, or test one with `laughline validate`."
     ),
+}
+
+RoomFault = Literal["echo", "clatter"]
+# Why a take with no problem lacks some measures.
+WITHHELD_ADVICE = {
+    "echo": "The room's echo makes a voice seem rougher, so some measures were withheld. Record closer.",
+    "clatter": "Rumble or clatter was heard under the vowel, so some measures were withheld. Wait for quiet.",
 }
 
 # The same for a clinician, who reads of it later.

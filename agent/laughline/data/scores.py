@@ -126,6 +126,7 @@ class Observation(Struct, frozen=True, kw_only=True):
     kind: str  # a key of MEASURED_KINDS
     measures: dict[str, float | None]
     problem: str | None = None  # what makes it unfit for any model to score, or to learn from
+    room_faults: tuple[str, ...] = ()  # for which some of a vowel's measures were withheld
     score: Score = Score()
     subject: str = ""  # a pseudonym, or empty for the room
     start: float = 0  # seconds into the stream

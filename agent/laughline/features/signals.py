@@ -113,3 +113,10 @@ def run_edges(mask: Mask, *, bridge: int = 0) -> NDArray[np.intp]:
     breaks = np.flatnonzero(np.diff(indices) > bridge + 1)
     starts, lasts = np.append(indices[:1], indices[breaks + 1]), np.append(indices[breaks], indices[-1:])
     return np.column_stack([starts, lasts + 1])
+
+
+def best_stretch(gains: NDArray[Any]) -> slice:
+    """Return the stretch whose gains add up to most."""
+    totals = np.append(0, np.cumsum(gains))
+    stop = int((totals - np.minimum.accumulate(totals)).argmax())
+    return slice(int(totals[: stop + 1].argmin()), stop)

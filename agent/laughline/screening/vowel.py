@@ -15,6 +15,7 @@ from laughline.features.vowel.measures import measure
 from laughline.features.vowel.noise import MIN_SCORED_SNR_DB, withheld
 from laughline.features.vowel.phonation import Take, analyse
 from laughline.features.vowel.quality import find_problem
+from laughline.features.vowel.room import SPOILED_MEASURES, room_faults
 from laughline.models.model import Model
 from laughline.screening.screener import Screener
 
@@ -52,13 +53,18 @@ def observe(
     if problem in ("speech", "noise", "too_short") and _holds_laughter(samples, detector):
         problem = "laughter"
     is_lossy = lossy_codec not in (None, *_ROUNDING_CODECS)
-    measures = measure(take.phonation) | dict.fromkeys(withheld(take.snr_db, is_lossy=is_lossy))
+    measures = measure(take.phonation)
+    faults = [] if problem else room_faults(take, measures["shimmer_local_percent"])
+    for fault in faults:
+        measures |= {name: None for name in measures if name.startswith(SPOILED_MEASURES[fault])}
+    measures |= dict.fromkeys(withheld(take.snr_db, is_lossy=is_lossy))
     # A soft voice is still the person's, and another try would not change it. So it is no `problem`.
     unfit = problem or ("too_quiet" if take.snr_db < MIN_SCORED_SNR_DB else None)
     return Observation(
         kind="vowel",
         measures=measures | {"snr_db": take.snr_db if np.isfinite(take.snr_db) else None},
         problem=problem,
+        room_faults=tuple(faults),
         score=screener.score(lambda: _inputs(take, screener.input_names), unfit),
         features={VowelSettings(): _inputs(take, kept_names)} if keep_inputs and not unfit else {},
     )

@@ -37,7 +37,7 @@ def _measure(phonation: Phonation) -> dict[str, float]:
     narrow, semitones = next(bands)[::2], steady_semitones(track)
     return {
         "phonation_s": phonation.seconds,
-        "f0_hz": float(np.median(track.f0_hz[track.voiced])),
+        "f0_hz": phonation.f0_hz,
         "f0_sd_semitones": float(semitones.std()),
         **perturbation(signal, track),
         "hnr_db": phonation.hnr_db,

@@ -23,7 +23,7 @@ _LEVEL_SAMPLES = 320
 _ROOM_FRAMES = 20
 _ECHO_FRAMES = 30
 _ZEROS_REACH_FRAMES = 5
-_WINDOW = np.blackman(1024)  # long enough to show the valleys between a low voice's harmonics
+WINDOW = np.blackman(1024)  # long enough to show the valleys between a low voice's harmonics
 _VALLEY_BINS = 16  # 250 Hz
 _GATED_DB = 80  # no room is this far under a voice
 # Up to each frequency, a voice by itself has a valley this deep, even a hoarse one: noise fills a shallower.
@@ -57,7 +57,7 @@ def snr_db(samples: Samples, signal: Signal, track: PitchTrack, vowel: slice) ->
         heard_db = np.percentile(under_db[is_room], 90)
         if heard_db < _GATED_DB:
             return float(heard_db)
-    return _valley_snr_db(centred_frames(signal, len(_WINDOW))[vowel][::4])
+    return _valley_snr_db(centred_frames(signal, len(WINDOW))[vowel][::4])
 
 
 def _near_zeros(samples: Samples) -> Mask:
@@ -68,7 +68,7 @@ def _near_zeros(samples: Samples) -> Mask:
 
 def _valley_snr_db(frames: Signal) -> float:
     """Return the SNR from the valleys of the vowel's spectrum, which noise fills even in a gated take."""
-    spectrum = windowed_power(frames, _WINDOW, len(_WINDOW)).mean(axis=0)
+    spectrum = windowed_power(frames, WINDOW, len(WINDOW)).mean(axis=0)
     low, high = map(_bin, _BAND_HZ)
     for top_hz, limit_db in _SHALLOWEST_VALLEY_DB.items():
         stretches = sliding_window_view(spectrum[low : _bin(top_hz)], _VALLEY_BINS)[::_VALLEY_BINS]
@@ -80,7 +80,7 @@ def _valley_snr_db(frames: Signal) -> float:
 
 
 def _bin(hz: int) -> int:
-    return hz * len(_WINDOW) // SAMPLE_RATE
+    return hz * len(WINDOW) // SAMPLE_RATE
 
 
 def withheld(snr_db: float, *, is_lossy: bool) -> set[str]:

@@ -7,11 +7,15 @@ from msgspec import Struct
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.features.hum import without_hum
-from laughline.features.signals import FRAME_RATE, HOP_SAMPLES, Mask, Signal, band_pass, runs
+from laughline.features.signals import FRAME_RATE, HOP_SAMPLES, Mask, Signal, band_pass, centred_frames, runs
+from laughline.features.spectra import Spectra, windowed_power
 from laughline.features.vowel.clipping import clipped_frames
 from laughline.features.vowel.harmonicity import harmonicity_db
-from laughline.features.vowel.noise import snr_db
+from laughline.features.vowel.noise import WINDOW, snr_db
 from laughline.features.vowel.track import PitchTrack, track_pitch
+
+SPECTRUM_FRAMES = 2
+BIN_HZ = np.fft.rfftfreq(len(WINDOW), 1 / SAMPLE_RATE)
 
 _RUMBLE_HZ = 50
 _BREAK_FRAMES = 25  # a voice may break for a quarter of a second and still be one phonation
@@ -36,6 +40,16 @@ class Phonation(Struct, frozen=True, dict=True):
     @property
     def seconds(self) -> float:
         return float(self.frames.stop - self.frames.start) / FRAME_RATE
+
+    @property
+    def f0_hz(self) -> float:
+        return float(np.median(self.track.f0_hz[self.track.voiced]))
+
+    @cached_property
+    def spectra(self) -> Spectra:
+        """The power at each of BIN_HZ, in every SPECTRUM_FRAMES-th frame, with the harmonics apart."""
+        frames = centred_frames(self.signal.astype(np.float32), len(WINDOW), SPECTRUM_FRAMES * HOP_SAMPLES)
+        return windowed_power(frames, WINDOW, len(WINDOW))
 
     @cached_property
     def hnr_db(self) -> float:

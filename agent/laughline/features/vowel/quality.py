@@ -7,15 +7,15 @@ import numpy as np
 
 from laughline.audio import SAMPLE_RATE
 from laughline.data.problems import Problem
-from laughline.features.banks import triangles
-from laughline.features.settings import Framing
-from laughline.features.signals import (
-    FRAME_RATE,
-    Signal,
-    decibels,
-    moving_mean,
+from laughline.features.signals import FRAME_RATE, Signal, moving_mean
+from laughline.features.vowel.formants import (
+    MAX_ARTICULATION_DB,
+    articulation_db,
+    is_sped_up,
+    median_change,
+    runs_into_words,
+    shapes_db,
 )
-from laughline.features.spectra import power_spectra
 from laughline.features.vowel.intrusions import has_other_voice, has_splices
 from laughline.features.vowel.phonation import Phonation, Take
 
@@ -27,7 +27,6 @@ _OTHER_SYLLABLES_DB = 10  # voice this near the vowel's level is the same person
 _MIN_HNR_DB = 4  # the hoarsest recording has 8
 _MIN_SNR_DB = 12
 
-_MAX_ARTICULATION_DB = 3.3  # vowels reach 2.4; 98% of speech is over 3.8
 _MAX_MELODY_SEMITONES = 1.6  # vowels reach 1.1
 _ONE_NOTE_SEMITONES, _ONE_NOTE_S = 0.15, 3  # speech has 0.28 or more
 _BROKEN_VOWEL_SEMITONES = 1
@@ -35,8 +34,6 @@ _PULSING_DB = 4.5  # a vowel that breaks reaches 4.2; a deep tremor pulses more,
 _DEEPEST_TREMOR_DB = 9
 _UNBROKEN_SHARE = 0.9
 _MIN_VOICED_SHARE = 0.75  # vowels have 0.91 or more
-_FORMANT_EDGES_HZ = (200, 500, 900, 1400, 2000, 2700, 3500)
-_FORMANT_BANDS = triangles(_FORMANT_EDGES_HZ[:-2], _FORMANT_EDGES_HZ[1:-1], _FORMANT_EDGES_HZ[2:])
 
 
 def find_problem(take: Take) -> Problem | None:
@@ -52,10 +49,13 @@ def find_problem(take: Take) -> Problem | None:
         return "clipping"
     if phonation.hnr_db < _MIN_HNR_DB or take.snr_db < _MIN_SNR_DB:
         return "silence" if loudest_db < _FAINT_VOICE_DB else "noise"
-    if _is_one_of_many(take, phonation) or not _is_held(phonation):
+    shapes = shapes_db(phonation.signal)
+    if _is_one_of_many(take, phonation) or not _is_held(phonation, shapes) or runs_into_words(shapes):
         return "speech"
     if phonation.seconds < MIN_PHONATION_S:
         return "too_short"
+    if is_sped_up(phonation):
+        return "sped_up"
     if has_other_voice(phonation.signal, phonation.track):
         return "background"
     return "gap" if has_splices(phonation.signal) else None
@@ -69,14 +69,14 @@ def _is_one_of_many(take: Take, phonation: Phonation) -> bool:
         return False
     # A vowel that keeps breaking off comes back at its pitch, and with its spectrum.
     is_one_pitch = np.median(np.abs(take.track.semitones[is_voice])) < _BROKEN_VOWEL_SEMITONES
-    is_broken_vowel = is_one_pitch and _articulation_db(take.signal) <= _MAX_ARTICULATION_DB
+    is_broken_vowel = is_one_pitch and articulation_db(shapes_db(take.signal)) <= MAX_ARTICULATION_DB
     return phonation.seconds < MIN_PHONATION_S or not is_broken_vowel
 
 
-def _is_held(phonation: Phonation) -> bool:
+def _is_held(phonation: Phonation, shapes: Signal) -> bool:
     track = phonation.track
     voiced_share = track.voiced.mean()
-    pulsing_db = _median_change(track.level_db[:, None], frames=8)
+    pulsing_db = median_change(track.level_db[:, None], frames=8)
     # Octave slips fold away, and a quarter of a second of smoothing removes tremor.
     melody = moving_mean((track.semitones + 6) % 12 - 6, FRAME_RATE // 4)
     is_unbroken = voiced_share >= _UNBROKEN_SHARE
@@ -89,17 +89,4 @@ def _is_held(phonation: Phonation) -> bool:
     # A tremor of the jaw or the tongue moves the spectrum as words do, but on one unbroken note.
     if is_unbroken and melody_semitones < _ONE_NOTE_SEMITONES and phonation.seconds >= _ONE_NOTE_S:
         return True
-    return _articulation_db(phonation.signal) <= _MAX_ARTICULATION_DB
-
-
-def _articulation_db(signal: Signal) -> float:
-    """Return how much the spectrum's shape changes in half a syllable."""
-    energies = moving_mean(power_spectra(signal.astype(np.float32), Framing()) @ _FORMANT_BANDS, 4)
-    shape_db = decibels(energies + 1e-3 * energies.sum(axis=1, keepdims=True))
-    return _median_change(shape_db - shape_db.mean(axis=1, keepdims=True), frames=12)
-
-
-def _median_change(track: Signal, *, frames: int) -> float:
-    if len(track) <= frames:
-        return 0.0
-    return float(np.median(np.sqrt(np.mean((track[frames:] - track[:-frames]) ** 2, axis=1))))
+    return articulation_db(shapes) <= MAX_ARTICULATION_DB
