@@ -2,19 +2,34 @@
 
 from collections.abc import Iterable
 
-from laughline.audio import Samples
+from laughline.audio import SAMPLE_RATE, Samples
 from laughline.data.scores import Observation
 from laughline.features.speech.meter import SpeechMeter, SpeechResult
 from laughline.screening.inputs import measure_inputs
 from laughline.screening.screener import Screener
+from laughline.screening.turns import TurnFinder
 
 # What a site's model reads unless it chooses: the measures that no room withholds, and no sign of sex.
 INPUT_NAMES = ["log_f0_sd_semitones", "log_pause_mean_s", "pause_percent", "speech_rate_hz"]
+_STEP_SAMPLES = 10 * SAMPLE_RATE
+
+
+class SpeakerMeter(SpeechMeter):
+    """A `SpeechMeter` that also leaves out the turns in which the voice encoder hears someone else."""
+
+    def __init__(self) -> None:
+        self._turns = TurnFinder()
+        super().__init__(self._turns.others)
+
+    def push(self, samples: Samples) -> None:
+        for start in range(0, len(samples), _STEP_SAMPLES):  # in step, since the finder forgets
+            self._turns.push(samples[start : start + _STEP_SAMPLES])
+            super().push(samples[start : start + _STEP_SAMPLES])
 
 
 def observe(chunks: Iterable[Samples], screener: Screener) -> Observation:
     """Measure and score one person's speech, given as chunks of any size."""
-    meter = SpeechMeter()
+    meter = SpeakerMeter()
     for chunk in chunks:
         meter.push(chunk)
     return scored(meter.result(), screener)

@@ -90,7 +90,7 @@ def test_minutes_of_quiet_around_speech_are_neither_speech_nor_pauses():
             "background",
         ),
         (lambda: speech(pause_s=0.2), "no_pauses"),
-        (lambda: speech(pause_s=1) + 0.5 * speech(f0_hz=150, pause_s=0.1, seed=1), "no_pauses"),
+        (lambda: speech(pause_s=1) + 0.5 * speech(f0_hz=150, pause_s=0.1, seed=1), "background"),
         (lambda: np.pad(speech(9), 5 * RATE), "too_short"),
         (lambda: np.concatenate([speech(10, 110, f0_sd=2), speech(10, 200, f0_sd=2)]), "several_voices"),
     ],

@@ -1,70 +1,97 @@
-"""Tells the speaker's own frames from those of a radio behind them, or of someone who takes a turn.
+"""Tells the speaker's own frames from those of talk, music or clatter behind them.
 
-The limits were set by how closely disturbed readings' measures follow the clean ones', without regard to
-diagnosis. `voice_db` is the level of the lowest harmonics, relative to the speaker's usual level.
+No level alone does that: a radio's loud syllables are as loud as the speaker's soft ones. So a small network
+weighs each frame's level, spectrum and pitch against the passage's own, over a second on either side.
+`python -m laughline_export.speech.foreground` trains it.
 """
 
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from laughline.features.signals import Mask, Signal, moving_mean
+from laughline.features.signals import TINY, Mask, Signal, decibels, moving_mean
+from laughline.features.speech.tracks import Tracks
 
-_SPEAKING_DB = -8
-_BEFORE_FRAMES, _AFTER_FRAMES = 10, 20  # the speaker's own consonants and echo lie this near their vowels
-_FEWEST_GAP_FRAMES, _MIN_GAP_SHARE = 50, 0.04
-_CLEAR_PITCH = 0.6  # of the autocorrelation
-_PITCHED_FRAMES = 9
-_HARMLESS_DB = -28
-_MIN_PITCHED_SHARE = 0.35  # of the gaps: a quiet room has up to 0.23, and talk or music over 0.44
+WEIGHTS_FILE = Path(__file__).with_name("foreground.npz")
+STEP_FRAMES = 2  # the network reads and judges this many at once
+DILATIONS = (1, 2, 4, 8, 16, 1)
+_LOWEST_DB, _SOFT_DB, _LOUD_DB, _PEAK_DB = -40, -8, -2, 2
+_GAP_FRAMES = 31
 
-_NUCLEUS_DB, _SYLLABLE_REACH_FRAMES = -5, 8
-OWN_PITCH_DB = -7
-
-_TURN_FRAMES, _TURN_HOP_FRAMES = 250, 10  # voiced ones: a sentence or two
-_MIN_TURN_SEMITONES, _MIN_TURN_IQRS = 3, 1.1  # from the rest; few readers stray so far for so long
-_MIN_TURN_FRAMES = 150
-_FEWEST_FRAMES, _FEWEST_VOICED_FRAMES = 1500, 750  # fewer do not show the speaker's range
-_MAX_TURN_SHARE = 0.45  # with more, either voice could be the speaker's
+_HIGHEST_SEMITONES, _BINS_PER_SEMITONE = 112, 2
 
 
-def background_db(voice_db: Signal, pitch_strength: Signal) -> float | None:
-    """Return the level of talk or music in the speaker's gaps, or None if they hold none."""
-    speaking = np.pad(voice_db > _SPEAKING_DB, (_AFTER_FRAMES, _BEFORE_FRAMES))
-    is_gap = ~sliding_window_view(speaking, _AFTER_FRAMES + _BEFORE_FRAMES + 1).any(axis=1)
-    is_audible_pitch = (pitch_strength > _CLEAR_PITCH) & (voice_db > _HARMLESS_DB)
-    has_few_gaps = is_gap.sum() < max(_FEWEST_GAP_FRAMES, _MIN_GAP_SHARE * len(is_gap))
-    if has_few_gaps or is_audible_pitch[is_gap].mean() < _MIN_PITCHED_SHARE:
-        return None
-    return float(np.percentile(voice_db[is_gap], 75))
+class Foreground(NamedTuple):
+    sounding: Mask  # the frames that would sound if the speaker were alone
+    voiced: Mask  # those whose pitch is the speaker's
+    background_db: float  # against the speaker's level
+    doubt: float  # the mean chance that a pitch that was kept is not the speaker's
 
 
-def is_pitched(pitch_strength: Signal) -> Mask:
-    """Mark the frames around which some voice or instrument has a clear pitch, however faint."""
-    return moving_mean((pitch_strength > _CLEAR_PITCH).astype(float), _PITCHED_FRAMES) > _MIN_PITCHED_SHARE
+def find_foreground(tracks: Tracks) -> Foreground:
+    inputs = cues(tracks)
+    padded = np.pad(inputs, [(0, -len(inputs) % STEP_FRAMES), (0, 0)], "edge")
+    outputs = _network(padded.reshape(-1, STEP_FRAMES * inputs.shape[1]))
+    sounding, voiced, background = outputs.reshape(len(padded), -1)[: len(inputs)].T
+    is_own_pitch = tracks.voiced & (voiced > 0)
+    doubt = np.exp(-np.logaddexp(0, voiced[is_own_pitch])).mean() if is_own_pitch.any() else 1
+    return Foreground(sounding > 0, is_own_pitch, 10 * float(background.mean()), float(doubt))
 
 
-def own_syllables(voice_db: Signal) -> Mask:
-    """Mark the frames around each peak that is too loud to be the background's."""
-    return moving_mean((voice_db > _NUCLEUS_DB).astype(float), 2 * _SYLLABLE_REACH_FRAMES + 1) > 0
+def cues(tracks: Tracks) -> Signal:
+    """Return the network's (frames, cues) inputs. None depends on the gain or on the speaker's own pitch."""
+    is_loud = tracks.frame_db >= min(_LOUD_DB, float(tracks.frame_db.max()))
+    bands_db = decibels(tracks.bands / (tracks.bands[:, is_loud].mean(axis=1, keepdims=True) + TINY))
+    levels_db = np.maximum([tracks.frame_db, tracks.voice_db, *bands_db], _LOWEST_DB)
+    has_pitch = tracks.f0_hz > 0
+    # The loudest frames show the speaker's range of pitch, and the frames far from any loud one the others'.
+    is_gap = moving_mean(is_loud.astype(float), _GAP_FRAMES) == 0
+    densities = [
+        _pitch_density(tracks.semitones, has_pitch & among)
+        for among in (is_loud, tracks.frame_db > _PEAK_DB, tracks.frame_db < _SOFT_DB, is_gap)
+    ]
+    usual_semitones = tracks.semitones[(densities[0] + densities[1]).argmax()]
+    pitch_cues = [
+        np.clip((tracks.semitones - usual_semitones) / 6, -3, 3),
+        np.minimum(np.abs(np.diff(tracks.semitones, prepend=0)), 3),
+        *(np.log(density + 0.003) / 2 + 2 for density in densities),
+    ]
+    rows = [
+        *(levels_db / 10 + 1),
+        *(3 * np.maximum(tracks.strengths[:2], 0) - 1),
+        *np.where(has_pitch, pitch_cues, 0),
+        has_pitch,
+        tracks.sounding,
+    ]
+    return np.array(rows, np.float32).T
 
 
-def other_turn(semitones: Signal, voiced: Mask) -> Mask:
-    """Mark the stretch, if there is one, whose pitch lies well outside the range of the rest."""
-    frames, is_other = np.flatnonzero(voiced), np.zeros(len(voiced), bool)
-    pitches = semitones[frames]
-    if len(pitches) < _FEWEST_VOICED_FRAMES or len(voiced) < _FEWEST_FRAMES:
-        return is_other
-    medians = np.median(sliding_window_view(pitches, _TURN_FRAMES)[::_TURN_HOP_FRAMES], axis=1)
-    usual = np.median(pitches)
-    farthest = medians[np.abs(medians - usual).argmax()]
-    # The turn is the stretch with the most frames nearer to that pitch, less those nearer to the usual one.
-    totals = np.append(0, np.cumsum(np.sign(np.abs(pitches - usual) - np.abs(pitches - farthest))))
-    stop = int((totals - np.minimum.accumulate(totals)).argmax())
-    first = int(totals[: stop + 1].argmin())
-    if _MIN_TURN_FRAMES <= stop - first <= _MAX_TURN_SHARE * len(pitches):
-        low, own, high = np.percentile(np.delete(pitches, np.s_[first:stop]), [25, 50, 75])
-        if abs(np.median(pitches[first:stop]) - own) >= max(
-            _MIN_TURN_SEMITONES, _MIN_TURN_IQRS * (high - low)
-        ):
-            is_other[frames[first] : frames[stop - 1] + 1] = True
-    return is_other
+def _pitch_density(semitones: Signal, among: Mask) -> Signal:
+    """Return how common each frame's pitch is among some frames, as a share in each semitone."""
+    bins = np.rint(semitones * _BINS_PER_SEMITONE).astype(int)
+    counts = np.bincount(bins[among], minlength=_HIGHEST_SEMITONES * _BINS_PER_SEMITONE)
+    density: Signal = moving_mean(counts * _BINS_PER_SEMITONE / max(int(among.sum()), 1), 3)[bins]
+    return density
+
+
+def _network(steps: Signal) -> Signal:
+    """Run residual layers that each read a step, one before, one after, and the passage's mean."""
+    weights = _weights()
+    hidden = steps @ weights["first"]
+    for dilation, (before, now, after, whole), bias in zip(
+        DILATIONS, weights["layers"], weights["biases"], strict=True
+    ):
+        total = hidden @ now + (hidden.mean(axis=0) @ whole + bias)
+        total[dilation:] += hidden[:-dilation] @ before
+        total[:-dilation] += hidden[dilation:] @ after
+        hidden += np.maximum(total, 0)
+    outputs: Signal = hidden @ weights["last"] + weights["last_bias"]
+    return outputs
+
+
+@cache
+def _weights() -> dict[str, Signal]:
+    with np.load(WEIGHTS_FILE) as file:
+        return dict(file)

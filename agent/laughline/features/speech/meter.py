@@ -1,6 +1,7 @@
 """Measures a stream of speech of any length, in constant memory."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.data.speech import SPEECH_MEASURES, SpeechProblem
-from laughline.features.signals import FRAME_RATE, Signal
+from laughline.features.signals import FRAME_RATE, Mask, Signal
 from laughline.features.speech.frames import CEILING_HZ, FLOOR_HZ, ROWS, SpeechFramer
 from laughline.features.speech.passage import BREATHLESS_FRAMES, Passage
 
@@ -17,7 +18,7 @@ _PASSAGE_FRAMES = 30 * FRAME_RATE  # the last takes up to half as many again, so
 _PUSH_SAMPLES = 10 * SAMPLE_RATE
 # A shorter gap is a consonant, or is filled by echo. A longer one is a turn or an interruption.
 _MIN_PAUSE_FRAMES, _MAX_PAUSE_FRAMES = 30, 200
-_SLIP_SEMITONES = 9  # further than this from the median, the voice has creaked or the tracker has slipped
+SLIP_SEMITONES = 9  # further than this from the median, the voice has creaked or the tracker has slipped
 _PITCH_EDGES = np.arange(12 * np.log2(FLOOR_HZ) - 1, 12 * np.log2(CEILING_HZ) + 1, 0.05)
 _PITCH_CENTRES = (_PITCH_EDGES[1:] + _PITCH_EDGES[:-1]) / 2
 
@@ -38,13 +39,19 @@ class SpeechResult(Struct, frozen=True):
     problem: SpeechProblem | None
 
 
+def _nobody_else(start: int, stop: int) -> Mask:
+    return np.zeros(stop - start, bool)
+
+
 class SpeechMeter:
     """Measures speech. Push chunks of any size, then call `result` once.
 
-    It holds under six seconds of audio, and 45 s of levels.
+    It holds under six seconds of audio, and 45 s of levels. Given a start and a stop, counted in frames from
+    the start of the stream, `others` marks those that lie in someone else's turn.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, others: Callable[[int, int], Mask] = _nobody_else) -> None:
+        self._others, self._start = others, 0
         self._framer = SpeechFramer()
         self._frames = np.empty((ROWS, 3 * _PASSAGE_FRAMES // 2))
         self._filled = 0
@@ -88,7 +95,7 @@ class SpeechMeter:
 
     def _add(self, count: int) -> None:
         """Fold the oldest `count` frames into the totals."""
-        passage = Passage(self._frames[:, :count])
+        passage = Passage(self._frames[:, :count], self._others(self._start, self._start + count))
         if (problem := passage.problem) != "silence":
             # Steady noise between two stretches of speech is the room, and does not outvote them.
             self._heard[problem] += 1 if problem == "noise" else int(passage.sounding.sum())
@@ -99,6 +106,7 @@ class SpeechMeter:
             self._falls_db += passage.fall_db * passage.sounding.sum()
             self._pitches += np.histogram(passage.semitones, _PITCH_EDGES)[0]
             self._phrases += np.histogram(_phrase_pitches(passage.nearby_semitones), _PITCH_EDGES)[0]
+        self._start += count
         self._last_stop -= count
         self._frames, self._filled = np.roll(self._frames, -count, axis=1), self._filled - count
 
@@ -120,7 +128,7 @@ class SpeechMeter:
     def _measures(self) -> dict[str, float | None]:
         frames, sounding = self._speech_frames, self._heard[None]
         median = _PITCH_CENTRES[np.searchsorted(self._pitches.cumsum(), self._pitches.sum() / 2)]
-        in_register = np.where(np.abs(_PITCH_CENTRES - median) < _SLIP_SEMITONES, self._pitches, 0)
+        in_register = np.where(np.abs(_PITCH_CENTRES - median) < SLIP_SEMITONES, self._pitches, 0)
         values = {
             "speech_s": frames / FRAME_RATE,
             "f0_hz": 2 ** (median / 12),
@@ -142,7 +150,7 @@ def _phrase_pitches(semitones: Signal) -> Signal:
     """Return the median pitch of each phrase that keeps to one register, as a creaking one does not."""
     phrases = semitones[: len(semitones) // _PHRASE_FRAMES * _PHRASE_FRAMES].reshape(-1, _PHRASE_FRAMES)
     low, median, high = np.sort(phrases)[:, np.array([1, 5, 9]) * _PHRASE_FRAMES // 10].T
-    pitches: Signal = median[high - low < _SLIP_SEMITONES]
+    pitches: Signal = median[high - low < SLIP_SEMITONES]
     return pitches
 
 

@@ -10,24 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laughline.data.speech import SpeechProblem
-from laughline.features.pitch import best_path
-from laughline.features.signals import FRAME_RATE, TINY, Signal, decibels, moving_mean, run_edges
-from laughline.features.speech.foreground import (
-    OWN_PITCH_DB,
-    background_db,
-    is_pitched,
-    other_turn,
-    own_syllables,
-)
-from laughline.features.speech.frames import CANDIDATES
+from laughline.features.signals import FRAME_RATE, Mask, Signal, decibels, moving_mean, run_edges
+from laughline.features.speech.foreground import find_foreground
+from laughline.features.speech.tracks import FLOOR_PERCENTILE, SMOOTHING_FRAMES, Tracks
+from laughline.features.speech.turns import other_turn
 
-_ACTIVE_RANGE_DB = 15  # the speech level is the mean power within this of itself, as in ITU-T P.56
-_SMOOTHING_FRAMES = 5
-_FLOOR_PERCENTILE = 5
-_UNVOICED_BELOW_DB = 20
-# What is softer is lost in a room's echo, so it is left out in every room.
-_SOUNDING_RANGE_DB = 11
-_PITCH_RANGE_DB = 12
 _SHORTEST_SOUND_FRAMES = 4
 _LOUDNESS_FRAMES = 50  # over a word, since echo fills the dips between syllables
 _SYLLABLE_FRAMES = (7, 21)  # two moving means that pass about 3 to 8 syllables a second
@@ -51,65 +38,61 @@ _MIN_PULSING_DB = 2.2  # in 100 ms: a held vowel reaches 1.9, and speech in a ti
 # Speech glides or pulses strongly, and music does little of either. A monotone still pulses.
 _GLIDE_WORTH_DB, _MIN_MOVEMENT_DB = 6, 4.9
 
-_DIGITAL_SILENCE_DB = -130
-_EDGE_FRAMES = 7  # these reach into the silence
-_MAX_BACKGROUND_DB = -12  # louder talk or music reaches the level of the speaker's own syllables
+_HARMLESS_BACKGROUND_DB = -22  # a fainter one moves no measure
+_SILENT_DB, _MIN_SILENT_SHARE = -40, 0.12  # with talk or music behind the speaker, less is so quiet
+_CLEAR_PITCH, _MIN_PITCHED_SHARE = 0.6, 0.35  # in the pauses: noise has up to 0.23, and music over 0.44
+_MAX_DOUBT = 0.22  # talk 6 dB under the speaker mostly leaves less, and talk 2 dB under more
 _FEWEST_JUDGED_FRAMES = 300  # sounding ones: fewer say too little of rhythm and variety
 _SPED_UP_SEMITONES = 12 * np.log2(210)
 _RHYTHM_BAND_HZ, _MAX_RHYTHM_HZ = (2, 20), 5.6  # the level's mean rate of change: high voices reach 5.4
 _MAX_REPEATED_IQR_SEMITONES = 2.6
 _MIN_SYLLABLE_VARIETY_DB = 3  # readers have over 5 close by, and over 3.1 across a room
 _PAUSE_DB, _CLEAR_PAUSE_DB = -20, -32
-_FILLED_PAUSE_DB, _FILLED_PAUSE_FRAMES = -10, 100  # a radio may fill a pause, but less loudly
+_FILLED_PAUSE_DB, _FILLED_PAUSE_FRAMES = -10, 100  # a radio may fill a pause, but mostly less loudly
 BREATHLESS_FRAMES = 15 * FRAME_RATE  # nobody speaks for so long on one breath
 _SHORTEST_PAUSE_FRAMES, _MIN_PAUSE_SHARE = 30, 0.07  # older readers have 0.11 or more
 _BREATH_FRAMES = 40  # every reader's longest pause is over 0.7 s
 
 
 class Passage:
-    def __init__(self, frames: Signal) -> None:
-        """Analyse what a `SpeechFramer` gave."""
-        candidates_hz, strength, pitch_power, self._bands = np.split(
-            frames, [CANDIDATES, 2 * CANDIDATES, 2 * CANDIDATES + 1]
-        )
-        pitch_band = moving_mean(pitch_power[0], _SMOOTHING_FRAMES)
-        self._pitch_band_db = decibels(pitch_band)
-        self._power = self._bands.sum(axis=0)
-        smooth = moving_mean(self._power, _SMOOTHING_FRAMES)
-        self._recorded = _without_padding(decibels(self._power))
-        floor = np.percentile(smooth[self._recorded], _FLOOR_PERCENTILE)
-        above_floor = np.maximum(smooth - floor, TINY)
-        speech = _active_power(above_floor)
-        self._level_db = decibels(smooth)
-        self._is_drowned = speech < floor * 10 ** (_MIN_SNR_DB / 10)
-        self.sounding = above_floor > speech * 10 ** (-_SOUNDING_RANGE_DB / 10)
-        frame_db = decibels(self._power / speech)
-        f0_hz = best_path(candidates_hz, np.where(frame_db > -_UNVOICED_BELOW_DB, strength, -np.inf))
-        self._voiced = (f0_hz > 0) & (frame_db > -_PITCH_RANGE_DB)
-        self._semitones = 12 * np.log2(np.maximum(f0_hz, 1))
-        self._voice_db = self._pitch_band_db - decibels(np.asarray(_active_power(pitch_band + TINY)))
-        self._background_db = background_db(self._voice_db, strength[0])
-        self._is_pitched = is_pitched(strength[0])
-        self.problem = self._find_problem()
+    def __init__(self, frames: Signal, others: Mask) -> None:
+        """Analyse what a `SpeechFramer` gave. `others` marks the frames known to be someone else's turn."""
+        self._tracks = tracks = Tracks(frames)
+        self.sounding, self._voiced = tracks.sounding, tracks.voiced
+        self._has_loud_background = False
+        self.problem = self._find_other_sound() or self._keep_foreground() or self._find_flaw()
         self.nearby_semitones = self.semitones  # with those of anyone who takes a turn
         if self.problem is None:
-            self._keep_foreground()
+            self.problem = self._keep(~others) or self._keep(~other_turn(tracks.semitones, self._voiced))
 
-    def _keep_foreground(self) -> None:
-        if self._background_db is not None:
-            self.sounding &= own_syllables(self._voice_db)
-            self._voiced &= own_syllables(self._voice_db) & (self._voice_db > OWN_PITCH_DB)
-            self.nearby_semitones = self.semitones
-        is_own = ~other_turn(self._semitones, self._voiced)
-        self.sounding &= is_own
-        self._voiced &= is_own
-        if not (self._voiced.any() and len(self._changes_db)):
-            self.problem = "background"
+    def _keep_foreground(self) -> SpeechProblem | None:
+        if self._has_silent_pauses:
+            return None
+        foreground = find_foreground(self._tracks)
+        if foreground.background_db < _HARMLESS_BACKGROUND_DB:
+            return None
+        self.sounding, self._voiced = foreground.sounding, foreground.voiced
+        self._has_loud_background = foreground.background_db > _FILLED_PAUSE_DB
+        return "background" if foreground.doubt > _MAX_DOUBT or self._is_empty else None
+
+    def _keep(self, is_own: Mask) -> SpeechProblem | None:
+        self.sounding, self._voiced = self.sounding & is_own, self._voiced & is_own
+        return "silence" if self._is_empty else None
+
+    @property
+    def _has_silent_pauses(self) -> bool:
+        first, last = np.flatnonzero(self.sounding)[[0, -1]]
+        levels_db = self._tracks.level_db[first : last + 1] - decibels(np.asarray(self._tracks.speech))
+        return bool(np.mean(levels_db < _SILENT_DB) > _MIN_SILENT_SHARE)
+
+    @property
+    def _is_empty(self) -> bool:
+        return not (self._voiced.any() and len(self._changes_db))
 
     @property
     def semitones(self) -> Signal:
         """The pitch of each voiced frame, above 1 Hz."""
-        return self._semitones[self._voiced]
+        return self._tracks.semitones[self._voiced]
 
     @property
     def sounds(self) -> NDArray[np.intp]:
@@ -121,7 +104,7 @@ class Passage:
     def syllables(self) -> Signal:
         """The frame of each syllable: a swell of the compressed band powers that holds sound."""
         fine, coarse = _SYLLABLE_FRAMES
-        envelope = moving_mean(moving_mean((self._bands[:-1] ** 0.3).sum(axis=0), fine), fine)
+        envelope = moving_mean(moving_mean((self._tracks.bands[:-1] ** 0.3).sum(axis=0), fine), fine)
         swells = run_edges(envelope > moving_mean(envelope, coarse))
         sounded = np.append(0, np.cumsum(self.sounding))[swells]
         middles: Signal = swells[sounded[:, 1] > sounded[:, 0]].mean(axis=1)
@@ -130,14 +113,16 @@ class Passage:
     @property
     def loudness_db(self) -> Signal:
         """The level of the speech around each sounding frame, with pauses left out."""
-        power = moving_mean(np.where(self.sounding, self._power, 0), _LOUDNESS_FRAMES)[self.sounding]
+        power = moving_mean(np.where(self.sounding, self._tracks.power, 0), _LOUDNESS_FRAMES)[self.sounding]
         return decibels(power / moving_mean(self.sounding.astype(float), _LOUDNESS_FRAMES)[self.sounding])
 
     @property
     def _changes_db(self) -> Signal:
         """How the level changes in the 100 ms after each sounding frame."""
         step = _CHANGE_FRAMES
-        changes: Signal = (self._level_db[step:] - self._level_db[:-step])[self.sounding[:-step]]
+        changes: Signal = (self._tracks.level_db[step:] - self._tracks.level_db[:-step])[
+            self.sounding[:-step]
+        ]
         return changes
 
     @property
@@ -161,11 +146,19 @@ class Passage:
         )
 
     @property
+    def _is_long(self) -> bool:
+        return bool(self.sounding.sum() >= _FEWEST_JUDGED_FRAMES)
+
+    @property
+    def _is_drowned(self) -> bool:
+        return bool(self._tracks.speech < self._tracks.floor * 10 ** (_MIN_SNR_DB / 10))
+
+    @property
     def _has_rumble(self) -> bool:
         """Whether noise is close to the lowest harmonics, beneath the band of the other levels."""
-        level_db = self._pitch_band_db
+        level_db = self._tracks.voice_db
         snr_db = np.median(level_db[self.sounding]) - np.percentile(
-            level_db[self._recorded], _FLOOR_PERCENTILE
+            level_db[self._tracks.recorded], FLOOR_PERCENTILE
         )
         return bool(snr_db < _MIN_PITCH_SNR_DB)
 
@@ -174,7 +167,7 @@ class Passage:
         """Whether it is both higher and quicker than a voice, as a file with the wrong sample rate is."""
         if np.median(self.semitones) < _SPED_UP_SEMITONES:
             return False
-        envelope = (self._bands**0.3).sum(axis=0)
+        envelope = (self._tracks.bands**0.3).sum(axis=0)
         hz = np.fft.rfftfreq(len(envelope), 1 / FRAME_RATE)
         in_band = (hz > _RHYTHM_BAND_HZ[0]) & (hz < _RHYTHM_BAND_HZ[1])
         power = np.abs(np.fft.rfft(envelope)[in_band]) ** 2
@@ -185,47 +178,50 @@ class Passage:
         """Whether every syllable has much the same pitch and spectrum, as in "pa-pa-pa"."""
         if self._pitch_iqr > _MAX_REPEATED_IQR_SEMITONES or not len(middles := self.syllables.astype(int)):
             return False
-        spectra_db = decibels(moving_mean(self._bands.T, _SMOOTHING_FRAMES)[middles])
+        spectra_db = decibels(moving_mean(self._tracks.bands.T, SMOOTHING_FRAMES)[middles])
         shapes_db = spectra_db - spectra_db.mean(axis=1, keepdims=True)
         return bool(shapes_db.std(axis=0).mean() < _MIN_SYLLABLE_VARIETY_DB)
 
     @property
     def _is_unbroken(self) -> bool:
-        """Whether some voice nearly always sounds, as when a radio is almost as loud as the speaker."""
-        first, last = np.flatnonzero(self.sounding)[[0, -1]]
-        is_quiet = (self._voice_db < _PAUSE_DB) | ((self._voice_db < _FILLED_PAUSE_DB) & ~self._is_pitched)
-        lengths = np.diff(run_edges(is_quiet[first:last]))
-        paused = lengths[lengths >= _SHORTEST_PAUSE_FRAMES].sum()
-        return bool(last - first >= BREATHLESS_FRAMES and paused < _MIN_PAUSE_SHARE * (last - first))
+        """Whether the speaker seems hardly to pause, as when a radio's talk passes for theirs."""
+        sounded = np.flatnonzero(self.sounding)
+        gaps, frames = np.diff(sounded) - 1, np.ptp(sounded)
+        paused = gaps[gaps >= _SHORTEST_PAUSE_FRAMES].sum()
+        return bool(frames >= BREATHLESS_FRAMES and paused < _MIN_PAUSE_SHARE * frames)
 
     @property
     def has_cut_pauses(self) -> bool:
         """Whether the room is quiet enough to show a pause for breath, and there is none."""
-        voice_db = self._voice_db[self._recorded]
-        if np.diff(run_edges(voice_db < _FILLED_PAUSE_DB)).max(initial=0) >= _FILLED_PAUSE_FRAMES:
+        voice_db = self._tracks.voice_db[self._tracks.recorded]
+        is_filled = ~self.sounding if self._has_loud_background else voice_db < _FILLED_PAUSE_DB
+        if np.diff(run_edges(is_filled)).max(initial=0) >= _FILLED_PAUSE_FRAMES:
             return False
-        is_clear = voice_db.min() < _CLEAR_PAUSE_DB
         quiet_frames = np.diff(run_edges(voice_db < _PAUSE_DB)).max(initial=0)
-        return bool(is_clear and quiet_frames < _BREATH_FRAMES)
+        return bool(voice_db.min() < _CLEAR_PAUSE_DB and quiet_frames < _BREATH_FRAMES)
 
     @cached_property
     def _pitch_moves(self) -> Signal:
         """How many semitones the pitch moves in 50 ms, wherever both ends are voiced."""
         step = _GLIDE_FRAMES
         is_voiced = self._voiced[step:] & self._voiced[:-step]
-        moves: Signal = np.abs(self._semitones[step:] - self._semitones[:-step])[is_voiced]
+        moves: Signal = np.abs(self._tracks.semitones[step:] - self._tracks.semitones[:-step])[is_voiced]
         return moves
 
     @property
     def _has_voice(self) -> bool:
-        if self._level_db.max() < _INAUDIBLE_DB or not len(self._pitch_moves) or not len(self._changes_db):
+        if (
+            self._tracks.level_db.max() < _INAUDIBLE_DB
+            or not len(self._pitch_moves)
+            or not len(self._changes_db)
+        ):
             return False
         return bool(self._voiced[self.sounding].mean() >= _MIN_VOICED_SHARE)
 
-    def _find_problem(self) -> SpeechProblem | None:
-        """Return what the passage is, if it is not clear speech."""
+    def _find_other_sound(self) -> SpeechProblem | None:
+        """Return what the passage is, if it is not speech that stands above the room."""
         if not self._has_voice:
-            return "silence" if self._level_db.max() < _QUIET_ROOM_DB else "noise"
+            return "silence" if self._tracks.level_db.max() < _QUIET_ROOM_DB else "noise"
         if self._is_drowned and self._voiced.mean() < _PITCHED_THROUGHOUT_SHARE:
             return "noise"
         leaps = np.mean(self._pitch_moves > _MAX_GLIDE_SEMITONES)
@@ -237,34 +233,20 @@ class Passage:
             return "vowel"
         if is_still or leaps > _MAX_LEAP_SHARE:
             return "music"
-        is_long = self.sounding.sum() >= _FEWEST_JUDGED_FRAMES
-        if is_long and self._is_sped_up:
+        if self._is_long and self._is_sped_up:
             return "sped_up"
         if np.median(self.semitones) > _HIGHEST_SPEECH_SEMITONES:
             return "music"
-        if self._background_db is not None and self._background_db > _MAX_BACKGROUND_DB:
-            return "background"
         if self._is_drowned or self._has_rumble:
-            return "noise"
-        if is_long and self._is_one_syllable:
+            pitched = self._tracks.strengths[0, ~self.sounding] > _CLEAR_PITCH
+            return "background" if pitched.sum() > _MIN_PITCHED_SHARE * len(pitched) else "noise"
+        return None
+
+    def _find_flaw(self) -> SpeechProblem | None:
+        """Return why the speaker's own frames cannot be measured, if they cannot."""
+        if self._is_long and self._is_one_syllable:
             return "syllables"
-        return "no_pauses" if self._background_db is None and self._is_unbroken else None
-
-
-def _without_padding(level_db: Signal) -> slice:
-    """Return the frames between any digital silence at either end, which tells nothing of the room."""
-    heard = np.flatnonzero(level_db > _DIGITAL_SILENCE_DB)
-    if len(heard) <= 2 * _EDGE_FRAMES or len(heard) == len(level_db):
-        return slice(None)
-    return slice(heard[_EDGE_FRAMES], heard[-_EDGE_FRAMES])
-
-
-def _active_power(power: Signal) -> np.floating:
-    """Return the mean power of the frames that lie near that mean, found by stepping down from the peak."""
-    active: np.floating = np.percentile(power, 99)
-    for _ in range(4):
-        active = power[power >= active * 10 ** (-_ACTIVE_RANGE_DB / 10)].mean()
-    return active
+        return "no_pauses" if self._is_unbroken else None
 
 
 def _mostly_over(edges: NDArray[np.intp], frames: int) -> bool:

@@ -4,8 +4,7 @@ from typing import Generic, TypeVar
 
 from laughline.data.scores import Observation
 from laughline.device.checks.task import Context, GuidedTask, check_screener
-from laughline.features.speech.meter import SpeechMeter
-from laughline.screening.speech import scored
+from laughline.screening.speech import SpeakerMeter, scored
 
 _MIN_OWN_S = 3  # above the room's peaks at the start, so that a radio is not taken for the person
 _MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
@@ -13,7 +12,7 @@ _MAX_GAPS = 2  # a splice or two hardly moves the means of half a minute
 
 class SpokenAttempt:
     def __init__(self) -> None:
-        self.meter, self.gaps = SpeechMeter(), 0
+        self.meter, self.gaps = SpeakerMeter(), 0
         self.seconds = self.own_s = 0.0
 
     def problem(self, speech: Observation) -> str | None:
