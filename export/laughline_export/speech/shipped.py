@@ -1,9 +1,10 @@
-"""Builds the shipped speech model, and measures the figures in its card.
+"""Tests the shipped speech model as the agent runs it, and writes the figures in its card.
 
     python -m laughline_export.speech.shipped ../shared/data models/laughline_models/speech
 
 Nothing is fitted to patients. The inputs, directions and weights are fixed here, from the literature.
-Healthy English readers give each input's scale, and healthy Italian readers the cut-off.
+Healthy English readers give each input's scale, and healthy Italian readers the cut-off. `--refit` sets
+both again. That makes a new model, whose scores are not pooled with the stored ones.
 """
 
 from collections.abc import Iterable
@@ -19,6 +20,7 @@ from laughline.audio import Samples
 from laughline.data.scores import SHIPPED_SPEECH_MODEL, SHIPPED_SPEECH_SCOPE
 from laughline.data.sounds import SPEECH
 from laughline.models.card import MODEL_FILE, Card, Graph, Training, Validation
+from laughline.models.model import Model
 from laughline.screening.inputs import FrontEnd, measure_inputs
 from laughline.screening.screener import Screener
 from laughline.screening.speech import observe
@@ -51,46 +53,55 @@ _TRAINING = Training(
 )
 
 
-def build(data: Path, out: Path) -> Card:
+def refit(data: Path, out: Path) -> None:
     healthy = _inputs(map(audio, manifest(data / "laughs", split="train", dataset="librispeech")))
     weights = np.array(list(WEIGHTS.values())) / np.nanstd(healthy, axis=0)
-    tasks = {task: manifest(data / "italian", task=task) for task in ("reading", "phrases")}
-    log_odds = {
-        (task, condition): _inputs(heard()) @ weights
-        for task, rows in tasks.items()
-        for condition, heard in conditions(data, rows).items()
-        if condition in _CONDITIONS
-    }
-    is_control = [row["label"] == "control" for row in tasks["reading"]]
-    cutoff = np.nanquantile(log_odds["reading", "as_recorded"][is_control], _CONTROLS_CLEARED)
-    tests = {key: _figures(tasks[key[0]], values - cutoff) for key, values in log_odds.items()}
-
-    evaluation = tests["reading", "as_recorded"] | {
-        "conditions": {
-            f"{task}, {condition}": {key: figures[key] for key in ("auc", "auc_interval", "people")}
-            for (task, condition), figures in tests.items()
-        },
-        "healthy_flagged": _healthy_flagged(data, weights, cutoff),
-        "summary": _summary(tests["reading", "as_recorded"], tests["reading", "rooms"]),
-    }
+    controls = _inputs(map(audio, manifest(data / "italian", task="reading", label="control")))
+    cutoff = np.nanquantile(controls @ weights, _CONTROLS_CLEARED)
     classifier = LogisticRegression()
     classifier.coef_, classifier.intercept_, classifier.classes_ = weights[None], -cutoff[None], np.arange(2)
     graph = to_onnx(classifier, healthy[np.isfinite(healthy).all(axis=1)])
-    card = _card(evaluation, describe(graph, np.nanmean(healthy, axis=0)))
-    return write_model(out, card, {MODEL_FILE: graph}).card
+    write_model(out, _card(describe(graph, np.nanmean(healthy, axis=0))), {MODEL_FILE: graph})
 
 
-def _healthy_flagged(data: Path, weights: Floats, cutoff: float) -> dict[str, dict[str, float]]:
+def validate(data: Path, folder: Path) -> Card:
+    model = Model(folder, "speech")
+    screener, tests = Screener(model, named=True), {}
+    for task in ("reading", "phrases"):
+        rows = manifest(data / "italian", task=task)
+        heard = conditions(data, rows)
+        tests |= {f"{task}, {name}": _figures(rows, _scores(heard[name](), screener)) for name in _CONDITIONS}
+    evaluation = tests["reading, as_recorded"] | {
+        "conditions": {
+            name: {key: figures[key] for key in ("auc", "auc_interval", "people")}
+            for name, figures in tests.items()
+        },
+        "healthy_flagged": _healthy_flagged(data, screener),
+        "summary": _summary(tests["reading, as_recorded"], tests["reading, rooms"]),
+    }
+    card = msgspec.structs.replace(
+        model.card,
+        validations=[
+            Validation(
+                where="elsewhere", data="Italian patients and controls, reading.", evaluation=evaluation
+            )
+        ],
+        evaluation={key: evaluation[key] for key in ("auc", "auc_interval", "people", "summary")},
+    )
+    return write_model(folder, card, {}).card
+
+
+def _healthy_flagged(data: Path, screener: Screener) -> dict[str, dict[str, float]]:
     """Return the share of other healthy speech that the Italian readers' cut-off would flag."""
     flagged = {}
     for name, (folder, dataset) in _OTHER_SPEECH.items():
-        values = _inputs(map(audio, manifest(data / folder, split="test", dataset=dataset))) @ weights
-        values = values[np.isfinite(values)]
-        flagged[name] = {"recordings": len(values), "share": round(float(np.mean(values >= cutoff)), 3)}
+        scores = _scores(map(audio, manifest(data / folder, split="test", dataset=dataset)), screener)
+        scores = scores[np.isfinite(scores)]
+        flagged[name] = {"recordings": len(scores), "share": round(float(np.mean(scores >= _THRESHOLD)), 3)}
     return flagged
 
 
-def _card(evaluation: dict[str, Any], graph: Graph) -> Card:
+def _card(graph: Graph) -> Card:
     return Card(
         kind="speech",
         name=SHIPPED_SPEECH_MODEL,
@@ -101,12 +112,7 @@ def _card(evaluation: dict[str, Any], graph: Graph) -> Card:
         scope=SHIPPED_SPEECH_SCOPE,
         training=_TRAINING,
         trained_by="project",
-        validations=[
-            Validation(
-                where="elsewhere", data="Italian patients and controls, reading.", evaluation=evaluation
-            )
-        ],
-        evaluation={key: evaluation[key] for key in ("auc", "auc_interval", "people", "summary")},
+        evaluation={},
         caveats=[
             "Tested on one small corpus, whose two groups were recorded differently, and not against other "
             "causes of flat or halting speech. The score is not a person's risk.",
@@ -122,14 +128,18 @@ def _inputs(recordings: Iterable[Samples]) -> Floats:
     return np.array([unfit if each.problem else measure_inputs(each.measures, [*WEIGHTS]) for each in heard])
 
 
-def _figures(rows: list[Row], log_odds: Floats) -> dict[str, Any]:
+def _scores(recordings: Iterable[Samples], screener: Screener) -> Floats:
+    return np.array([observe([samples], screener).score.value for samples in recordings], float)
+
+
+def _figures(rows: list[Row], recording_scores: Floats) -> dict[str, Any]:
     """Return the figures per person, each with the mean score of their recordings."""
-    known = np.isfinite(log_odds)
+    known = np.isfinite(recording_scores)
     subjects, first, person = np.unique(
         np.array([row["subject"] for row in rows])[known], return_index=True, return_inverse=True
     )
     labels = np.array([row["label"] == "pd" for row in rows], int)[known][first]
-    scores = np.bincount(person, 1 / (1 + np.exp(-log_odds[known]))) / np.bincount(person)
+    scores = np.bincount(person, recording_scores[known]) / np.bincount(person)
     figures = with_intervals(labels, scores, subjects, _THRESHOLD)
     kept = [f"{name}{end}" for name in ("auc", "sensitivity", "specificity") for end in ("", "_interval")]
     counts = {"people": len(subjects), "patients": int(labels.sum())}
@@ -149,8 +159,11 @@ def _summary(close: dict[str, Any], rooms: dict[str, Any]) -> str:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-def main(data: Path, out: Path) -> None:
-    click.echo(build(data, out).evaluation["summary"])
+@click.option("--refit", "is_refitted", is_flag=True, help="Set the scales and the cut-off again.")
+def main(data: Path, out: Path, is_refitted: bool) -> None:
+    if is_refitted:
+        refit(data, out)
+    click.echo(validate(data, out).evaluation["summary"])
 
 
 if __name__ == "__main__":
