@@ -16,6 +16,7 @@ from laughline.models.model import Model
 from laughline.models.registry import SHIPPED
 
 _BLOCK_FRAMES, _HELD_BLOCKS = 100, 30
+_BATCH_BLOCKS = 10  # the encoder is much quicker while its weights stay in the cache
 _SPEECH_RANGE_DB, _REACH_FRAMES = 16, 9  # speech lies this near the usual peaks, in level and in time
 _WINDOW_FRAMES = 100  # of speech, without its pauses
 _HELD_WINDOWS = 60  # a passage, what follows it in the meter, and most of the passage before
@@ -35,13 +36,16 @@ class _Window(NamedTuple):
 
 
 class TurnFinder:
-    """Holds the embeddings of the latest speech, and under a second of audio."""
+    """Holds the embeddings of the latest speech, ten seconds of mel energies, and a second of audio."""
 
     def __init__(self) -> None:
         self._pending: Samples = np.empty(0, np.float32)
         self._start = 0
         self._peaks_db: deque[float] = deque(maxlen=_HELD_BLOCKS)
-        self._frames, self._mel = np.empty(0, int), np.empty((0, MEL_BANDS), np.float32)  # in no window yet
+        self._frames, self._mel = (
+            [np.empty(0, int)],
+            [np.empty((0, MEL_BANDS), np.float32)],
+        )  # in no window yet
         self._windows: deque[_Window] = deque(maxlen=_HELD_WINDOWS)
 
     def push(self, samples: Samples) -> None:
@@ -57,6 +61,7 @@ class TurnFinder:
 
     def others(self, start: int, stop: int) -> Mask:
         """Mark which of the stream's frames from `start` to `stop` lie in someone else's turn."""
+        self._embed()
         frames, is_other = np.arange(start, stop), np.zeros(stop - start, bool)
         # Fainter windows are the room, heard while nobody spoke. They must not outvote the speaker.
         faintest_db = _usual([each.level_db for each in self._windows]) - _FAINT_WINDOW_DB
@@ -73,13 +78,19 @@ class TurnFinder:
         self._peaks_db.append(np.sort(levels_db)[-_REACH_FRAMES])  # a click is shorter
         is_loud = levels_db > _usual(self._peaks_db) - _SPEECH_RANGE_DB
         speech = np.flatnonzero(np.convolve(is_loud, np.ones(_REACH_FRAMES), "same"))
-        self._frames = np.append(self._frames, self._start + speech)
-        self._mel = np.vstack([self._mel, band_energies(spectra[speech], MEL_BANK)])
-        if len(self._frames) >= _WINDOW_FRAMES:
-            frames, self._frames = np.split(self._frames, [_WINDOW_FRAMES])
-            mel, self._mel = np.split(self._mel, [_WINDOW_FRAMES])
-            level_db = float(np.median(decibels(mel.sum(axis=1))))
-            self._windows.append(_Window(frames[0], frames[-1] + 1, level_db, _encoder().embed(mel)))
+        self._frames.append(self._start + speech)
+        self._mel.append(band_energies(spectra[speech], MEL_BANK))
+        if len(self._frames) >= _BATCH_BLOCKS:
+            self._embed()
+
+    def _embed(self) -> None:
+        frames, mel = np.concatenate(self._frames), np.concatenate(self._mel)
+        whole = len(frames) // _WINDOW_FRAMES * _WINDOW_FRAMES
+        for first in range(0, whole, _WINDOW_FRAMES):
+            window, stop = mel[first : first + _WINDOW_FRAMES], frames[first + _WINDOW_FRAMES - 1] + 1
+            level_db = float(np.median(decibels(window.sum(axis=1))))
+            self._windows.append(_Window(frames[first], stop, level_db, _encoder().embed(window)))
+        self._frames, self._mel = [frames[whole:].copy()], [mel[whole:].copy()]
 
 
 def _usual(levels_db: Sequence[float]) -> float:

@@ -66,7 +66,8 @@ def refit(data: Path, out: Path) -> None:
 
 def validate(data: Path, folder: Path) -> Card:
     model = Model(folder, "speech")
-    screener, tests = Screener(model, named=True), {}
+    screener = Screener(model, named=True)
+    tests: dict[str, dict[str, Any]] = {}
     for task in ("reading", "phrases"):
         rows = manifest(data / "italian", task=task)
         heard = conditions(data, rows)

@@ -9,6 +9,7 @@ from laughline.data.problems import RoomFault
 from laughline.features.signals import TINY, band_pass, decibels, moving_mean
 from laughline.features.vowel.formants import median_change
 from laughline.features.vowel.harmonicity import excitation
+from laughline.features.vowel.noise import withheld
 from laughline.features.vowel.phonation import BIN_HZ, SPECTRUM_FRAMES, Phonation, Take
 from laughline.features.vowel.track import PitchTrack
 
@@ -38,9 +39,10 @@ def room_faults(take: Take, shimmer_percent: float | None) -> list[RoomFault]:
     """Return what spoils a take that has no problem."""
     if take.phonation is None or shimmer_percent is None:
         return []
+    is_noisy = "shimmer_local_percent" in withheld(take.snr_db, is_lossy=False)  # between any clatter too
     found: dict[RoomFault, bool] = {
         "echo": _has_echo(take.phonation),
-        "clatter": _has_clatter(take.phonation, take.track, shimmer_percent),
+        "clatter": not is_noisy and _has_clatter(take.phonation, take.track, shimmer_percent),
     }
     return [fault for fault, is_found in found.items() if is_found]
 
@@ -90,7 +92,7 @@ def _under_pitch_db(phonation: Phonation) -> float:
     f0_hz = phonation.track.f0_hz[::SPECTRUM_FRAMES]
     spectra, top_hz = phonation.spectra[f0_hz > 0], np.minimum(f0_hz[f0_hz > 0], phonation.f0_hz) - _LOBE_HZ
     shares = spectra.sum(axis=1, where=top_hz[:, None] > BIN_HZ) / (spectra.sum(axis=1) + TINY)
-    return float(decibels(np.sqrt(shares).mean() ** 2))
+    return float(decibels(np.asarray(np.sqrt(shares).mean() ** 2)))
 
 
 def _before_db(phonation: Phonation, take_track: PitchTrack) -> float:
