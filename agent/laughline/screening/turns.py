@@ -9,12 +9,14 @@ import numpy as np
 
 from laughline.audio import Samples
 from laughline.detect.speaker import Embedding, VoiceEncoder, direction
-from laughline.detect.spectrogram import FRAMING, MEL_BANDS, MEL_BANK
+from laughline.detect.spectrogram import MEL_BANDS, MEL_BANK
+from laughline.features.settings import Framing
 from laughline.features.signals import HOP_SAMPLES, Mask, decibels
 from laughline.features.spectra import band_energies, power_spectra
 from laughline.models.model import Model
 from laughline.models.registry import SHIPPED
 
+_FRAMING = Framing(hop_samples=2 * HOP_SAMPLES)  # each frame is used twice, for half the time
 _BLOCK_FRAMES, _HELD_BLOCKS = 100, 30
 _BATCH_BLOCKS = 10  # the encoder is much quicker while its weights stay in the cache
 _SPEECH_RANGE_DB, _REACH_FRAMES = 16, 9  # speech lies this near the usual peaks, in level and in time
@@ -73,13 +75,14 @@ class TurnFinder:
         return is_other
 
     def _add(self, block: Samples) -> None:
-        spectra = power_spectra(block, FRAMING)
-        levels_db = decibels(block.reshape(_BLOCK_FRAMES, -1).var(axis=1))[: len(spectra)]
+        mel = np.repeat(band_energies(power_spectra(block, _FRAMING), MEL_BANK), 2, axis=0)
+        hops = block.reshape(_BLOCK_FRAMES, -1)[: len(mel)]
+        levels_db = decibels(np.vecdot(hops, hops))
         self._peaks_db.append(np.sort(levels_db)[-_REACH_FRAMES])  # a click is shorter
         is_loud = levels_db > _usual(self._peaks_db) - _SPEECH_RANGE_DB
         speech = np.flatnonzero(np.convolve(is_loud, np.ones(_REACH_FRAMES), "same"))
         self._frames.append(self._start + speech)
-        self._mel.append(band_energies(spectra[speech], MEL_BANK))
+        self._mel.append(mel[speech])
         if len(self._frames) >= _BATCH_BLOCKS:
             self._embed()
 
