@@ -13,6 +13,7 @@ from laughline.data.visits import TaskResult, visits_of
 from laughline.data.wording import count
 from laughline.terminal.days import parse_day
 from laughline_clinic.cli.options import change, first_option, say, with_clinic, yes_option
+from laughline_clinic.fleet.versions import is_behind
 from laughline_clinic.register import assigning, linking, refiling, undoing
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.placement import Part
@@ -99,6 +100,9 @@ def devices(engine: Engine) -> None:
     archive = Archive(engine, records=(Consent, TaskResult, EventCount))
     for name in archive.known():
         click.echo(name)
+        if name in archive.stores:
+            version = archive.heartbeat(name).version
+            say(f"  version {version or 'not given'}{', behind the clinic' if is_behind(version) else ''}")
         doubts = archive.contested(name)
         parts = (
             {part.store.name_of(part.stay): part for part in archive.parts(name)}

@@ -13,6 +13,7 @@ from laughline.data.visits import TaskResult, visits_of
 from laughline_clinic.db import audit
 from laughline_clinic.db.staleness import PATIENT
 from laughline_clinic.fleet.rollouts import device_rollouts
+from laughline_clinic.fleet.versions import is_behind
 from laughline_clinic.register import assigning, linking, refiling
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.register.contents import proposed_person
@@ -45,7 +46,9 @@ def index() -> ResponseReturnValue:
     with database().connect() as connection:
         lines = kept_overviews(connection, page.rows)
     saw("the devices")
-    return render_template("devices.html", page=page, archive=archive, lines=lines, now=time.time())
+    return render_template(
+        "devices.html", page=page, archive=archive, lines=lines, now=time.time(), is_behind=is_behind
+    )
 
 
 @pages.get("/devices/<name>")
