@@ -25,10 +25,10 @@ def background(log, *command, until):
 
 
 class Pilot:
-    def __init__(self, folder, database=None):
+    def __init__(self, folder, database=None, port=None):
         self.folder, self.settings_file = folder, folder / "clinic/laughline.toml"
         where = ["--dir", folder / "clinic", *(["--database", database] if database else [])]
-        run("clinic", "setup", "--host", "127.0.0.1", "--port", free_port(), *where)
+        run("clinic", "setup", "--host", "127.0.0.1", "--port", port or free_port(), *where)
         self.settings = load_settings(self.settings_file)
 
     def at_clinic(self, *arguments):
@@ -57,8 +57,8 @@ class Pilot:
 
 
 @contextmanager
-def running_pilot(folder, database=None):
-    pilot = Pilot(folder, database)
+def running_pilot(folder, database=None, port=None):
+    pilot = Pilot(folder, database, port)
     broker = program("mosquitto"), "-c", folder / "clinic/broker/mosquitto.conf"
     collector = *LAUGHLINE, "collect", "--settings", pilot.settings_file
     with ExitStack() as running:

@@ -58,6 +58,16 @@ FAULTS = {
         "The device cannot take a new Wi-Fi network.",
         "Unless it is to stay on a cable, run `sudo laughline doctor` on it at the next visit.",
     ),
+    "upgrade_undone": Fault(
+        "The device tried a new release, and returned to the one before.",
+        "If it is still behind after three nights, offer that release to no other device, "
+        "and wait for a later one.",
+    ),
+    "upgrade_blocked": Fault(
+        "The device could not fetch a release or the system's updates last night.",
+        "See that a release is offered, and that the port after the broker's is open. "
+        "The device needs 1.5 GB free.",
+    ),
 }
 
 

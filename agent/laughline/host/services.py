@@ -9,6 +9,7 @@ from pathlib import Path
 from laughline.data.errors import LaughlineError
 
 PREFIX = Path("/opt/laughline")  # where systemd/install puts the program, and where the units expect it
+PACKAGE = "laughline"  # a device's Debian package
 UNITS_FOLDER = Path("/etc/systemd/system")
 COMMAND = Path("/usr/local/bin/laughline")
 CLINIC_UNITS = (
@@ -19,6 +20,7 @@ CLINIC_UNITS = (
 )
 MAIL_UNIT = "laughline-mail.service"  # only its timer starts it
 CLINIC_USERS = Path("/etc/sysusers.d/laughline-clinic.conf")
+REPOSITORY_UNIT = "laughline-repository.service"  # from the first `clinic release` on
 _HIDDEN_FROM_UNITS = ("/home", "/root", "/tmp", "/var/tmp", "/run/user")
 
 
@@ -76,6 +78,15 @@ def is_live(root: Path) -> bool:
     return root == Path("/") and Path("/run/systemd/system").is_dir()
 
 
+def is_packaged(root: Path, prefix: Path) -> bool:
+    return under(root, prefix / "debian-package").exists()
+
+
+def repository_port(broker_port: int) -> int:
+    """Return the port of a clinic's releases. It follows from the broker's, which every device knows."""
+    return broker_port + 1
+
+
 def under(root: Path, path: Path) -> Path:
     return root / path.relative_to("/")
 
@@ -88,7 +99,13 @@ def write_public(path: Path, text: str) -> None:
     path.chmod(0o644)
 
 
-def run(*command: str) -> None:
+def apt(*arguments: str) -> None:
+    options = "--yes", "--no-install-recommends", "--no-remove", "--option=DPkg::Lock::Timeout=1800"
+    run("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", *options, *arguments)
+
+
+def run(*command: str) -> str:
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         raise LaughlineError(f"`{' '.join(command)}` failed: {result.stderr.strip()}")
+    return result.stdout

@@ -4,6 +4,7 @@ import click
 
 from laughline_clinic.cli.devices import DEVICE_COMMANDS
 from laughline_clinic.cli.patients import PATIENT_COMMANDS
+from laughline_clinic.cli.release import release
 from laughline_clinic.cli.review import REVIEW_COMMANDS
 from laughline_clinic.cli.stays import STAY_COMMANDS
 from laughline_clinic.cli.web import WEB_COMMANDS
@@ -12,3 +13,6 @@ from laughline_clinic.cli.web import WEB_COMMANDS
 @click.group(commands=[*PATIENT_COMMANDS, *STAY_COMMANDS, *REVIEW_COMMANDS, *DEVICE_COMMANDS, *WEB_COMMANDS])
 def clinic() -> None:
     """Keep the register of patients and devices, and review what needs someone."""
+
+
+clinic.add_command(release)

@@ -100,9 +100,6 @@ def devices(engine: Engine) -> None:
     archive = Archive(engine, records=(Consent, TaskResult, EventCount))
     for name in archive.known():
         click.echo(name)
-        if name in archive.stores:
-            version = archive.heartbeat(name).version
-            say(f"  version {version or 'not given'}{', behind the clinic' if is_behind(version) else ''}")
         doubts = archive.contested(name)
         parts = (
             {part.store.name_of(part.stay): part for part in archive.parts(name)}
@@ -123,6 +120,9 @@ def devices(engine: Engine) -> None:
         elif name in archive.stores:
             for fault in map(describe_fault, archive.heartbeat(name).faults):
                 say(f"  fault: {fault.cause} {fault.remedy}")
+        if name in archive.stores:
+            version = archive.heartbeat(name).version
+            say(f"  version {version or 'not given'}{', behind the clinic' if is_behind(version) else ''}")
 
 
 def _list_people(archive: Archive, part: Part) -> None:

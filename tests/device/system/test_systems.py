@@ -1,93 +1,39 @@
-"""The real installer under a real systemd, and the aarch64 install under qemu.
+"""The real installer under a real systemd, and the packages.
 
-Both need root and a network.
+They need root and a network.
 """
 
 import json
 import os
+import shutil
 import subprocess
-from pathlib import Path
+from importlib.metadata import version
 
 import pytest
 
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.register.archive import Archive
 from tests.support.commands import wait_for
-from tests.support.environment import ROOT, missing, program
+from tests.support.containers import Container, bootstrapped, fresh_debian
+from tests.support.environment import ROOT, program
 from tests.support.pilot import running_pilot
+from tests.support.releases import build, free_port_pair, release_key, stand_in_release
 from tests.support.rig import FOUR_LAUGHS
 from tests.support.servers import free_port
 from tests.support.sounds import write_audio
 
 pytestmark = pytest.mark.slow
 
-RELEASE = "trixie"  # the Debian of today's Raspberry Pi OS, with Python 3.13
-SOUND_SERVER = """[Service]
-RuntimeDirectory=mic
-Environment=HOME=/run/mic
-ExecStart=pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm \
-  -L "module-native-protocol-unix socket=/run/mic/s auth-anonymous=1" \
-  -L "module-null-sink sink_name=mic rate=16000 channels=1 format=s16le norewinds=1"
-"""
-
-
-def debian(root, *options):
-    if os.geteuid():
-        missing("building a Debian system needs root")
-    subprocess.run([program("mmdebstrap"), "--quiet", *options, RELEASE, root], check=True)
+AARCH64 = b"\xb7\x00"  # in an ELF header
 
 
 @pytest.fixture
 def booted(tmp_path):
-    """A fresh Debian, booted in a container with a virtual microphone. Yields a way to run commands in it."""
-    root = tmp_path / "root"
-    debian(
-        root,
-        "--variant=apt",
-        "--include=systemd,systemd-sysv,dbus,pulseaudio,pulseaudio-utils,libasound2-plugins",
-    )
-    (root / "etc/systemd/system/mic.service").write_text(SOUND_SERVER)
-    (root / "etc/asound.conf").write_text(
-        'pcm.mic { type pulse server "unix:/run/mic/s" device mic.monitor }\n'
-    )
+    """A fresh Debian, with a clone in /src. Yields a way to run commands in it."""
+    root = fresh_debian(tmp_path / "root")
     subprocess.run(["git", "clone", "--quiet", ROOT, root / "src"], check=True)
-    shared = [
-        f"--bind-ro={path}" for path in ("/etc/hosts", "/etc/resolv.conf", "/usr/local/share/ca-certificates")
-    ]
-    command = [
-        program("systemd-nspawn"),
-        "-D",
-        root,
-        "--boot",
-        "--register=no",
-        "--keep-unit",
-        "--capability=CAP_NET_ADMIN",  # or systemd passes over PrivateNetwork
-        "--timezone=off",  # or tzdata cannot be installed
-        "--console=passive",
-        *shared,
-    ]
-    with subprocess.Popen(command) as container:
-        children = Path(f"/proc/{container.pid}/task/{container.pid}/children")
-
-        def inside(script, check=True):
-            leader = (children.read_text().split() or ["0"])[-1]
-            environment = {
-                "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
-                "PIP_CERT": "/etc/ssl/certs/ca-certificates.crt",
-            }
-            command = [program("nsenter"), "--all", "--root", "--wd", "-t", leader, "sh", "-ec", script]
-            result = subprocess.run(command, env=environment, capture_output=True, text=True)
-            assert not (check and result.returncode), result.stdout[-3000:] + result.stderr[-3000:]
-            return result.stdout.strip()
-
-        try:
-            wait_for(
-                lambda: inside("systemctl is-system-running", check=False) in ("running", "degraded"), 120
-            )
-            inside("systemctl start mic")
-            yield inside
-        finally:
-            container.terminate()
+    with Container(root) as container:
+        yield container.run
 
 
 @pytest.fixture
@@ -172,19 +118,47 @@ def test_one_command_starts_a_clinic_whose_broker_follows_its_logins(booted):
     wait_for(lambda: "refused the login" in link(), 120)
 
 
-def test_the_wheel_installs_and_its_demo_runs_on_aarch64(tmp_path):
-    root, site = tmp_path / "root", tmp_path / "site"
-    debian(root, "--arch=arm64", "--variant=extract", "--include=python3,libstdc++6")
-    (root / "lib").symlink_to("usr/lib")  # as a full installation has it
+@pytest.mark.parametrize("debian", ["trixie", "bookworm"])
+def test_the_arm64_package_holds_only_arm_code_and_its_demo_runs(tmp_path, debian):
+    root = tmp_path / "root"
+    options = "--arch=arm64", "--variant=extract", "--include=python3,libstdc++6"
+    subprocess.run(["cp", "-a", bootstrapped(debian, *options), root], check=True)
+    subprocess.run(["dpkg-deb", "--extract", build(f"laughline/{debian}/arm64", tmp_path), root], check=True)
+    libraries = list((root / "opt").rglob("*.so*"))
+    assert any(path.match("onnxruntime/capi/*") for path in libraries)
+    assert {path.read_bytes()[18:20] for path in libraries} == {AARCH64}
+
+    if not (root / "lib").exists():
+        (root / "lib").symlink_to("usr/lib")  # as a full installation has it
     (root / "proc").mkdir(exist_ok=True)
     core = "Features\t: fp asimd evtstrm crc32 cpuid\n"
     core += "CPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd08\n"
     (root / "proc/cpuinfo").write_text("".join(f"processor\t: {n}\n{core}\n" for n in range(os.cpu_count())))
-    subprocess.run([program("uv"), "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
-    python = [program("qemu-aarch64-static"), "-cpu", "cortex-a72", "-L", root, root / "usr/bin/python3"]
-    target = ["--python-platform", "aarch64-manylinux_2_40", "--python-version", "3.13", "--target", site]
-    install = [program("uv"), "pip", "install", "--quiet", "--only-binary=:all:", *target]
-    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
-    assert list(site.glob("onnxruntime/capi/*aarch64*.so"))
-    shown = subprocess.check_output([*python, "-m", "laughline", "demo"], cwd=site, text=True)
+    shutil.copy(program("qemu-aarch64-static"), root / "qemu")
+    python = [program("chroot"), root, "/qemu", "-cpu", "cortex-a72", "/opt/laughline/bin/python"]
+    shown = subprocess.check_output([*python, "/usr/bin/laughline", "demo"], text=True)
     assert shown.count("a laugh   counted as a laugh") == shown.count("counted as") == 4
+
+
+def test_the_clinics_package_starts_a_clinic_that_serves_a_release_and_is_removed(booted, tmp_path):
+    shutil.copy(build("laughline-clinic/trixie/amd64", tmp_path), tmp_path / "root/clinic.deb")
+    with release_key() as sign:
+        sign(stand_in_release(tmp_path / "root/release", version("laughline")))
+    port = free_port_pair()
+    booted("apt-get update -q && apt-get install -qy --no-install-recommends /clinic.deb curl")
+    booted(f"laughline clinic setup --host localhost --port {port}")
+    wait_for(lambda: "collecting from" in booted("journalctl -u laughline-collector"), 300)
+    booted("laughline clinic add-device home-1 --out /root/home-1.json; laughline train --help")
+    booted("! laughline clinic release /release --device home-2")
+    booted("umask 077; laughline clinic release /release --device home-1")
+    fetch = f"curl -s --cacert /etc/laughline/broker/broker.crt https://localhost:{port + 1}"
+    wait_for(lambda: "PGP SIGNATURE" in booted(f"{fetch}/home-1/trixie/InRelease", check=False), 60)
+    assert "Not Found" in booted(f"{fetch}/home-2/trixie/InRelease")
+
+    started = "systemctl show --value -p InvocationID laughline-collector"
+    before = booted(started)
+    booted("apt-get install -qy --reinstall /clinic.deb")  # as at an upgrade
+    assert booted(started) not in ("", before)
+    booted("apt-get remove -qy laughline-clinic")
+    booted("test ! -e /opt/laughline; test -e /var/lib/laughline-clinic/clinic.db")
+    assert booted("ls /etc/systemd/system | grep laughline", check=False) == ""

@@ -14,7 +14,7 @@ UNITS = sorted((ROOT / "systemd").glob("*.service"))
 
 
 def verify(tmp_path, name, text):
-    (tmp_path / name).write_text(text.replace("/opt/laughline/bin/laughline", "/bin/true"))
+    (tmp_path / name).write_text(re.sub(r"[/\w-]*/opt/laughline/bin/\w+", "/bin/true", text))
     command = [program("systemd-analyze"), "verify", "--recursive-errors=no", tmp_path / name]
     return subprocess.run(command, capture_output=True, text=True)
 

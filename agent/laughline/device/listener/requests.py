@@ -73,4 +73,5 @@ def _live(listener: Listener) -> Live:
         problems=problems,
         unsaved_laughs=sum(counts.laughs for counts in unsaved) + own_laughs if writer.fault else 0,
         unsaved_seconds=sum(counts.seconds for counts in unsaved) if writer.fault else 0,
+        is_checking=listener.checks.is_active,
     )

@@ -53,6 +53,7 @@ class Live(Struct, frozen=True, kw_only=True):
     problems: list[str] = []
     unsaved_laughs: int = 0
     unsaved_seconds: float = 0
+    is_checking: bool = False  # a guided check is under way
 
     @property
     def state(self) -> State:

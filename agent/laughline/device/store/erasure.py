@@ -27,6 +27,7 @@ from laughline.device.store.study_export import LEDGER_FILE
 from laughline.device.store.tables import select
 
 OUTBOX_FOLDER = "outbox"  # whatever `sync` keeps between runs
+UPGRADE_COPY_FOLDER = "before-upgrade"  # the data, until a new release is found healthy
 
 
 def erase(state_dir: Path) -> None:
@@ -37,7 +38,7 @@ def erase(state_dir: Path) -> None:
     refuse_newer(state_dir)
     if not holds_state(state_dir):
         return  # not a state folder, so nothing in it is ours to erase
-    for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER):
+    for folder in (*set_aside_copies(state_dir), state_dir / OUTBOX_FOLDER, state_dir / UPGRADE_COPY_FOLDER):
         shred(folder)
     if (ledger := state_dir / LEDGER_FILE).exists():
         shred_file(ledger)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,8 @@ from laughline.device.listener.control import SYSTEM_STATE, NotRunningError, ask
 from laughline.device.network import view
 from laughline.device.network.wifi import WifiError, open_wifi
 from laughline.device.store.database import set_aside_copies
+from laughline.device.system.upgrades import choice
+from laughline.device.system.upgrades.history import UpgradeHistory, read_history
 from laughline.host.services import UNITS_FOLDER, is_live
 from laughline.host.settings import Settings
 
@@ -30,6 +33,7 @@ class Finding(NamedTuple):
 def fault_codes(settings: Settings) -> list[str]:
     state_dir = settings.state_path
     findings = [service(settings), clock(settings), disk(state_dir), database(state_dir), *wifi(settings)]
+    findings += upgrades(settings)
     return sorted({*_listener_faults(state_dir), *(each.fault for each in findings if each.fault)})
 
 
@@ -99,6 +103,23 @@ def wifi(settings: Settings) -> list[Finding]:
     except WifiError as error:
         advice = "unless it is to stay on a cable, set the Wi-Fi country in `sudo raspi-config`"
         return [Finding("wifi", "warning", f"{error}; {advice}", "wifi_unavailable")]
+
+
+def upgrades(settings: Settings) -> list[Finding]:
+    return [last_upgrade(read_history())] if _is_under_systemd(settings) and choice.is_accepted() else []
+
+
+def last_upgrade(history: UpgradeHistory) -> Finding:
+    if history.must_return:
+        return Finding("upgrades", "ok", "one is under way")
+    if history.tried_by == version("laughline") and (last := history.attempts[-1]).outcome != "installed":
+        then = "it will be tried again" if history.may_try(last.version) else "it waits for a later release"
+        text = f"{last.version} was undone, since {last.reason}; {then}"
+        return Finding("upgrades", "warning", text, "upgrade_undone")
+    if history.trouble:
+        text = f"last night, {history.trouble}; see `journalctl -u laughline-upgrade`"
+        return Finding("upgrades", "warning", text, "upgrade_blocked")
+    return Finding("upgrades", "ok", "it looks for them each night")
 
 
 def _is_under_systemd(settings: Settings) -> bool:

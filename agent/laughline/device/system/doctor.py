@@ -39,6 +39,7 @@ def examine(settings: Settings, device: str | None = None) -> Iterator[Finding]:
         "disk": lambda: [diagnosis.disk(settings.state_path)],
         "database": lambda: [_database(settings.state_path)],
         "wifi": lambda: diagnosis.wifi(settings),
+        "upgrades": lambda: diagnosis.upgrades(settings),
     }
     for name, check in checks.items():
         try:

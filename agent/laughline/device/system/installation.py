@@ -10,14 +10,17 @@ from laughline.data.errors import LaughlineError
 from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.store.erasure import shred
 from laughline.device.system.drop_ins import remove_drop_ins, write_drop_ins
+from laughline.device.system.upgrades import choice
 from laughline.host.services import (
     CLINIC_UNITS,
     CLINIC_USERS,
     COMMAND,
     MAIL_UNIT,
     PREFIX,
+    REPOSITORY_UNIT,
     UNITS_FOLDER,
     is_live,
+    is_packaged,
     remove_units,
     require_installable,
     require_root,
@@ -61,12 +64,18 @@ def install(
         for path in _screen_files(root, prefix):
             write_public(path, (templates() / path.name).read_text().replace(str(PREFIX), str(prefix)))
         under(root, prefix / _BROWSER).chmod(0o755)
+    if choice.is_accepted(root):
+        choice.write_files(root)
     start_units(units, root, prefix)
 
 
 def is_service(settings: Settings) -> bool:
     """Whether these are the settings of an installed device."""
     return settings.state_path == SYSTEM_STATE and LISTENER in _installed(Path("/"))
+
+
+def device_units() -> list[str]:
+    return _installed(Path("/"))
 
 
 def remove_sync(root: Path = Path("/")) -> None:
@@ -80,7 +89,10 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
     clinic = [unit for unit in (*CLINIC_UNITS, MAIL_UNIT) if under(root, UNITS_FOLDER / unit).exists()]
     if purge and under(root, CLINIC_USERS).exists():
         raise LaughlineError("this is a clinic, whose database and keys --purge does not erase; leave it out")
+    choice.decline(root)
     remove_units([*_installed(root), *clinic], root)
+    if under(root, UNITS_FOLDER / REPOSITORY_UNIT).exists():
+        remove_units([REPOSITORY_UNIT], root)
     for path in _screen_files(root, prefix):
         path.unlink(missing_ok=True)
     remove_drop_ins(root)
@@ -95,7 +107,7 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
             under(root, _USERS).unlink()
             for user in ("laughline", "laughline-network"):
                 run("userdel", "--prefix", str(root), user)
-    if prefix == PREFIX:
+    if prefix == PREFIX and not is_packaged(root, prefix):
         shutil.rmtree(under(root, PREFIX), ignore_errors=True)
 
 
