@@ -5,6 +5,7 @@ import click
 from laughline_clinic.cli.devices import DEVICE_COMMANDS
 from laughline_clinic.cli.maintenance import MAINTENANCE_COMMANDS
 from laughline_clinic.cli.patients import PATIENT_COMMANDS
+from laughline_clinic.cli.release import release
 from laughline_clinic.cli.review import REVIEW_COMMANDS
 from laughline_clinic.cli.stays import STAY_COMMANDS
 from laughline_clinic.cli.web import WEB_COMMANDS
@@ -22,3 +23,6 @@ from laughline_clinic.cli.web import WEB_COMMANDS
 )
 def clinic() -> None:
     """Keep the register of patients and devices, and review what needs someone."""
+
+
+clinic.add_command(release)
