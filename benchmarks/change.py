@@ -5,14 +5,14 @@
 A person has 16 measures: the room's rate and five laugh measures each day, and ten vowel measures each week.
 The weekly shift is 3 SDs after 20 checks, to be found within four more. The daily shift is 1.5 SDs after four
 months, to be found within 28 days. The peer is the usual rule of thumb, a week's mean beyond three standard
-errors of the baseline's. The exit status is 1 if a target is missed.
+errors of the baseline's.
 """
 
 import argparse
-import sys
 
 import numpy as np
 
+from benchmarks.tables import finish, print_table
 from laughline.analysis.change import Daily, follow
 from laughline.analysis.trends import FALSE_FLAGS_A_YEAR
 from tests.support.series import Scenario, everyday, false_flags, share_found
@@ -81,21 +81,23 @@ def main():
     parser.add_argument("--years", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=11)
     options = parser.parse_args()
-    print(f"{'':38}false flags a year   weekly shifts   daily shifts")
-    is_met = True
+    rows, is_met = [], True
     for scenario in (*TUNED_ON, *HELD_OUT):
         rng = np.random.default_rng(options.seed)
         flags = false_flags(scenario, options.years, rng)
         weekly, daily = (share_found(scenario, options.years // 2, rng, **shift) for shift in (WEEKLY, DAILY))
-        margin = 1.96 * flags.std() / np.sqrt(len(flags))
-        print(f"{scenario.name:38}{flags.mean():11.2f} ± {margin:.2f}{weekly:16.1%}{daily:15.1%}", flush=True)
+        rows.append((scenario.name, f"{flags.mean():.2f}", f"{weekly:.0%}", f"{daily:.0%}"))
         is_met &= flags.mean() <= MAX_FALSE_FLAGS and weekly >= WEEKLY_POWER and daily >= DAILY_POWER
     rng = np.random.default_rng(options.seed)
-    print(f"The peer, in the first case: {peer_false_flags(TUNED_ON[0], 100, rng):.0f} false flags a year")
+    peer = peer_false_flags(TUNED_ON[0], 100, rng)
     in_order, shuffled = real_weeks(rng, options.years // 20)
-    print(f"Real weekly vowels: {shuffled:.2f} flags a year in shuffled weeks, and {in_order:.2f} in order")
-    return is_met
+    rows += [
+        ("the first row, by the rule of thumb", f"{peer:.0f}", "", ""),
+        ("real weekly vowels, shuffled (and in order)", f"{shuffled:.2f} ({in_order:.2f})", "", ""),
+    ]
+    print_table(["values", "false flags a year", "weekly shifts found", "daily shifts found"], rows)
+    finish(is_met)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    main()

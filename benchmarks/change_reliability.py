@@ -3,7 +3,7 @@
     python -m benchmarks.change_reliability
 
 Reliability is ICC(1,1) of a one-way analysis of variance. The standard error of measurement (SEM) is the SD
-within a person. The exit status is 1 if `laughline.analysis.reliability` no longer holds these figures.
+within a person. The target is missed if `laughline.analysis.reliability` no longer holds these figures.
 """
 
 import csv
@@ -15,6 +15,7 @@ from itertools import pairwise
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.tables import finish, print_table
 from laughline import measure_laughs, measure_speech, measure_vowel
 from laughline.analysis.reliability import RELIABILITY, Reliability
 from laughline.audio.files import read_file
@@ -91,23 +92,25 @@ def a_week_apart():
 
 def main():
     sustained = [name for name in VOWEL.watched if name != "phonation_s"]  # the recordings were cut to 10 s
-    found = {
-        VOWEL.name: in_one_sitting(halves("vowel_a", measure_vowel), sustained) | a_week_apart(),
-        SPEECH.name: in_one_sitting(halves("reading", measure_speech), SPEECH.watched),
-        LAUGH.name: in_one_sitting(laughs(), LAUGH.watched, averaged=MIN_EVENTS),
-    }
-    print(f"{'':34}  ICC      SEM      MDC  people")
-    is_kept = True
-    for kind, measures in found.items():
+    found = [
+        (VOWEL, in_one_sitting(halves("vowel_a", measure_vowel), sustained) | a_week_apart()),
+        (SPEECH, in_one_sitting(halves("reading", measure_speech), SPEECH.watched)),
+        (LAUGH, in_one_sitting(laughs(), LAUGH.watched, averaged=MIN_EVENTS)),
+    ]
+    rows, is_kept = [], True
+    for sound, measures in found:
         for name, figures in measures.items():
-            each, kept = Reliability(*figures, repeats=""), RELIABILITY.get((kind, name))
-            print(
-                f"{kind:8}{name:26}{each.icc:5.2f}{each.sem:9.3g}{each.minimal_detectable_change:9.3g}{each.people:8}"
-            )
-            is_kept &= kept is not None and math.isclose(kept.sem, each.sem, rel_tol=TOLERANCE)
-    return is_kept
+            each, measure = Reliability(*figures, repeats=""), sound.measures[name]
+            change = f"{each.minimal_detectable_change:.3g} {measure.sign}".strip()
+            rows.append((f"{measure.label}, {sound.name}", f"{each.icc:.2f}", change))
+            kept = RELIABILITY.get((sound.name, name))
+            if kept is None or not math.isclose(kept.sem, each.sem, rel_tol=TOLERANCE):
+                print(f"{sound.name}, {name} is now {each}", file=sys.stderr)
+                is_kept = False
+    print_table(["measure", "reliability", "minimal detectable change"], rows)
+    finish(is_kept)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        sys.exit(0 if main() else 1)
+        main()

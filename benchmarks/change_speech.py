@@ -21,6 +21,7 @@ import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
+from benchmarks.tables import print_table
 from laughline.analysis.daily import daily_means
 from laughline.analysis.trends import Series, changes, follow_all
 from laughline.audio import SAMPLE_RATE
@@ -201,15 +202,20 @@ def report_radio(homes, seed):
         ]
         fell, changed = fell + ((SPEECH.watched[SPREAD], False) in shifts), changed + bool(shifts)
     measured = [len(np.concatenate(on)) for on, _ in homes]
-    print(f"Over the radio, {sum(measured)} stretches were measured, in {np.count_nonzero(measured)} homes.")
-    print(f"Within 42 days, pitch spread fell in {fell} of {len(homes)}, and anything moved in {changed}.")
+    print_table(
+        [f"of {len(homes)} homes whose radio is switched off", "homes"],
+        [
+            ("some talk was measured over the radio", np.count_nonzero(measured)),
+            ("“pitch spread fell” within 42 days", fell),
+            ("any measure of talk was flagged within 42 days", changed),
+        ],
+    )
 
 
 def report(residents, sd, years, seed):
     pooled = [[np.concatenate(scenes)[:, SPREAD] for scenes in versions] for versions in residents]
     falls = [1 - after.mean() / before.mean() for before, after in pooled if len(before) and len(after)]
-    print(f"{len(residents)} residents, of whom {len(falls)} were measured before and after.")
-    print(f"Their pitch spread fell by {np.median(falls):.0%} (median). Days vary by {sd:.1%} (SD).")
+    rows = []
     # Two short texts differ by chance as well, so the SD between them may overstate that between days.
     for day_sd, correlation in product((sd, sd / 2), (0.3, 0.5)):
         scenario, rng = (
@@ -217,11 +223,12 @@ def report(residents, sd, years, seed):
             np.random.default_rng(seed),
         )
         false_flags, days = measure(residents, scenario, day_sd, years, rng)
-        found = ", ".join(f"{np.mean(days <= limit):.0%} in {limit} days" for limit in (21, 42))
-        print(
-            f"SD {day_sd:.1%}, correlation {correlation}: {false_flags:.2f} false flags a year; {found}",
-            flush=True,
+        found = [f"{np.mean(days <= limit):.0%}" for limit in (21, 42)]
+        rows.append(
+            (f"days vary by {day_sd:.0%}, and correlate by {correlation}", f"{false_flags:.2f}", *found)
         )
+    heading = f"{len(falls)} of {len(residents)} people measured, a median fall of {np.median(falls):.0%}"
+    print_table([heading, "false flags a year", "found in 21 days", "in 42 days"], rows)
 
 
 if __name__ == "__main__":

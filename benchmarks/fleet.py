@@ -1,12 +1,11 @@
-"""A clinic at scale: the cohort page, and a day's messages, with a year of data in PostgreSQL.
+"""A day's messages at a clinic, and its flags, with a year of data in PostgreSQL.
 
-    python -m benchmarks.fleet [--devices 100 1000] [--days 365] [--with-reports | --only-messages]
+    python -m benchmarks.fleet [--devices 1000]
 
 Ten simulated homes go in through the collector's code, and are then copied in SQL. A day is 24 messages from
 each device, sent through Mosquitto over TLS to `laughline collect`, and timed until the last receipt.
 The next day's are handed straight to the collector's code, as the peer's are to PostgreSQL, which has its
-default settings. CPU time is that of the servers and of whatever writes to PostgreSQL. The peers are
-PostgreSQL's own sum of every hour by device and day, and an insert and commit of each message as it is.
+default settings. CPU time is that of the servers and of whatever writes to PostgreSQL.
 """
 
 import argparse
@@ -21,6 +20,7 @@ import msgspec
 import psycopg
 from msgspec.structs import replace
 
+from benchmarks.tables import print_table
 from laughline.data.messages import DATA_TOPIC, RECEIPT_TOPIC, Receipt
 from laughline.data.snapshot import DeviceSnapshot
 from laughline.host.settings import load_settings
@@ -29,6 +29,7 @@ from laughline_clinic.db import schema
 from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.intake import storing
 from laughline_clinic.intake.collector import take_messages
+from laughline_clinic.review.overviews import refresh
 from tests.support import servers
 from tests.support.commands import LAUGHLINE, wait_for
 from tests.support.homes import home
@@ -85,12 +86,12 @@ def cpu_seconds():
 
 
 @contextmanager
-def timed(label, *, own=False):
-    """With `own`, this process does part of the work, and its CPU time counts."""
+def timed(rows, label, *, own=False):
+    """Add a row of the time taken. With `own`, this process works too, so its CPU time counts."""
     started, used = time.perf_counter(), cpu_seconds() + own * time.process_time()
     yield
     used = cpu_seconds() + own * time.process_time() - used
-    print(f"  {label:44} {time.perf_counter() - started:6.1f} s {used:6.1f} CPU-s", flush=True)
+    rows.append((label, f"{time.perf_counter() - started:.1f}", f"{used:.1f}"))
 
 
 def day_of_messages(homes, devices, start):
@@ -106,7 +107,7 @@ def message_of(device, part):
     return own["name"], msgspec.json.encode(replace(part, heartbeat=replace(part.heartbeat, **own)))
 
 
-def deliver(waves, broker, url):
+def deliver(waves, broker, url, rows):
     settings, log = broker.settings("collector", broker.folder / "clinic"), broker.folder / "collector.log"
     with log.open("w") as file:
         process = subprocess.Popen(
@@ -117,7 +118,7 @@ def deliver(waves, broker, url):
         wait_for(lambda: "collecting from" in log.read_text(), 120)
         with (
             Link.open(account, f"{RECEIPT_TOPIC}+", is_busy=True) as link,
-            timed(f"a day's {24 * len(waves[0]):,} messages, by the broker"),
+            timed(rows, "through the broker, until the last receipt"),
         ):
             link._client._max_inflight_messages = 0  # real devices do not wait for one another
             for wave in waves:
@@ -134,52 +135,41 @@ def deliver(waves, broker, url):
         process.wait()
 
 
-def time_cohort(url, out, *, with_reports):
-    command = [*LAUGHLINE, "report", "--database", url, "--out", out]
-    with timed("the cohort page, with every flag out of date"):
-        subprocess.run([*command, "--cohort-only"], check=True, stdout=subprocess.DEVNULL)
-    with timed("the cohort page"):
-        subprocess.run([*command, "--cohort-only"], check=True, stdout=subprocess.DEVNULL)
-    with psycopg.connect(url) as connection, timed("  peer: hours summed by day in SQL"):
-        connection.execute(
-            "SELECT sum(seconds), sum(laughs) FROM hours GROUP BY store, hour / 86400"
-        ).fetchall()
-    if with_reports:
-        with timed("the cohort page and every device's report"):
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+def time_peers(waves, url, rows):
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("CREATE TABLE peer (sender text, payload bytea)")
+        with timed(rows, "peer: each message inserted as it is", own=True):
+            for message in (message for wave in waves for message in wave):
+                connection.execute("INSERT INTO peer VALUES (%s, %s)", message)
+        with timed(rows, "peer: each device's hours summed by day in SQL", own=True):
+            query = "SELECT sum(seconds), sum(laughs) FROM hours GROUP BY store, hour / 86400"
+            connection.execute(query).fetchall()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--devices", type=int, nargs="+", default=[100, 1000])
-    parser.add_argument("--with-reports", action="store_true", help="also time every device's own report")
-    parser.add_argument("--days", type=int, default=365, help="of data that each device has already sent")
-    parser.add_argument("--only-messages", action="store_true", help="leave the cohort page out")
-    options, end = parser.parse_args(), int(time.time()) // HOUR * HOUR - HOUR
-    start, held = end - 2 * len(options.devices) * DAY, HOMES
-    days = options.days + 2 * len(options.devices)
-    homes = [home(days, now=end + 600, seed=i, name=f"home-{i}", time_zone="UTC") for i in range(HOMES)]
-    with servers.postgresql() as new_database, servers.broker(["collector", "load"], LOAD_RULES) as broker:
-        with open_clinic(url := new_database()) as engine:
-            for snapshot in homes:
-                storing.store(engine, [between(snapshot, start - 366 * DAY, start)], by_file=False, now=end)
-        for devices in sorted(options.devices):
-            copy_homes(url, held, devices)
-            print(f"{devices:,} devices", flush=True)
-            deliver(day_of_messages(homes, devices, start), broker, url)
-            waves = day_of_messages(homes, devices, start + DAY)
-            held, start = devices, start + 2 * DAY
-            with open_clinic(url) as engine, timed("the next day's, stored with no broker", own=True):
-                for wave in waves:
-                    if any(receipt.refused for receipt in take_messages(engine, wave, now=end + HOUR)):
-                        raise SystemExit("not every message was stored")
-            with psycopg.connect(url, autocommit=True) as connection:
-                connection.execute("CREATE TABLE IF NOT EXISTS peer (sender text, payload bytea)")
-                with timed("  peer: each inserted as it is", own=True):
-                    for message in (message for wave in waves for message in wave):
-                        connection.execute("INSERT INTO peer VALUES (%s, %s)", message)
-            if not options.only_messages:
-                time_cohort(url, broker.folder / "cohort.html", with_reports=options.with_reports)
+    parser.add_argument("--devices", type=int, default=1000)
+    devices, end = parser.parse_args().devices, int(time.time()) // HOUR * HOUR - HOUR
+    start, rows = end - 2 * DAY, []
+    homes = [home(367, now=end + 600, seed=i, name=f"home-{i}", time_zone="UTC") for i in range(HOMES)]
+    with (
+        servers.postgresql() as new_database,
+        servers.broker(["collector", "load"], LOAD_RULES) as broker,
+        open_clinic(url := new_database()) as engine,
+    ):
+        for snapshot in homes:
+            storing.store(engine, [between(snapshot, start - 366 * DAY, start)], by_file=False, now=end)
+        copy_homes(url, HOMES, devices)
+        deliver(day_of_messages(homes, devices, start), broker, url, rows)
+        waves = day_of_messages(homes, devices, start + DAY)
+        with timed(rows, "handed straight to the collector", own=True):
+            for wave in waves:
+                if any(receipt.refused for receipt in take_messages(engine, wave, now=end + HOUR)):
+                    raise SystemExit("not every message was stored")
+        with timed(rows, "every device's flags, as once a day", own=True):
+            refresh(engine, time.time() + DAY)
+        time_peers(waves, url, rows)
+    print_table([f"a day's {24 * devices:,} messages from {devices:,} devices", "s", "CPU-s"], rows)
 
 
 if __name__ == "__main__":

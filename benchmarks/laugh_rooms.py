@@ -1,4 +1,4 @@
-"""Whether a laugh model that learnt from close laughs holds across a room. The exit status is 1 if not.
+"""Whether a laugh model that learnt from close laughs holds across a room.
 
 python -m benchmarks.laugh_rooms [--weakening NAME] [--split train] [--no-scan] [--no-audio]
 
@@ -13,13 +13,14 @@ laugh for a study, as a pilot does from its database.
 import argparse
 import csv
 import os
-import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.tables import finish, print_table
 from benchmarks.weakening import WEAKENINGS
 from laughline.audio import SAMPLE_RATE
 from laughline.audio.files import read_file
@@ -116,21 +117,13 @@ def hear(people, weaken, responses, ways, path, rng):
     return found
 
 
-def report(found, threshold):
-    """Print each row, and return whether all reach their targets."""
-    reached = []
-    for (way, place, is_weakened), people in sorted(found.items()):
-        values = [[score.value for score in own if score.value is not None] for own in people]
-        flags = [np.mean(own) >= threshold for own in values if own]
-        flagged = np.mean(flags) if flags else np.nan
-        is_right = flagged >= LEAST_WEAKENED if is_weakened else flagged <= MOST_HEALTHY[place]
-        reached.append(is_right and len(flags) > LEAST_SCORED * len(people))
-        reasons = Counter(score.abstained or "scored" for own in people for score in own)
-        print(
-            f"  {way:8}{place:14}{'weakened' if is_weakened else 'healthy':9}flagged {flagged:4.0%} of "
-            f"{len(flags)} scored, of {len(people)}{'' if reached[-1] else '  MISSED'}  {dict(reasons)}"
-        )
-    return all(reached)
+def flagged(people, threshold, place, is_weakened):
+    """Return the share of the scored people who are flagged, in words, and whether it reaches its target."""
+    values = [[score.value for score in own if score.value is not None] for own in people]
+    flags = [np.mean(own) >= threshold for own in values if own]
+    share = np.mean(flags) if flags else np.nan
+    is_right = share >= LEAST_WEAKENED if is_weakened else share <= MOST_HEALTHY[place]
+    return f"{share:.0%} of {len(flags)}", is_right and len(flags) > LEAST_SCORED * len(people)
 
 
 def main():
@@ -143,17 +136,22 @@ def main():
     known = list(amusement("train").values())
     new = known[COHORT:] if options.split == "train" else list(amusement("test").values())
     responses, reached = read_responses(shared_folder() / "data/rooms" / options.split), []
+    rows, columns = [], list(product(MOST_HEALTHY, (False, True)))
     for weaken in (each for each in WEAKENINGS if options.weakening in (None, each.__name__)):
         with TemporaryDirectory() as scratch:
             os.environ["XDG_CACHE_HOME"], folder, rng = scratch, Path(scratch), np.random.default_rng(0)
             manifest = write_cohort(known[:COHORT], weaken, folder, rng)
             model = (train_without_audio if options.no_audio else train)(manifest, folder / "model")
-            print(f"{weaken.__name__}: {model.card.evaluation['summary']}")
             ways = scorers(model, scan=not options.no_scan)
             found = hear(new[:NEW_PEOPLE], weaken, responses, ways, folder / "new.wav", rng)
-            reached.append(report(found, model.card.threshold))
-    return int(not all(reached))
+        for way in ways:
+            cells = [flagged(found[way, *column], model.card.threshold, *column) for column in columns]
+            rows.append([f"{weaken.__name__.replace('_', ' ')}, by `{way}`", *(text for text, _ in cells)])
+            reached += [is_reached for _, is_reached in cells]
+    headings = [f"{'weakened' if is_weakened else 'healthy'}, {place}" for place, is_weakened in columns]
+    print_table(["people flagged", *headings], rows)
+    finish(all(reached))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,13 +1,13 @@
-"""The three proofs of the laugh study. The exit status is 1 if one fails.
+"""The three proofs of the laugh study.
 
 python -m benchmarks.laugh_study
 """
 
 import os
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.tables import auc_text, finish, print_table
 from laughline.features.settings import CepstralSettings
 from laughline_export.papers.laugh.experiments import StudyProtocol
 from laughline_export.papers.laugh.gaussian import gaussian_protocol
@@ -17,15 +17,17 @@ from tests.support.cohorts import laugh_cohort, read_laughs, real_laughs, vowel_
 from tests.support.environment import shared_folder
 
 
-def prove(name, manifest):
-    results = main_result(read_laughs(manifest), CepstralSettings(), StudyProtocol(permutations=19))
-    low, high = results["per_person"]["auc_interval"]
-    flagged = {key: round(each["auc"], 2) for key, each in results["confounds"].items() if each["flagged"]}
-    print(
-        f"{name:22} AUC per person {results['per_person']['auc']:.2f} ({low:.2f} to {high:.2f}), "
-        f"p = {results['permutation']['p_value']:.3f}, flagged {flagged}"
-    )
-    return results["permutation"]["passed"], flagged
+def study(manifest):
+    return main_result(read_laughs(manifest), CepstralSettings(), StudyProtocol(permutations=19))
+
+
+def confounds(results):
+    return [name for name, each in results["confounds"].items() if each["flagged"]]
+
+
+def row(name, results):
+    p_value = f"{results['permutation']['p_value']:.2f}"
+    return name, auc_text(results["per_person"]), p_value, ", ".join(confounds(results))
 
 
 def gaussian(manifest):
@@ -35,7 +37,10 @@ def gaussian(manifest):
     found = gaussian_protocol(
         {"mfcc": features}, features[:, :1], cohort.labels, cohort.subjects, StudyProtocol()
     )
-    print(f"Gaussian protocol      AUC {found['forest']['auc']:.2f}, shuffled {found['shuffled']['auc']:.2f}")
+    return [
+        ("the vowels, by the Gaussian protocol", f"{found['forest']['auc']:.2f}", "", ""),
+        ("the same, with the labels shuffled", f"{found['shuffled']['auc']:.2f}", "", ""),
+    ]
 
 
 def main():
@@ -43,12 +48,21 @@ def main():
     with TemporaryDirectory() as scratch, workers(1):
         os.environ["XDG_CACHE_HOME"], folder = scratch, Path(scratch)
         vowels = vowel_manifest(shared_folder(), folder / "vowels.csv")
-        real, flagged = prove("real patients' vowels", vowels)
-        gaussian(vowels)
-        planted, _ = prove("planted effect", laugh_cohort(folder / "planted", sources, planted=True))
-        random, _ = prove("random labels", laugh_cohort(folder / "random", sources, planted=False))
-    return int(not (real and "age" in flagged and planted and not random))
+        real = study(vowels)
+        planted = study(laugh_cohort(folder / "planted", sources, planted=True))
+        random = study(laugh_cohort(folder / "random", sources, planted=False))
+        print_table(
+            ["cohort", "AUC per person", "permutation p", "confounds"],
+            [
+                row("40 real laughs, half made breathy and shaky", planted),
+                row("the same, unaltered, with random labels", random),
+                row("patients' and controls' vowels, given as laughs", real),
+                *gaussian(vowels),
+            ],
+        )
+    passed = [each["permutation"]["passed"] for each in (real, planted, random)]
+    finish(passed == [True, True, False] and "age" in confounds(real))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

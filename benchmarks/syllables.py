@@ -4,11 +4,10 @@ The Italian speakers repeat “pa” once or twice a second. For a test's usual 
 repeated at known moments, four to seven times a second.
 """
 
-from collections import Counter
-
 import numpy as np
 import parselmouth
 
+from benchmarks.tables import print_table
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.features.syllables import measure_syllables
 from laughline_export.augment import add_noise, apply_impulse_response
@@ -29,22 +28,19 @@ def praat_onsets_s(samples: Samples) -> list[float]:
     return [call(grid, "Get start time of interval", 1, number) for number in sounding]
 
 
-def report(name: str, takes: list[Known]) -> None:
+def counts(takes: list[Known]) -> tuple[str, int, int]:
     found = [(measure_syllables(samples).measures, rate, sd) for samples, rate, sd in takes]
     given = [each for each in found if each[0]["syllable_rate_hz"] is not None]
     rate_errors = np.abs([measures["syllable_rate_hz"] / rate - 1 for measures, rate, _ in given])
     sd_errors = np.abs([measures["syllable_sd_ms"] - sd for measures, _, sd in given])
-    print(
-        f"{name}: {len(given)} of {len(takes)} measured; rate within 5% in {np.sum(rate_errors < 0.05)}; "
-        f"SD off by a median of {np.median(sd_errors):.1f} ms, and by over 10 in {np.sum(sd_errors > 10)}"
-    )
+    return f"{len(given)} of {len(takes)}", np.sum(rate_errors < 0.05), np.sum(sd_errors > 10)
 
 
 def main() -> None:
     data, rng = shared_folder() / "data", np.random.default_rng(0)
     rows = manifest(data / "italian", task="syllables_pa")
     responses = [audio(row) for row in manifest(data / "rooms", split="test")]
-    slow, fast = [], []
+    slow, fast, table = [], [], []
     for number, samples in enumerate(map(audio, rows)):
         onsets = praat_onsets_s(samples)
         slow.append((samples, 1 / np.diff(onsets).mean(), 1000 * np.diff(onsets).std(ddof=1)))
@@ -52,19 +48,18 @@ def main() -> None:
         take, intervals = repeated(syllable, rng.uniform(4, 7), rng.uniform(5, 25), seed=number)
         fast.append((take, 1 / intervals.mean(), 1000 * intervals.std(ddof=1)))
     for name, takes in (("as spoken, against Praat", slow), ("at a known fast pace", fast)):
-        report(name, takes)
+        table.append((name, *counts(takes)))
         echoing = [
             apply_impulse_response(each[0], responses[n % len(responses)]) for n, each in enumerate(takes)
         ]
         noisy = [add_noise(samples, rng, snr_db=20) for samples in echoing]
-        report("  across real rooms", [(heard, *each[1:]) for heard, each in zip(noisy, takes, strict=True)])
-    print(
-        "refused as spoken:", Counter(row["label"] for row in rows if measure_syllables(audio(row)).problem)
-    )
-    for task in ("reading", "phrases", "vowel_a"):
+        far = [(heard, *each[1:]) for heard, each in zip(noisy, takes, strict=True)]
+        table.append(("the same, across real rooms", *counts(far)))
+    for task, name in (("reading", "readings"), ("phrases", "phrases"), ("vowel_a", "held vowels")):
         others = [audio(row)[: 8 * SAMPLE_RATE] for row in manifest(data / "italian", task=task)]
         taken = sum(measure_syllables(samples).problem is None for samples in others)
-        print(f"{task}, the first 8 s: {taken} of {len(others)} taken for syllables")
+        table.append((f"{name}, which should be refused", f"{taken} of {len(others)}", "", ""))
+    print_table(["repeated syllables", "measured", "rate within 5%", "SD off by over 10 ms"], table)
 
 
 if __name__ == "__main__":

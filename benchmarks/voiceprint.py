@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.tables import print_table
 from laughline.audio import SAMPLE_RATE
 from laughline.data.records import EventCount
 from tests.support.listening import listening
@@ -51,11 +52,14 @@ def main():
         states = Path(folder, "nobody"), Path(folder, "resident")
         enrol(states[1], "Resident", voice_of(phrases, ONE_LAUGH), everyday_speech=True)
         (without, with_print), spoken_s = cpu_seconds(states, talk)
-        print(
-            f"CPU-s a day: {24 * without:.0f} with nobody enrolled, and {24 * with_print:.0f} with a print:"
+        print_table(
+            ["with four hours of talk a day", "no print", "a voice print"],
+            [
+                ("CPU-s a day", f"{24 * without:.0f}", f"{24 * with_print:.0f}"),
+                ("peak memory, MiB", *(f"{peak_mib(state, talk):.0f}" for state in states)),
+                ("talk known as the resident's", "", f"{spoken_s / 600:.0%}"),
+            ],
         )
-        print(f"{with_print / without:.2f} times as much. Of 600 s of talk, {spoken_s:.0f} s were theirs.")
-        print("Peak MiB: {:.0f} and {:.0f}.".format(*(peak_mib(state, talk) for state in states)))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,8 @@
 """A vowel's measures: their values beside Praat's, and how far a room's noise and a codec move them.
 
-    python -m benchmarks.vowel
-
-The exit status is 1 if a target is missed.
+python -m benchmarks.vowel
 """
 
-import sys
 import tempfile
 from pathlib import Path
 
@@ -13,6 +10,7 @@ import numpy as np
 import soxr
 from threadpoolctl import threadpool_limits
 
+from benchmarks.tables import finish, print_table
 from laughline.audio.files import read_file
 from laughline.data.measures import PLAIN_MEASURES
 from laughline.features.signals import band_pass
@@ -33,10 +31,12 @@ def beside_praat(shared):
     ours = [measure(analyse(samples).phonation) for samples in corpus(shared)]
     found = agreement(ours, [praat_measures(path) for path in corpus_files(shared)])
     within = np.mean(np.abs(found["f0_hz"][1] - 1) < 0.02)
-    print(f"Pitch is within 2% of Praat's on {within:.1%} of {len(ours)} recordings")
-    for name, (correlation, ratios) in found.items():
-        print(f"  {name:<24}rank correlation {correlation:.3f}   median ratio {np.median(ratios):.2f}")
-    return within >= 0.95 and min(each for each, _ in found.values()) >= 0.9
+    lowest = min(correlation for correlation, _ in found.values())
+    rows = [
+        ("pitch within 2% of Praat's", f"{within:.0%} of {len(ours)}"),
+        (f"the lowest rank correlation with Praat, of {len(found)} measures", f"{lowest:.2f}"),
+    ]
+    return rows, within >= 0.95 and lowest >= 0.9
 
 
 def through_aac(samples):
@@ -49,7 +49,7 @@ def through_aac(samples):
 
 
 def steadiness(takes, model):
-    """Print each measure's median shift in SDs between people, with a * where it is withheld."""
+    """Return the table's rows, and whether they are in bounds. A shift is a median, in SDs between people."""
     names, rng = [each.name for each in PLAIN_MEASURES if each.name != "snr_db"], np.random.default_rng(0)
 
     def row(samples):
@@ -73,15 +73,15 @@ def steadiness(takes, model):
     )
     hidden = [*(withheld(snr_db, is_lossy=False) for snr_db in SNRS_DB), withheld(np.inf, is_lossy=True)]
     is_given = np.array([[name not in each for name in names] for each in hidden])
-    print(f"{len(takes)} takes".ljust(28) + "".join(f"{snr_db:>4} dB " for snr_db in SNRS_DB) + "    AAC")
-    for name, each, given in zip(names, shifts.T, is_given.T, strict=False):
-        print(
-            f"  {name:<26}"
-            + "".join(f"{shift:7.2f}{' ' if ok else '*'}" for shift, ok in zip(each, given, strict=True))
-        )
+    largest = np.abs(shifts[:, :-1][is_given]).max()
     moves = np.nanpercentile(np.abs(changes[:, :, -1]), 90, axis=0)
-    print(f"  {'score, 90th percentile':<26}" + "".join(f"{move:7.2f} " for move in moves))
-    return np.abs(shifts[:, :-1][is_given]).max() < 0.4 and moves[SNRS_DB.index(MIN_SCORED_SNR_DB)] < 0.1
+    in_noise = moves[SNRS_DB.index(MIN_SCORED_SNR_DB)]
+    rows = [
+        ("the largest shift of a measure that is given, in noise or as AAC", f"{largest:.2f} SD"),
+        (f"one score in ten moves this far with noise {MIN_SCORED_SNR_DB} dB under", f"{in_noise:.2f}"),
+        ("the same, as AAC at 32 kb/s", f"{moves[-1]:.2f}"),
+    ]
+    return rows, largest < 0.4 and in_noise < 0.1
 
 
 def main():
@@ -90,9 +90,11 @@ def main():
         model = corpus_model(shared, Path(folder), copies=8)
     # The limits were set on every third take from the first, so these are others.
     others = [samples[: 7 * RATE // 2] for samples in corpus(shared)[1::3]]
-    return all([beside_praat(shared), steadiness(others, model)])
+    (praat_rows, agrees), (noise_rows, is_steady) = beside_praat(shared), steadiness(others, model)
+    print_table(["check", "result"], praat_rows + noise_rows)
+    finish(agrees and is_steady)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        sys.exit(0 if main() else 1)
+        main()

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.tables import auc_text, print_table
 from laughline.audio.files import read_file
 from laughline.screening.screener import Screener
 from laughline.screening.vowel import observe
@@ -40,20 +41,11 @@ def people(recordings):
     return pd.DataFrame(rows).set_index("subject").astype(float).groupby("subject").mean()
 
 
-def figures(table, scores):
-    found = with_intervals(table.label.to_numpy(int), np.asarray(scores), table.index.to_numpy(str))
-    kept = [f"{name}{end}" for name in ("auc", "sensitivity", "specificity") for end in ("", "_interval")]
-    return {name: np.round(found[name], 3).tolist() for name in kept} | {"people": len(table)}
-
-
-def auc_text(found):
-    return "{:.2f} ({:.2f} to {:.2f})".format(found["auc"], *found["auc_interval"])
-
-
 def transfer(train, test, names):
     train, test = train.dropna(subset=names), test.dropna(subset=names)
     model = make_pipeline(StandardScaler(), LogisticRegression()).fit(np.log(train[names]), train.label)
-    return figures(test, model.predict_proba(np.log(test[names]))[:, 1])
+    scores = model.predict_proba(np.log(test[names]))[:, 1]
+    return with_intervals(test.label.to_numpy(int), scores, test.index.to_numpy(str))
 
 
 def main():
@@ -62,10 +54,17 @@ def main():
     rows = manifest(shared / "data/italian", task="vowel_a")
     telephone = people(calls)
     italian = people([(r["path"], r["subject"], r["label"] == "pd") for r in rows])
-    print(f"{'AUC':<34}{'on the Italians':<22}on the telephone corpus")
-    for name, inputs in CANDIDATES.items():
-        there, back = transfer(telephone, italian, inputs), transfer(italian, telephone, inputs)
-        print(f"{name:<34}{auc_text(there):<22}{auc_text(back)}")
+    print_table(
+        ["inputs", "AUC on the Italians", "AUC on the calls"],
+        [
+            (
+                name,
+                auc_text(transfer(telephone, italian, inputs)),
+                auc_text(transfer(italian, telephone, inputs)),
+            )
+            for name, inputs in CANDIDATES.items()
+        ],
+    )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.random import default_rng
 
+from benchmarks.tables import print_table
 from laughline.audio import SAMPLE_RATE
 from laughline.data.voices import VoicePrint, pack
 from laughline.detect.speaker import VoiceEncoder
@@ -130,10 +131,17 @@ def measure(home, people):
 
 
 def report(kept, taken):
-    print("| scene | own laughs found | kept | others' laughs taken |\n|---|---|---|---|")
-    for name, verdicts in taken.items():
-        own = f"{len(kept[name])} | {np.mean(kept[name]):.0%}" if kept[name] else " | "
-        print(f"| {name} | {own} | {np.mean(verdicts):.1%} of {len(verdicts)} |")
+    print_table(
+        ["scene", "own laughs kept", "others' laughs taken"],
+        [
+            (
+                name,
+                f"{np.mean(kept[name]):.0%} of {len(kept[name])}" if kept[name] else "",
+                f"{np.mean(each):.1%}",
+            )
+            for name, each in taken.items()
+        ],
+    )
 
 
 def main():

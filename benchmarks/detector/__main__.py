@@ -1,4 +1,11 @@
-"""Laughline beside YAMNet: `uv run python -m benchmarks.detector`. It takes about half an hour."""
+"""Laughline beside YAMNet: `uv run python -m benchmarks.detector`.
+
+The test split is played through the whole detector at default settings. Each laugh follows 5 s of faint
+noise, so that the floor has settled as on a running device, and is played in three of the rooms. In meetings,
+a laugh is found if an episode comes within 0.5 s of its mark in the AMI transcript, and YAMNet gets its best
+threshold at no more false episodes. The cartoons and the television talk may hold real laughs. Intervals
+come from resampling people, recordings or rooms.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,31 +17,35 @@ import numpy as np
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from benchmarks.detector import cost, live, measures
+from benchmarks.detector import cost, measures
+from benchmarks.tables import print_table
 from laughline import LaughDetector
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file
 from laughline.models.registry import SHIPPED
 from laughline_export.detector.corpus import find_sources
 from tests.support.detector_results import THRESHOLDS, EventCounts, Results, median, rate, share
-from tests.support.detector_rivals import Laughline, Yamnet
+from tests.support.detector_rivals import Laughline
 from tests.support.detector_sounds import broadcasts_and_talk, sounds
 from tests.support.environment import shared_folder
+from tests.support.yamnet import Yamnet
 
 RivalRow = tuple[str, str, str]
 _NAMES = ("Laughline", "YAMNet")
 _COST_S, _REPEATS = 1200, 3
-_SHARES = {
-    "close": "laughs found, close",
+_LAUGHS = {
+    "close": "close by",
     "room": "across measured rooms, with noise 20 dB down",
     "noisy room": "in a simulated room, with noise 10 dB down",
-    "quiet": "30 dB lower",
+    "quiet": "close by, but 30 dB quieter",
     "in talk": "set into speech",
     "over television": "5 dB above a television",
-    "amusement": "amusement bursts with an episode",
+    "amusement": "bursts of amusement",
     "amusement in a room": "the same, across measured rooms",
-    "weakened in a room": "weakened laughs and bursts of amusement, across measured rooms",
-    "distress": "bursts of sadness, distress, fear, pain, anger and disgust",
+    "weakened in a room": "weakened laughs, across measured rooms",
+}
+_OTHERS = {
+    "distress": "upset bursts, such as sobs",
     "distress in a room": "the same, across measured rooms",
     "exclamation": "bursts of 16 other emotions",
     "cough": "coughs, sneezes and throat clearing",
@@ -44,36 +55,32 @@ _SHARES = {
     "on television": "one person's laugh on the television",
 }
 _RATES = {
-    "read speech": "false episodes an hour: read speech",
+    "read speech": "read speech",
     "cartoon": "cartoon dialogue",
     "radio": "radio speech",
     "music": "music",
     "television": "television talk",
     "stand-up": "stand-up with its audience",
-    "broadcast in a room": "radio, television and stand-up on a loudspeaker across a room",
+    "broadcast in a room": "broadcasts on a small loudspeaker across a room",
 }
 
 
 @click.command()
-@click.option("--only", type=click.Choice(["accuracy", "measures", "cost", "live"]))
+@click.option("--only", type=click.Choice(["accuracy", "measures", "cost"]))
 @click.option(
     "--figure", type=click.Path(path_type=Path), default="docs/images/detector.svg", show_default=True
 )
 def main(only: str | None, figure: Path) -> None:
     shared = shared_folder()
-    for part, rows in (("accuracy", accuracy_rows(shared, figure)), ("cost", cost_rows(shared))):
-        if only in (None, part):
-            print("| measure | Laughline | YAMNet |\n|---|---|---|")
-            for row in rows:
-                print(f"| {' | '.join(row)} |", flush=True)
-            print(flush=True)
+    if only in (None, "accuracy"):
+        print_accuracy(shared, figure)
     if only in (None, "measures"):
-        measures.print_table(shared)
-    if only in (None, "live"):
-        live.print_table(shared)
+        measures.print_agreements(shared)
+    if only in (None, "cost"):
+        print_table(["from a file", *_NAMES], cost_rows(shared))
 
 
-def accuracy_rows(shared: Path, figure: Path) -> Iterator[RivalRow]:
+def print_accuracy(shared: Path, figure: Path) -> None:
     rivals, ours, theirs, in_talk = (Laughline(), Yamnet(shared)), Results(), Results(), []
     for sound in tqdm(sounds(shared), "Hearing", unit=" sounds", leave=False, disable=None):
         ours.add(sound, rivals[0].hear(sound.samples))
@@ -83,18 +90,26 @@ def accuracy_rows(shared: Path, figure: Path) -> Iterator[RivalRow]:
     both = [(ours, rivals[0].threshold), (theirs, theirs.threshold_for(per_hour=1))]
     draw(both, figure)
 
-    yield "threshold", *(f"{threshold:.3f}" for _, threshold in both)
-    for condition, name in _SHARES.items():
-        yield name, *(share(results.clips(condition, threshold)) for results, threshold in both)
-    for condition, name in _RATES.items():
-        yield name, *(rate(results.per_hour(condition, threshold)) for results, threshold in both)
-    meetings = ours.meetings(rivals[0].threshold)
+    for heading, names in (("laughs found", _LAUGHS), ("taken for a laugh", _OTHERS)):
+        print_table(
+            [heading, *_NAMES],
+            [(name, *(share(r.clips(condition, t)) for r, t in both)) for condition, name in names.items()],
+        )
+    print_table(
+        ["false laughs an hour", *_NAMES],
+        [(name, *(rate(r.per_hour(condition, t)) for r, t in both)) for condition, name in _RATES.items()],
+    )
+    print_table(["timing", *_NAMES], [*timing_rows(both, in_talk), *broadcast_rows(shared)])
+
+
+def timing_rows(both: list[tuple[Results, float]], in_talk: list[Samples]) -> Iterator[RivalRow]:
+    (ours, threshold), (theirs, _) = both
+    meetings = ours.meetings(threshold)
     marks = ["{} of {}; {} false".format(*row) for row in (meetings, theirs.most_marks(meetings[2]))]
-    yield "timed laughs in meetings, at no more false episodes", *marks
+    yield "laughs found in meetings", *marks
     yield "a laugh's worse edge in speech, median error", *(median(r.edge_errors_s(t)) for r, t in both)
     delays = np.array(cost.decision_delays_s(in_talk))
     yield "decision after its end", f"{median(list(delays))}; {np.mean(delays <= 1):.0%} within 1 s", ""
-    yield from broadcast_rows(shared)
 
 
 def broadcast_rows(shared: Path) -> Iterator[RivalRow]:
@@ -105,7 +120,7 @@ def broadcast_rows(shared: Path) -> Iterator[RivalRow]:
         judged[condition].append((detector.broadcast_seconds, len(samples) / SAMPLE_RATE, room))
     for condition, rows in judged.items():
         tally = EventCounts(*map(np.array, zip(*rows, strict=True)))
-        figure = "{:.0%} ({:.0%} to {:.0%})".format(tally.value, *tally.interval())
+        figure = "{:.0%} ({:.0%}–{:.0%})".format(tally.value, *tally.interval())
         yield f"{condition} speech judged a broadcast, by time", figure, ""
 
 
@@ -169,4 +184,5 @@ def _joined(sounds: list[Samples]) -> Samples:
     return np.resize(np.concatenate(sounds), _COST_S * SAMPLE_RATE)
 
 
-main()
+if __name__ == "__main__":
+    main()

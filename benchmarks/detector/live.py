@@ -1,6 +1,6 @@
 """The cost of listening live: `uv run python -m benchmarks.detector.live`.
 
-This tree, release 0.1.0 and a YAMNet listener take turns on one virtual microphone. They never run together,
+Laughline and a YAMNet listener take turns on one virtual microphone. They never run together,
 since a sound server wakes all its clients as often as the most impatient one asks.
 """
 
@@ -15,16 +15,15 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
+from benchmarks.tables import print_table
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.audio.files import read_file
 from laughline_export.detector.corpus import find_sources
 from tests.support.commands import wait_for
-from tests.support.environment import ROOT, shared_folder
+from tests.support.environment import shared_folder
 from tests.support.microphone import VirtualMicrophone
 from tests.support.sounds import noise
 
-RELEASE = "0121b91"
-_NAMES = ("Laughline", "release 0.1.0", "YAMNet")
 _WARM_UP_S = 4
 # As lean as a YAMNet listener can be: one callback for each hop, and nothing done with the scores.
 _YAMNET = """
@@ -43,14 +42,8 @@ with sounddevice.InputStream(samplerate=16_000, channels=1, blocksize=7680, late
 """
 
 
-def print_table(shared: Path, seconds: float = 40, repeats: int = 3) -> None:
-    print(f"| live | {' | '.join(_NAMES)} |\n|---|---|---|---|")
-    for row in _rows(shared, seconds, repeats):
-        print(f"| {' | '.join(row)} |", flush=True)
-
-
 def _rows(shared: Path, seconds: float, repeats: int) -> Iterator[tuple[str, ...]]:
-    """Yield a measure's name, and its value for this tree, release 0.1.0 and YAMNet."""
+    """Yield a measure's name, its value for Laughline and for YAMNet, and their ratio."""
     talk = sorted((shared / "data/laughs/test/librispeech").glob("*.opus"))[:12]
     comedy = [source for source in find_sources(shared / "data/home", "test") if source.label == "standup"]
     scenes = {
@@ -59,31 +52,19 @@ def _rows(shared: Path, seconds: float, repeats: int) -> Iterator[tuple[str, ...
         "a broadcast": read_file(comedy[0].path),  # of all programmes, stand-up offers the most candidates
     }
     with TemporaryDirectory() as folder, VirtualMicrophone() as microphone:
-        commands, peaks = _commands(Path(folder), shared), []
+        ours = ["-m", "laughline", "listen", "--state-dir", folder]
+        commands, peaks = [ours, ["-c", _YAMNET, shared / "peers/yamnet.tflite"]], []
         for scene, sound in scenes.items():
             sound = np.resize(sound, round((seconds + _WARM_UP_S + 2) * SAMPLE_RATE))
             runs = np.array(
                 [[_run(command, microphone, sound, seconds) for command in commands] for _ in range(repeats)]
             )
             cpu, wake_ups, _ = np.median(runs, axis=0).T
-            yield f"CPU-s per hour, {scene}", *(f"{value:.1f}" for value in cpu)
-            yield "Laughline's share of that", "", *(_ratio(runs[:, 0, 0] / runs[:, i, 0]) for i in (1, 2))
-            yield f"wake-ups a second, {scene}", *(f"{value:.0f}" for value in wake_ups)
+            ratios = runs[:, 0, 0] / runs[:, 1, 0]
+            yield f"CPU-s an hour, {scene}", *(f"{value:.1f}" for value in cpu), _ratio(ratios)
             peaks.append(runs[..., 2].max(axis=0))
-    yield "peak memory, MiB", *(f"{value:.0f}" for value in np.max(peaks, axis=0))
-
-
-def _commands(folder: Path, shared: Path) -> list[list[object]]:
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, "agent", "models"])
-    subprocess.run(["tar", "-xC", folder], input=archive, check=True)
-    listen = "import sys; sys.path[:0] = {}; from laughline.cli.main import main; main()"
-    return [
-        *(
-            ["-c", listen.format([f"{tree}/agent", f"{tree}/models"]), "listen", "--state-dir", folder / name]
-            for name, tree in (("new", ROOT), ("old", folder))
-        ),
-        ["-c", _YAMNET, shared / "peers/yamnet.tflite"],
-    ]
+    yield "wake-ups a second, a broadcast", *(f"{value:.0f}" for value in wake_ups), ""
+    yield "peak memory, MiB", *(f"{value:.0f}" for value in np.max(peaks, axis=0)), ""
 
 
 def _run(command: list[object], microphone: VirtualMicrophone, sound: Samples, seconds: float) -> list[float]:
@@ -120,14 +101,14 @@ def _status(task: Path, key: str) -> int:
 
 
 def _ratio(ratios: np.ndarray) -> str:
-    return f"{np.median(ratios):.2f} ({ratios.min():.2f} to {ratios.max():.2f})"
+    return f"{np.median(ratios):.2f} ({ratios.min():.2f}–{ratios.max():.2f})"
 
 
 @click.command()
 @click.option("--seconds", default=40, show_default=True, help="Of each turn.")
 @click.option("--repeats", default=3, show_default=True)
 def main(seconds: int, repeats: int) -> None:
-    print_table(shared_folder(), seconds, repeats)
+    print_table(["listening", "Laughline", "YAMNet", "ratio"], _rows(shared_folder(), seconds, repeats))
 
 
 if __name__ == "__main__":

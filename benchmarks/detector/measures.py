@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from benchmarks.tables import print_table
 from laughline import LaughDetector
 from laughline.audio import Samples
 from laughline.data.sounds import LAUGH
@@ -33,11 +34,15 @@ def agreements(pairs: Iterable[tuple[Samples, Samples]]) -> dict[str, Agreement]
     }
 
 
-def print_table(shared: Path) -> None:
-    print("| measure | laughs | shift, in SDs | rank correlation |\n|---|---|---|---|")
-    for name, (laughs, shift_sd, correlation) in agreements(close_and_far(shared)).items():
-        print(f"| {LAUGH.measures[name].label} | {laughs} | {shift_sd:+.2f} | {correlation:.2f} |")
-    print(flush=True)
+def print_agreements(shared: Path) -> None:
+    found = agreements(close_and_far(shared))
+    print_table(
+        ["across a room", "laughs", "shift, in SDs", "rank correlation"],
+        [
+            (LAUGH.measures[name].label, laughs, f"{shift_sd:+.2f}", f"{correlation:.2f}")
+            for name, (laughs, shift_sd, correlation) in found.items()
+        ],
+    )
 
 
 def _longest_laugh(detector: LaughDetector, samples: Samples) -> Episode | None:

@@ -1,19 +1,19 @@
 """Every disturbance, over readings, everyday talk and vowels: what is refused, and what is given but wrong.
 
-    python -m benchmarks.disturbances [WORD...]
+    python -m benchmarks.disturbances [--held-out] [WORD...]
 
-Words choose the disturbances whose names hold them. The exit status is 1 if a target is missed.
-Limits are set on half of the people, under sounds from the training splits. Brackets count the other half.
+Words choose the disturbances whose names hold them.
+Limits are set on half of the people, under sounds from the training splits. --held-out counts the other half.
 """
 
-import sys
-from collections import Counter
+import argparse
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.disturbances.sounds import disturbances
+from benchmarks.tables import finish, print_table
 from laughline.audio import SAMPLE_RATE
 from laughline.screening import speech, vowel
 from laughline.screening.everyday import TalkSampler
@@ -33,19 +33,12 @@ def disturbed(recordings, disturb):
         yield disturb(samples, np.random.default_rng(seed)).astype(np.float32)
 
 
-def is_held_out(rows):
-    """Mark every second person of each group and sex. Their recordings set no limit."""
-    everyone = manifest(shared_folder() / "data/italian")
-    people = sorted({(row["label"], row["sex"], row["subject"]) for row in everyone})
-    return np.isin([row["subject"] for row in rows], [subject for _, _, subject in people[1::2]])
-
-
-def count(is_counted, held_out):
-    return f"{is_counted.sum():4} ({is_counted[held_out].sum():2})"
-
-
-def refusals(observations):
-    return dict(Counter(each.problem for each in observations if each.problem))
+def italians(task, *, held_out):
+    """Return a task's rows. Every second person of each group and sex is held out, and set no limit."""
+    folder = shared_folder() / "data/italian"
+    people = sorted({(row["label"], row["sex"], row["subject"]) for row in manifest(folder)})
+    chosen = {subject for _, _, subject in (people[1::2] if held_out else people)}
+    return [row for row in manifest(folder, task=task) if row["subject"] in chosen]
 
 
 def values(measures, name):
@@ -53,12 +46,8 @@ def values(measures, name):
 
 
 def readings(rows, recordings, chosen):
+    """Yield each disturbance's cells, and whether they reach their targets."""
     screener, is_patient = find_screener("speech", None), np.array([row["label"] == "pd" for row in rows])
-    held_out = is_held_out(rows)
-    print(
-        f"{len(rows)} ({held_out.sum()}) readings: AUC, scored, flagged patients cleared and kept, "
-        "healthy people newly flagged"
-    )
     for name, disturb in chosen.items():
         found = [speech.observe([samples], screener) for samples in disturbed(recordings, disturb)]
         scores = np.array([each.score.value for each in found], float)
@@ -66,26 +55,26 @@ def readings(rows, recordings, chosen):
             was_flagged = scores >= CUT_OFF
         scored, flagged = np.isfinite(scores), was_flagged & is_patient
         auc = roc_auc_score(is_patient[scored], scores[scored]) if len({*is_patient[scored]}) == 2 else np.nan
-        cleared, kept = flagged & (scores < CUT_OFF), flagged & (scores >= CUT_OFF)
-        alarms = ~was_flagged & ~is_patient & (scores >= CUT_OFF)
-        counts = [count(each, held_out) for each in (scored, cleared, kept, alarms)]
-        print(f"  {name:<26}{auc:5.2f}", *counts, refusals(found))
-        yield cleared.sum() <= MAX_WRONG_SHARE * flagged.sum()
-        yield name in DAMAGED or scored.mean() >= MIN_SCORED_SHARE
-        yield name not in CLEAN or auc >= MIN_CLEAN_AUC
+        cleared = np.sum(flagged & (scores < CUT_OFF))
+        alarms = np.sum(~was_flagged & ~is_patient & (scores >= CUT_OFF))
+        is_met = (
+            cleared <= MAX_WRONG_SHARE * flagged.sum()
+            and (name in DAMAGED or scored.mean() >= MIN_SCORED_SHARE)
+            and (name not in CLEAN or auc >= MIN_CLEAN_AUC)
+        )
+        yield (scored.sum(), f"{auc:.2f}" if np.isfinite(auc) else "", cleared, alarms), is_met
 
 
 def everyday_talk(recordings, chosen):
+    """Yield the median rise of pitch spread in the stretches of 10 s that are still measured."""
     stretches = [samples[10 * SAMPLE_RATE : 20 * SAMPLE_RATE] for samples in recordings]
-    print(f"{len(stretches)} stretches of 10 s: measured, and the median and largest rise of pitch spread")
     for name, disturb in chosen.items():
         found = [TalkSampler().measure(samples) for samples in disturbed(stretches, disturb)]
         spreads = values(found, "f0_sd_semitones")
         if name == "as recorded":
             clean = spreads
         rises = (spreads / clean - 1)[np.isfinite(spreads + clean)]
-        summary = f"{np.median(rises):+6.0%}{rises.max():+7.0%}" if len(rises) else ""
-        print(f"  {name:<26}{np.isfinite(spreads).sum():3}{summary}")
+        yield f"{np.median(rises):+.0%}" if len(rises) else ""
 
 
 def held_vowel(row):
@@ -96,8 +85,8 @@ def held_vowel(row):
 
 
 def vowels(rows, chosen):
-    recordings, held_out = list(map(held_vowel, rows)), is_held_out(rows)
-    print(f"{len(rows)} ({held_out.sum()}) vowels: given with shimmer, and with it off by 30% or pitch by 5%")
+    """Yield how many vowels are given with shimmer, and how many with it off by 30% or pitch by 5%."""
+    recordings = list(map(held_vowel, rows))
     for name, disturb in chosen.items():
         found = [vowel.observe(samples, Screener()) for samples in disturbed(recordings, disturb)]
         given = [{} if each.problem else each.measures for each in found]
@@ -105,34 +94,52 @@ def vowels(rows, chosen):
         if name == "as recorded":
             clean_shimmer, clean_pitch = shimmer, pitch
         wrong = (np.abs(shimmer / clean_shimmer - 1) > 0.3) | (np.abs(pitch / clean_pitch - 1) > 0.05)
-        print(f"  {name:<26}", count(np.isfinite(shimmer), held_out), count(wrong, held_out), refusals(found))
-        yield wrong.sum() <= MAX_WRONG_SHARE * len(recordings)
+        yield (np.isfinite(shimmer).sum(), wrong.sum()), wrong.sum() <= MAX_WRONG_SHARE * len(recordings)
 
 
-def syllables(rows):
+def syllables_scored(rows):
+    """Return how many recordings of “pa-pa-pa”, looped for 30 s, are scored as a reading."""
     screener = find_screener("speech", None)
     found = [speech.observe([np.resize(audio(row), 30 * SAMPLE_RATE)], screener) for row in rows]
-    scored = sum(each.score.value is not None for each in found)
-    print(f"{len(rows)} times “pa-pa-pa” for 30 s, given as a reading: {scored} scored", refusals(found))
-    return scored <= MAX_WRONG_SHARE * len(rows)
+    return sum(each.score.value is not None for each in found)
 
 
-def main(words):
-    data = shared_folder() / "data"
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    parser.add_argument("--held-out", action="store_true")
+    options = parser.parse_args()
     chosen = {
         name: disturb
-        for name, disturb in disturbances(data).items()
-        if name == "as recorded" or not words or any(word in name for word in words)
+        for name, disturb in disturbances(shared_folder() / "data").items()
+        if name == "as recorded" or not options.words or any(word in name for word in options.words)
     }
-    rows = manifest(data / "italian", task="reading")
-    recordings = list(map(audio, rows))
-    met = list(readings(rows, recordings, chosen))
-    everyday_talk(recordings, chosen)
-    met += vowels(manifest(data / "italian", task="vowel_a"), chosen)
-    met.append(syllables(manifest(data / "italian", task="syllables_pa")))
-    return all(met)
+    read, held, repeated = (
+        italians(task, held_out=options.held_out) for task in ("reading", "vowel_a", "syllables_pa")
+    )
+    recordings, rows, met = list(map(audio, read)), [], []
+    for name, (reading, is_reading_met), rise, (vowel_cells, is_vowel_met) in zip(
+        chosen,
+        readings(read, recordings, chosen),
+        everyday_talk(recordings, chosen),
+        vowels(held, chosen),
+        strict=True,
+    ):
+        rows.append((name, *reading, rise, *vowel_cells))
+        met += [is_reading_met, is_vowel_met]
+    scored = syllables_scored(repeated)
+    rows.append((f"“pa-pa-pa” as a reading, {len(repeated)} times", scored, *[""] * 6))
+    headings = [
+        f"scored, of {len(read)}",
+        "AUC",
+        "patients cleared",
+        "healthy flagged",
+        "everyday pitch spread",
+    ]
+    print_table(["disturbance", *headings, f"vowels with shimmer, of {len(held)}", "vowels wrong"], rows)
+    finish(all(met) and scored <= MAX_WRONG_SHARE * len(repeated))
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        sys.exit(0 if main(sys.argv[1:]) else 1)
+        main()

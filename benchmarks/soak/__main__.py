@@ -16,6 +16,7 @@ from tqdm import trange
 
 from benchmarks.soak.home import WAKING_HOUR, Home, call, start
 from benchmarks.soak.sender import sync
+from benchmarks.tables import print_table
 from laughline.audio.files import read_file
 from laughline.data.snapshot import joined
 from laughline.device.listener.snapshot import read_snapshot
@@ -73,13 +74,15 @@ def main(days: int) -> None:
             at_home(Home.live, hour)
             usage.append([at_home(Home.write), sender.submit(sync, settings).result()])
         memory, written = np.transpose(usage)
-        print(f"rows that the clinic lacks: {rows_the_clinic_lacks(pilot, settings)}")
-        print(f"{days} days, {at_home(Home.stop)}")
-        print(f"store growth: {(database.stat().st_size - empty_bytes) / days * 365 / 1e6:.1f} MB a year")
-        for name, held, total in zip(("listener", "sync"), memory, written, strict=True):
-            print(f"{name}, memory growth after the first hour: {(held[1:].max() - held[1]) / 2**20:.2f} MiB")
-            print(f"{name}, at the end of each day: {np.round((held[24::24] - held[1]) / 2**20, 2)} MiB")
-            print(f"{name}, disk writes: {(total[-1] - total[0]) / days / 1e6:.1f} MB a day")
+        rows = [("rows that did not reach the clinic", rows_the_clinic_lacks(pilot, settings))]
+        rows += at_home(Home.stop)
+        growth_mb = (database.stat().st_size - empty_bytes) / days * 365 / 1e6
+        rows.append(("growth of the stored data", f"{growth_mb:.1f} MB a year"))
+        for name, held, total in zip(("listener", "sync"), memory / 2**20, written / 1e6, strict=True):
+            growth = f"{held[1:].max() - held[1]:.1f} MiB; {held[-1] - held[-25]:.1f}"
+            rows.append((f"{name}: memory growth after the first hour; on the last day", growth))
+            rows.append((f"{name}: writes to the disk", f"{(total[-1] - total[0]) / days:.0f} MB a day"))
+        print_table([f"in {days} days", "result"], rows)
 
 
 if __name__ == "__main__":

@@ -57,16 +57,16 @@ class Home:
         self._rig.ask("write")
         return used()
 
-    def stop(self) -> str:
+    def stop(self) -> list[tuple[str, str]]:
         """Return what was heard, and how well the time was accounted for."""
         seconds, laughs, elapsed_s = self._rig.seconds(), self._rig.laughs(), self._rig.steady
         spoken_s = sum(row.seconds for row in self._rig.stored(EventCount) if row.subject)
         self._rig.listener.stop()
         seconds.pop("not_running", None)  # before the start, where time from the clock's jumps back was put
-        return (
-            f"{laughs} laughs, {spoken_s:.0f} s of the resident; seconds by reason: {seconds}\n"
-            f"coverage less elapsed time: {sum(seconds.values()) - elapsed_s:+.0f} s of {elapsed_s:,.0f}"
-        )
+        return [
+            ("heard", f"{laughs:,} laughs, and {spoken_s / 60:.0f} min of the resident's talk"),
+            ("time accounted for, less time elapsed", f"{sum(seconds.values()) - elapsed_s:+.0f} s"),
+        ]
 
 
 _homes: list[Home] = []

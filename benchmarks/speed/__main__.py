@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [GROUP...] [--repeats N] [--librosa PYTHON] [--against CLONE]
 
-Each job runs on a usual input and on one ten times its size. The exit status is 1 if a target is missed.
+Each job runs on a usual input and on one ten times its size. Missed targets are named on standard error.
 """
 
 import argparse
@@ -14,11 +14,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed.table import HEADER, line
 from benchmarks.speed.timing import Bench
+from benchmarks.tables import finish
 
 # group: the module whose function of that name yields its rows
 GROUPS = {
     **dict.fromkeys(["vowel", "speech", "features", "scan", "enrol", "demo"], "recordings"),
-    **dict.fromkeys(["status", "report", "export"], "device"),
+    **dict.fromkeys(["status", "report", "export", "sync"], "device"),
     "kiosk": "kiosk",
     "web": "clinic",
     "training": "training",
@@ -43,8 +44,10 @@ def main():
         for group in options.groups:
             for row in getattr(import_module(f"benchmarks.speed.{GROUPS[group]}"), group)(bench):
                 print(line(row), flush=True)
-                missed |= row.is_met is False
-    sys.exit(missed)
+                if row.is_met is False:
+                    print(f"Missed: {row}", file=sys.stderr)
+                    missed = True
+    finish(not missed)
 
 
 if __name__ == "__main__":

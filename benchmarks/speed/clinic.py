@@ -1,11 +1,11 @@
-"""The clinic's web app and commands, on the database of `benchmarks.web`. PostgreSQL's CPU is left out."""
+"""The clinic's web app and commands, on the database of `patients.py`. PostgreSQL's CPU is left out."""
 
 import time
 from itertools import count
 
+from benchmarks.speed.patients import PAGES, clinics, logged_in
 from benchmarks.speed.table import CLI, Row
 from benchmarks.speed.timing import Services, command
-from benchmarks.web import PAGES, clinics, logged_in
 from laughline_clinic.review.overviews import refresh
 
 
@@ -24,4 +24,4 @@ def web(bench):
         patient = command("report", "--database", url, "--patient", "P1", "--out", bench.folder / "P1.html")
         yield Row("`report --patient`", CLI, size, *bench.least(patient))
         table = command("export", "--database", url, "--table", "visits")
-        yield Row("`export --table visits`", CLI, size, *bench.least(table))
+        yield Row("`export --table visits`", CLI, size, *bench.least(table), max_s=3)

@@ -3,6 +3,7 @@
 from benchmarks.speed.table import CLI, Row
 from benchmarks.speed.timing import command, process
 from tests.support.homes import live_home, save
+from tests.support.pilot import running_pilot
 
 # It draws the seven charts of the room, and has no calendar, checks, scores or change detection.
 PEER = """
@@ -59,3 +60,14 @@ def export(bench):
         )
         restore = command("restore", backup, "--yes", "--state-dir", bench.folder / f"restored {size}")
         yield Row("`restore`", CLI, size, *bench.least(restore))
+
+
+def sync(bench):
+    """Time an hourly sync, with all that is stored already sent, to a real broker and collector."""
+    with running_pilot(bench.folder / "pilot") as pilot:
+        jobs = []
+        for days in (1826, 30):
+            state = save(pilot.add(name := f"home-{days}"), snapshot=live_home(days))
+            pilot.sync(name)
+            jobs.append(command("sync", "--once", "--state-dir", state))
+        yield Row("`sync --once`", CLI, "5 years", *bench.least(*jobs), "1 month stored", 1.1)

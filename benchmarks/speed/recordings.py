@@ -1,5 +1,6 @@
 """What is done with recordings, on the command line and in Python. The inputs are real, as 16 kHz WAV."""
 
+import sys
 from functools import cache
 from itertools import count
 
@@ -22,11 +23,11 @@ LIBROSA = (
     "c = librosa.feature.mfcc(y=y, sr=sr, n_mfcc=13, n_mels=26, n_fft=512, win_length=400, hop_length=160); "
     "librosa.feature.delta(c); librosa.feature.delta(c, order=2)",
 )
-PRAATS_ELEVEN = (
+YAMNET = (
     "from laughline.audio.files import read_file\n"
-    "from laughline.features.vowel.cycles import perturbation\n"
-    "from laughline.features.vowel.phonation import analyse",
-    "it = analyse(read_file(path)).phonation; perturbation(it.signal, it.track); it.hnr_db",
+    "from tests.support.yamnet import Yamnet\n"
+    f"yamnet = Yamnet({str(shared_folder())!r})",
+    "yamnet.hear(read_file(path))",
 )
 _numbers = count()
 
@@ -54,14 +55,11 @@ def broadcasts():
 def vowel(bench):
     takes = italians("vowel_a", 5)
     short, long = saved(bench, takes), saved(bench, [np.tile(take, 10) for take in takes])
-    for size, paths in [("3 takes of 5 s", short), ("3 takes of 50 s", long)]:
-        eleven, every, praat = bench.least(
-            *(calls(code, paths, short[0]) for code in (PRAATS_ELEVEN, api("measure_vowel"), PRAAT_VOWEL))
-        )
-        yield Row("vowel, Praat's 11 measures", API, size, eleven, praat, "Praat", 0.5)
-        yield Row("vowel, all measures", API, size, every, praat, "Praat's 11", 1)
+    for size, paths in [("3 × 5 s", short), ("3 × 50 s", long)]:
+        costs = bench.least(*(calls(code, paths, short[0]) for code in (api("measure_vowel"), PRAAT_VOWEL)))
+        yield Row("vowels", API, size, *costs, "Praat", 0.5)
         whole = bench.least(command("vowel", *paths), script(PRAAT_VOWEL, paths))
-        yield Row("`vowel`", CLI, size, *whole, "Praat's 11", 1)
+        yield Row("`vowel`", CLI, size, *whole, "Praat", 1)
 
 
 def speech(bench):
@@ -97,18 +95,18 @@ def household():
 
 
 def scan(bench):
-    python = bench.librosa_python
-    for name, sound in [("a home", household()), ("broadcasts", broadcasts())]:
+    """librosa finds no laughs, but it is the cheapest look at every frame. YAMNet is the rival that does."""
+    for name, sound, peer, code, python in [
+        ("a home", household(), "librosa", LIBROSA, bench.librosa_python),
+        ("broadcasts", broadcasts(), "YAMNet", YAMNET, sys.executable),
+    ]:
         folder = saved(bench, np.resize(sound, (60, MINUTE)))
         for paths in (folder[:6], folder):
-            size = f"{len(paths)} × 1 min of {name}"
-            ours, theirs = (
-                calls(api("measure_laughs"), paths, paths[0]),
-                calls(LIBROSA, paths, paths[0], python),
-            )
-            yield Row("laughs", API, size, *bench.least(ours, theirs), "librosa")
-            whole = bench.least(command("scan", *paths), script(LIBROSA, paths, python))
-            yield Row("`scan`", CLI, size, *whole, "librosa", 0.5, is_parallel=True)
+            size = f"{len(paths)} min of {name}"
+            ours, theirs = calls(api("measure_laughs"), paths, paths[0]), calls(code, paths, paths[0], python)
+            yield Row("laughs", API, size, *bench.least(ours, theirs), peer)
+            whole = bench.least(command("scan", *paths), script(code, paths, python))
+            yield Row("`scan`", CLI, size, *whole, peer, 0.5, is_parallel=True)
 
 
 def enrol(bench):

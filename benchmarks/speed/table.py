@@ -3,11 +3,7 @@
 from typing import NamedTuple
 
 CLI, API = "command line", "Python"
-HEADER = (
-    "| job | through | input | s | CPU-s | MiB | peer | s | CPU-s | MiB | ratio | target |\n"
-    + "|---" * 12
-    + "|"
-)
+HEADER = "| job | input | s | CPU-s | MiB | peer | ratio |\n" + "|---" * 7 + "|"
 
 
 class Cost(NamedTuple):
@@ -44,24 +40,9 @@ class Row(NamedTuple):
 
 
 def line(row):
-    target = f"{row.max_s} s" if row.max_s else row.max_ratio
-    verdict = "" if row.is_met is None else f"{target}: {'met' if row.is_met else 'missed'}"
-    verdict = verdict if row.agrees else "the figures differ"
+    job = f"{row.job}, in Python" if row.through == API else row.job
+    times = [f"{seconds:.{3 if seconds < 0.1 else 2}f}" for seconds in row.ours[:2]]
     ratio = f"{row.ratio:.2f}" if row.theirs else ""
-    cells = [
-        row.job,
-        row.through,
-        row.input,
-        *_cells(row.ours),
-        row.peer,
-        *_cells(row.theirs),
-        ratio,
-        verdict,
-    ]
-    return f"| {' | '.join(cells)} |"
-
-
-def _cells(cost):
-    if cost is None:
-        return [""] * 3
-    return [*(f"{seconds:.{3 if seconds < 0.1 else 2}f}" for seconds in cost[:2]), f"{cost.peak_mib:.0f}"]
+    if row.is_parallel:
+        ratio = f"{row.ours.cpu_s / row.theirs.cpu_s:.2f} ({ratio})"
+    return f"| {' | '.join([job, row.input, *times, f'{row.ours.peak_mib:.0f}', row.peer, ratio])} |"

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import stats
 
 from laughline.audio import SAMPLE_RATE
-from tests.support.detector_rivals import Hearing, Spans
 from tests.support.detector_sounds import BenchmarkSound
+from tests.support.yamnet import Hearing, Spans
 
 THRESHOLDS = np.r_[np.arange(1, 256) / 256, 1.01]  # YAMNet's scores are multiples of 1/256
 _MARK_TOLERANCE_S = 0.5  # many of the meetings' marks are moments, not spans
@@ -99,7 +99,7 @@ def share(tally: EventCounts) -> str:
     """Format a share, with its interval from resampling or Wilson's, whichever is wider."""
     count, total = int(tally.counts.sum()), int(tally.totals.sum())
     ends = [*stats.binomtest(count, total).proportion_ci(method="wilson"), *tally.interval()]
-    return f"{tally.value:.1%} ({min(ends):.1%} to {max(ends):.1%}), {count} of {total}"
+    return f"{100 * count / total:.0f}% ({100 * min(ends):.0f}–{100 * max(ends):.0f}) of {total}"
 
 
 def rate(tally: EventCounts) -> str:
@@ -107,11 +107,11 @@ def rate(tally: EventCounts) -> str:
     count, hours = int(tally.counts.sum()), tally.totals.sum()
     poisson = np.nan_to_num(stats.gamma.ppf([0.025, 0.975], [count, count + 1])) / hours
     ends = [*poisson, *tally.interval()]
-    return f"{tally.value:.1f} ({min(ends):.1f} to {max(ends):.1f}), {count} in {hours * 60:.0f} min"
+    return f"{tally.value:.0f} ({min(ends):.0f}–{max(ends):.0f}) in {hours * 60:.0f} min"
 
 
 def median(values: list[float]) -> str:
     if len(values) < 6:
         return "too few found"
     low, high = stats.quantile_test(values).confidence_interval()
-    return f"{np.median(values):.2f} s ({low:.2f} to {high:.2f})"
+    return f"{np.median(values):.2f} s ({low:.2f}–{high:.2f})"

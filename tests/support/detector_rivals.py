@@ -1,16 +1,10 @@
-"""Laughline and YAMNet behind one interface: hear a sound once, then give its episodes at any threshold."""
+"""Laughline behind YAMNet's interface: hear a sound once, then give its episodes at any threshold."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-import numpy as np
 from msgspec import structs
 
-from laughline.audio import SAMPLE_RATE, Samples
+from laughline.audio import Samples
 from laughline.detect.detector import Decision, LaughDetector, load_detector
-
-Spans = list[tuple[float, float]]
-Hearing = Callable[[float], Spans]
+from tests.support.yamnet import Hearing
 
 
 class Laughline:
@@ -30,36 +24,3 @@ class Laughline:
         self._detector.flush()
         kept = [decision for decision in self._decisions if decision.verdict == "laugh"]
         return lambda threshold: [(d.start, d.end) for d in kept if d.laugh_probability >= threshold]
-
-
-class Yamnet:
-    name = "YAMNet"
-    _WINDOW, _HOP, _LAUGHTER = 15_600, 7680, slice(13, 19)
-
-    def __init__(self, shared: Path) -> None:
-        from ai_edge_litert.interpreter import Interpreter
-
-        self._model = Interpreter(str(shared / "peers/yamnet.tflite"), num_threads=1)
-        self._model.allocate_tensors()
-        self._input = self._model.get_input_details()[0]["index"]
-        self._output = self._model.get_output_details()[0]["index"]
-
-    def hear(self, samples: Samples) -> Hearing:
-        """Score each hop by the window around it, and join hits that are under 0.8 s apart."""
-        padded = np.pad(samples, ((self._WINDOW - self._HOP) // 2, self._WINDOW))
-        scores = np.array(
-            [self._score(padded[at : at + self._WINDOW]) for at in range(0, len(samples), self._HOP)]
-        )
-        hop_s = self._HOP / SAMPLE_RATE
-
-        def episodes(threshold: float) -> Spans:
-            hits = np.flatnonzero(scores >= threshold)
-            runs = np.split(hits, np.flatnonzero((np.diff(hits) - 1) * hop_s >= 0.8) + 1)
-            return [(run[0] * hop_s, (run[-1] + 1) * hop_s) for run in runs if len(run)]
-
-        return episodes
-
-    def _score(self, window: Samples) -> float:
-        self._model.set_tensor(self._input, window)
-        self._model.invoke()
-        return float(self._model.get_tensor(self._output).ravel()[self._LAUGHTER].max())

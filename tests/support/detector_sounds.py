@@ -18,7 +18,7 @@ from laughline_export.detector.broadcast import through_a_loudspeaker
 from laughline_export.detector.corpus import Source, find_sources
 from laughline_export.detector.scenes import sounding_slots
 from laughline_export.detector.voices import weakened
-from tests.support.detector_rivals import Spans
+from tests.support.yamnet import Spans
 
 _LEAD_S, _TALK_S, _BREATH_S, _TELEVISION_S = 5, 4, 0.1, 12
 _ROOMS_PER_LAUGH = 3

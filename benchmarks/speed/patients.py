@@ -1,22 +1,12 @@
-"""The web app at scale: the queue and a patient's page, with a year of data in PostgreSQL.
+"""A clinic with a year of data in PostgreSQL. Every device has a patient, and three in ten have a flag."""
 
-    python -m benchmarks.web [--devices 100 1000]
-
-Every device has a patient, and three in ten have a flag. Each page is fetched over HTTP from
-`laughline clinic serve`, and each patient's page is of another patient. The peer is a bare read of one
-device's rows with psycopg, which any page of that patient would need.
-"""
-
-import argparse
-import statistics
 import time
 from contextlib import contextmanager
 from datetime import timedelta
 
-import psycopg
 from sqlalchemy import select
 
-from benchmarks.fleet import HOMES, copy_homes, cpu_seconds, timed
+from benchmarks.fleet import HOMES, copy_homes
 from benchmarks.speed.pages import serving
 from laughline.data.period import today
 from laughline_clinic.db.connection import open_clinic, writing
@@ -26,12 +16,11 @@ from laughline_clinic.register.assigning import assign
 from laughline_clinic.register.changes import changing
 from laughline_clinic.register.linking import link
 from laughline_clinic.register.patients import enrol
-from laughline_clinic.review.overviews import refresh
 from laughline_clinic.web import users
 from tests.support import servers
 from tests.support.homes import live_home
 
-PASSWORD, RUNS = "only for this benchmark", 20
+PASSWORD = "only for this benchmark"
 PAGES = {
     "the queue": "/",
     "a patient's page": "/patient?code=P{}",
@@ -39,16 +28,6 @@ PAGES = {
     "the devices": "/devices",
 }
 STORIES = [{"shifts": {"laughs_per_hour": (60, 0.5)}}, {"silent_days": 4}, {"outages": ((3, 0, "muted"),)}]
-
-
-def median_seconds(job):
-    """Return the median wall time, and the mean CPU time of this process and its descendants."""
-    walls, used = [], cpu_seconds() + time.process_time()
-    for run in range(RUNS):
-        started = time.perf_counter()
-        job(run)
-        walls.append(time.perf_counter() - started)
-    return statistics.median(walls), (cpu_seconds() + time.process_time() - used) / RUNS
 
 
 @contextmanager
@@ -60,18 +39,6 @@ def logged_in(url):
         if "P1" not in fetch("/patients"):
             raise SystemExit("the web app did not list the patients")
         yield server, fetch
-
-
-def time_pages(url):
-    with logged_in(url) as (_, fetch), psycopg.connect(url) as peer:
-
-        def rows(run):
-            for table in ("hours", "days", "checks"):
-                peer.execute(f"SELECT * FROM {table} WHERE store = %s", [run + 1]).fetchall()
-
-        jobs = {label: lambda run, path=path: fetch(path.format(run)) for label, path in PAGES.items()}
-        for label, job in (jobs | {"  peer: one device's rows, read and not used": rows}).items():
-            print("  {:44} {:6.3f} s {:6.3f} CPU-s".format(label, *median_seconds(job)), flush=True)
 
 
 def clinics(sizes):
@@ -99,17 +66,3 @@ def clinics(sizes):
                     ).all():
                         link(register, f"home-{i}", pseudonym, code)
             yield devices, url, engine
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--devices", type=int, nargs="+", default=[100, 1000])
-    for devices, url, engine in clinics(parser.parse_args().devices):
-        print(f"{devices:,} devices", flush=True)
-        with timed("the new devices' flags, as once a day"):
-            refresh(engine, time.time())
-        time_pages(url)
-
-
-if __name__ == "__main__":
-    main()
