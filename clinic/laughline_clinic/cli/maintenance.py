@@ -52,8 +52,8 @@ def nightly_backup(database: str | None, settings: Settings) -> None:
     with open_database(database, settings) as engine:
         with writing(engine) as connection:
             expired = enforce_retention(connection, settings.clinic.retention_days, time.time())
+        overwrite_deleted_rows(engine)  # those of withdrawals and discards too
         if expired is not None:
-            overwrite_deleted_rows(engine)
             say(f"Erased {count(expired.rows, 'row')} from before {day_name(expired.first_day)}.")
         require_keys(settings)
         with copied(engine) as (copy, ledger):
