@@ -1,9 +1,9 @@
 """Fills the tables of docs/evidence.md, so that no figure is copied by hand.
 
-    python -m benchmarks.evidence [WORD...]
+    python -m benchmarks.evidence [NAME...]
 
 A line of the page that ends "`python -m benchmarks.NAME ...` gives:" is followed by that command's tables.
-Words choose the commands that hold them. All of them together take about two hours.
+Names, such as `change` or 'speed web', choose the commands that start so. Together they take over an hour.
 """
 
 import re
@@ -32,9 +32,9 @@ def with_tables(page, command, tables):
     return _BLOCK.sub(filled, page).rstrip() + "\n"
 
 
-def main(words):
+def main(names):
     for command in commands(PAGE.read_text()):
-        if words and not any(word in command for word in words):
+        if names and not any(f"{command} ".startswith(f"benchmarks.{name} ") for name in names):
             continue
         print(command, flush=True)
         line = [sys.executable, "-m", *shlex.split(command)]
