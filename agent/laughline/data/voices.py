@@ -30,14 +30,17 @@ class Voice(Struct, frozen=True, kw_only=True):
     def packed_speech(self) -> str:
         return pack(self.speech) + pack(self.encoder_speech)
 
-    def fits(self, stored: "VoicePrint") -> bool:
-        """Whether this speech sounds like a print's."""
+    def margin(self, stored: "VoicePrint") -> float:
+        """Return by how much this speech is more like a print's than it must be to fit."""
         if stored.model != self.model:
-            return False
+            return -math.inf
         network = cosine(self.speech, unpack(stored.speech))
         if self.encoder_speech and stored.encoder_speech:
-            return (network + cosine(self.encoder_speech, stored.encoder_speech)) / 2 > self.encoder_threshold
-        return network > self.speech_threshold
+            return (network + cosine(self.encoder_speech, stored.encoder_speech)) / 2 - self.encoder_threshold
+        return network - self.speech_threshold
+
+    def fits(self, stored: "VoicePrint") -> bool:
+        return self.margin(stored) > 0
 
     def resembles(self, stored: "VoicePrint") -> bool:
         """Whether two prints are of one voice. Laughs say less than speech, so they count only without it."""
@@ -57,13 +60,16 @@ class VoicePrint(Struct, frozen=True, kw_only=True):
     refreshed: int
     model: str = ""  # embeddings from another mean nothing to it. Empty until their voice has been heard
     mismatched: bool = False  # their last guided check did not sound like it
-    made_by: str = ""  # the id of the visit whose reading made it, which takes it along if discarded
+    made_by: str = ""  # the ids of the visits that gave it a whole part, with spaces between
     speech: str = ""  # packed: the network's part, and then the encoder's, unless the print is an older one
     laugh: str = ""
 
     @property
     def encoder_speech(self) -> Vector:
         return unpack(self.speech.removeprefix(_MARK).partition(_MARK)[2])
+
+    def was_made_by(self, visit: str) -> bool:
+        return visit in self.made_by.split()
 
     def __repr__(self) -> str:
         return f"VoicePrint({self.pseudonym})"

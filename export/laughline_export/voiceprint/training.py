@@ -50,7 +50,7 @@ from laughline_export.voiceprint.trials import (
 _MISTAKEN = {"speech": 0.01, "laugh": 0.04}
 _MISTAKEN_WITH_BACKEND = 0.045  # of laughs; more settings and collections stand behind this one
 _MISTAKEN_WITH_ENCODER = 0.02  # of speech, whose errors vary less from corpus to corpus once normalised
-_WRONG_READERS = 0.05  # of like voices, whose guided check under the wrong name would still move a print
+_WRONG_READERS = 0.05  # of like voices, whose guided check under the wrong name would still pass for theirs
 _MAX_PAIR_SHARE = 0.25  # a print that takes more of one other person's speech is counted as a bad pair
 _TURN_THRESHOLD = 0.17  # among the held-out people, it parts most changes of speaker and few other windows
 _TEACHER = "Resemblyzer's voice encoder: Corentin Jemine and Resemble AI (Apache-2.0), after Wan et al. 2018"

@@ -10,7 +10,7 @@ from laughline.data.errors import InputError
 from laughline.data.voices import MAX_PRINTS, pack, unpack
 from laughline.device.checks.voice_print import refresh_print
 from laughline.device.store import voices
-from laughline.device.store.database import DATABASE_FILE, set_aside
+from laughline.device.store.database import DATABASE_FILE, open_store, set_aside, transaction
 from tests.support.homes import days_ago, home, save
 from tests.support.in_process import run
 from tests.support.voices import enrol, made_up
@@ -95,22 +95,62 @@ def test_a_check_gives_an_older_print_the_encoders_part_which_then_tells_readers
     assert soundalike == replace(renewed, mismatched=True)
 
 
+def between(one, other, share):
+    """Return a voice whose speech lies `share` of a right angle from one's toward another's."""
+    angle = share * np.pi / 2
+    return replace(
+        one, speech=tuple(np.cos(angle) * np.array(one.speech) + np.sin(angle) * np.array(other.speech))
+    )
+
+
+def test_a_reader_who_only_just_fits_a_print_neither_moves_it_nor_completes_it(tmp_path):
+    ana = enrol(tmp_path, "Ana", made_up(laugh=False))
+    visitor = with_encoder(between(made_up(), made_up(1), 0.62), 5)
+    assert visitor.fits(ana)
+    assert voices.refresh(tmp_path, ana.pseudonym, visitor, now=2) == ana
+
+
+@pytest.mark.parametrize(("share", "is_marked"), [(0.25, False), (0.5, True)])
+def test_a_like_resident_who_reads_under_the_wrong_name_moves_no_print(tmp_path, share, is_marked):
+    sister = between(made_up(), made_up(1), share)
+    ana, bea = enrol(tmp_path, "Ana", made_up()), enrol(tmp_path, "Bea", sister)
+    assert voices.refresh(tmp_path, ana.pseudonym, sister, now=2) == replace(ana, mismatched=is_marked)
+    assert voices.refresh(tmp_path, bea.pseudonym, sister, now=2).refreshed == 2
+
+
+@pytest.mark.parametrize("discarded", ["made it", "gave the encoder's part", "gave the laugh", "moved it"])
+def test_a_print_goes_with_any_check_that_gave_it_a_whole_part(tmp_path, discarded):
+    pseudonym = voices.agree(tmp_path, "Ana", everyday_speech=False, now=1).pseudonym
+    checks = {
+        "made it": made_up(laugh=False),
+        "gave the encoder's part": with_encoder(made_up(laugh=False), 5),
+        "gave the laugh": with_encoder(made_up(), 5),
+        "moved it": with_encoder(made_up(), 5),
+    }
+    ids = {what: f"visit-{number}" for number, what in enumerate(checks)}
+    for what, voice in checks.items():
+        whole = voices.refresh(tmp_path, pseudonym, voice, now=2, visit=ids[what])
+    with open_store(tmp_path) as connection, transaction(connection):
+        voices.undo_visit(connection, ids[discarded])
+    left = stored(tmp_path)["Ana"]
+    assert (left.speech, left.laugh) == ((whole.speech, whole.laugh) if discarded == "moved it" else ("", ""))
+
+
 def test_checks_follow_a_changing_voice_and_another_voice_only_marks_the_print(tmp_path):
-    first, start, end = enrol(tmp_path, "Ana", made_up()), made_up().speech, made_up(1).speech
+    first = enrol(tmp_path, "Ana", made_up())
     marked = voices.refresh(tmp_path, first.pseudonym, made_up(1), now=2)
     assert marked == replace(first, mismatched=True)
-    for angle in np.linspace(0, np.pi / 2, 20):
-        speech = tuple(np.cos(angle) * np.array(start) + np.sin(angle) * np.array(end))
-        latest = voices.refresh(tmp_path, first.pseudonym, replace(made_up(), speech=speech), now=3)
+    for share in np.linspace(0, 1, 20):
+        latest = voices.refresh(tmp_path, first.pseudonym, between(made_up(), made_up(1), share), now=3)
         assert not latest.mismatched
-    assert np.dot(unpack(latest.speech), end) > 0.9
+    assert np.dot(unpack(latest.speech), made_up(1).speech) > 0.9
 
 
 @pytest.mark.parametrize(
     "command", [("voice", "forget", "ana"), ("consent", "withdraw", "ana", "--yes"), ("erase", "--yes")]
 )
 def test_no_piece_of_any_version_of_a_print_outlasts(tmp_path, command):
-    versions = [enrol(tmp_path, "Ana", made_up(seed)) for seed in range(3)]
+    versions = [enrol(tmp_path, "Ana", with_encoder(made_up(seed), seed + 5)) for seed in range(3)]
     assert traces(tmp_path, versions[-1])
     run(*command, "--state-dir", tmp_path)
     assert stored(tmp_path) == {}

@@ -39,7 +39,7 @@ def discard(id: str) -> ResponseReturnValue:
     notes = [say("discard.gone")]
     if not all(exports.values()):
         notes.append(say("profile.copies"))
-    if stored and stored.made_by == id:
+    if stored and stored.was_made_by(id):
         notes.append(say("voice.emptied"))
     name = names.name_of(results[0].pseudonym)
     return render_template("told.html", heading="discard.done", notes=notes, name=name)

@@ -18,6 +18,8 @@ from laughline.device.store.people import find_person, people, record_consent
 from laughline.device.store.tables import put, select
 
 _NEW_SHARE = 0.25  # of a refreshed print. With weekly checks it follows a voice over about a month
+# Among the held-out people, 6% of like voices fit another's print, and 0.5% fit it by this much.
+_SURE_MARGIN = 0.15
 _UNHEARD = Voice(model="", speech=(), laugh=(), speech_threshold=1)
 
 
@@ -88,26 +90,21 @@ def refresh(
 ) -> VoicePrint | None:
     """Make or move the print of a person who has agreed to one, from the voice in their guided check.
 
-    Only speech is sure enough to show that it was them. If it does not match, the print is marked instead,
-    as is a new one whose reader sounds like another resident.
+    Only speech is sure enough to show that it was them. If it does not match, or is clearly another
+    resident's, the print is marked instead. If it matches only loosely, the print stays as it is.
     """
     with open_store(state_dir) as connection:
         with transaction(connection):
             if (old := _print_of(connection, pseudonym)) is None or not voice.speech:
                 return old
-            speech, laugh = (unpack(old.speech), unpack(old.laugh)) if old.model == voice.model else ((), ())
             others = select(connection, VoicePrint, "pseudonym != ?", pseudonym)
-            is_theirs = voice.fits(old) if speech else not any(map(voice.fits, others))
-            if not is_theirs:
-                new = replace(old, mismatched=True)
+            own, rival = voice.margin(old), max(map(voice.margin, others), default=-math.inf)
+            if old.model != voice.model or not unpack(old.speech):
+                is_sure = fits = rival <= 0
             else:
-                made_by = old.made_by if speech else visit
-                if not laugh or likeness(laugh, voice.laugh) >= voice.laugh_threshold:  # others may laugh too
-                    laugh = _blend(laugh, voice.laugh)
-                encoded = _moved(old.encoder_speech if speech else (), voice.encoder_speech)
-                moved = replace(voice, speech=_moved(speech, voice.speech), encoder_speech=encoded)
-                new = replace(old, refreshed=int(now), model=voice.model, mismatched=False, made_by=made_by)
-                new = replace(new, speech=moved.packed_speech, laugh=pack(laugh))
+                fits = own > max(0, rival - _SURE_MARGIN)
+                is_sure = own >= max(_SURE_MARGIN, rival)
+            new = _with_check(old, voice, now, visit) if is_sure else replace(old, mismatched=not fits)
             put(connection, new)
         clear_log(connection)
     return new
@@ -115,8 +112,9 @@ def refresh(
 
 def undo_visit(connection: Connection, visit: str) -> None:
     """Empty a print that a visit made, and clear a mismatch if its reading was the latest. Consents stand."""
-    emptied = "model = '', speech = '', laugh = '', mismatched = 0, made_by = ''"
-    connection.execute(f"UPDATE voices SET {emptied} WHERE made_by = ? AND made_by != ''", (visit,))
+    for each in select(connection, VoicePrint):
+        if each.was_made_by(visit):
+            put(connection, replace(each, model="", speech="", laugh="", mismatched=False, made_by=""))
     latest_reading = """SELECT visit FROM checks WHERE pseudonym = voices.pseudonym AND kind = 'reading'
         AND microphone != ? ORDER BY rowid DESC LIMIT 1"""
     query = f"UPDATE voices SET mismatched = 0 WHERE ({latest_reading}) = ?"
@@ -161,6 +159,24 @@ def _require_print(connection: Connection, name: str) -> VoicePrint:
 
 def _print_of(connection: Connection, pseudonym: str | None) -> VoicePrint | None:
     return next(iter(select(connection, VoicePrint, "pseudonym = ?", pseudonym)), None)
+
+
+def _with_check(old: VoicePrint, voice: Voice, now: float, visit: str) -> VoicePrint:
+    """Return a print that has moved toward a check's voice, and has taken from it any part that it lacked."""
+    kept = old if old.model == voice.model else VoicePrint(pseudonym=old.pseudonym, refreshed=0)
+    speech, encoded, laugh = unpack(kept.speech), kept.encoder_speech, unpack(kept.laugh)
+    is_maker = not speech or (voice.encoder_speech and not encoded) or (voice.laugh and not laugh)
+    if not laugh or likeness(laugh, voice.laugh) >= voice.laugh_threshold:  # others may laugh too
+        laugh = _blend(laugh, voice.laugh)
+    return replace(
+        old,
+        refreshed=int(now),
+        model=voice.model,
+        mismatched=False,
+        made_by=f"{kept.made_by} {visit}".strip() if is_maker else kept.made_by,
+        speech=pack(_moved(speech, voice.speech)) + pack(_moved(encoded, voice.encoder_speech)),
+        laugh=pack(laugh),
+    )
 
 
 def _moved(old: Vector, new: Vector) -> Vector:
