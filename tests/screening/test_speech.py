@@ -8,7 +8,7 @@ from laughline.data.errors import ModelError
 from laughline.models.registry import SHIPPED, find_model
 from laughline.screening.screener import Screener, find_screener
 from laughline.screening.speech import observe
-from laughline_export.augment import active_rms
+from laughline_export.augment import active_rms, apply_impulse_response
 from laughline_export.bundle import write_model
 from laughline_export.evaluation.metrics import auc
 from laughline_export.speech.recordings import audio, manifest
@@ -48,6 +48,28 @@ def test_real_talk_or_music_12_db_under_a_reading_moves_neither_of_its_scored_me
     assert found.problem is None
     for name in ("f0_sd_semitones", "pause_mean_s"):
         assert found.measures[name] == pytest.approx(alone.measures[name], rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("tones_hz", "on_s", "is_far"),
+    [([440], 0.25, False), ([2013], 0.1, False), ([523, 1046, 1569], 0.2, True)],
+)
+def test_a_beep_each_second_does_not_shorten_a_readers_pauses(shared, tones_hz, on_s, is_far):
+    voice = real_reading(shared, seconds=45)
+    seconds = np.arange(len(voice)) / RATE
+    beeps = sum(np.sin(2 * np.pi * hz * seconds) / hz for hz in tones_hz) * (seconds % 1 < on_s)
+    if is_far:
+        room = audio(manifest(shared / "data/rooms", split="test")[0])
+        beeps = apply_impulse_response(beeps.astype(np.float32), room)
+    alone, found = (observe([each], Screener()) for each in (voice, voice + at_level_of(voice, beeps, -8)))
+    assert found.problem is None
+    for name in ("f0_sd_semitones", "pause_mean_s"):
+        assert found.measures[name] == pytest.approx(alone.measures[name], rel=0.1)
+
+
+def test_two_people_get_no_measures_of_their_mixture():
+    found = observe([speech(10, 110, f0_sd=2), speech(10, 200, f0_sd=2)], Screener())
+    assert (found.problem, set(found.measures.values())) == ("several_voices", {None})
 
 
 @pytest.mark.parametrize("at_s", [0, 27])

@@ -9,6 +9,7 @@ from laughline.features.hum import STRETCH_S, without_hum
 from laughline.features.pitch import PitchTracker
 from laughline.features.signals import FRAME_RATE, Signal
 from laughline.features.spectra import band_energies
+from laughline.features.speech.beeps import without_beeps
 
 FLOOR_HZ, CEILING_HZ = 65, 500
 CANDIDATES = 4
@@ -34,7 +35,7 @@ class SpeechFramer:
 
     def __init__(self) -> None:
         self._resampler = soxr.ResampleStream(SAMPLE_RATE, _RATE, 1)
-        self._raw: Samples = np.empty(0, np.float32)  # with any hum still in it
+        self._raw: Samples = np.empty(0, np.float32)  # with any hum and beeps still in it
         self._pending: Samples = np.empty(0, np.float32)
 
     def push(self, samples: Samples, *, last: bool = False) -> Signal:
@@ -44,8 +45,9 @@ class SpeechFramer:
         # Half a stretch is kept back, so that the last is long enough to show its hum.
         whole = max(0, len(raw) - _HUM_SAMPLES // 2) // _HUM_SAMPLES * _HUM_SAMPLES
         self._raw = raw[whole:].copy()
-        stretches = [raw[:whole], self._raw] if last else [raw[:whole]]
-        self._pending = np.concatenate([self._pending, *(without_hum(each, _RATE) for each in stretches)])
+        stretches = [*raw[:whole].reshape(-1, _HUM_SAMPLES), *([self._raw] if last else [])]
+        cleaned = (without_beeps(without_hum(each, _RATE), _RATE) for each in stretches)
+        self._pending = np.concatenate([self._pending, *cleaned])
         if len(self._pending) < len(_TRACKER.window):
             return np.empty((ROWS, 0))
         frames = sliding_window_view(self._pending, len(_TRACKER.window))[::_HOP_SAMPLES]

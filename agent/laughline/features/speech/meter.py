@@ -77,13 +77,15 @@ class SpeechMeter:
         [(commonest, _)] = self._heard.most_common(1)
         if commonest is not None:
             return SpeechResult(measures, commonest)
+        if _has_two_voices(self._phrases):
+            return SpeechResult(measures, "several_voices")
         if self._speech_frames:
             measures |= self._measures()
         if self._speech_frames < MIN_SPEECH_S * FRAME_RATE:
             return SpeechResult(measures, "too_short")
         if self._are_pauses_cut and self._speech_frames >= BREATHLESS_FRAMES:
             return SpeechResult(measures | dict.fromkeys(_NEED_PAUSES), "no_pauses")
-        return SpeechResult(measures, "several_voices" if _has_two_voices(self._phrases) else None)
+        return SpeechResult(measures, None)
 
     def _append(self, frames: Signal) -> None:
         while frames.size:
