@@ -142,6 +142,20 @@ def test_a_refused_take_keeps_the_measures_that_can_be_computed():
     assert measures["tremor_rate_hz"] is None
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: vowel(4, 210)[: 3 * RATE] + 0.15 * speech(3),
+        lambda: np.delete(vowel(3), np.arange(1000, 46_000, 3100)[:, None] + np.arange(40)),
+        lambda: soxr.resample(vowel(4), 2 * RATE, RATE),
+    ],
+    ids=["talk", "lost samples", "a doubled rate"],
+)
+def test_a_take_whose_measures_would_be_wrong_gives_none(make):
+    measures = measure_take(make()).measures
+    assert {name for name, value in measures.items() if value is not None} <= {"snr_db"}
+
+
 @pytest.mark.usefixtures("no_plain_measures")
 def test_real_speech_is_refused_as_speech(shared):
     problems = heard(shared, "speech")

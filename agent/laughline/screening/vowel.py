@@ -21,6 +21,7 @@ from laughline.screening.screener import Screener
 
 MAX_TAKE_S = 120  # few people can hold a vowel for 40
 _ROUNDING_CODECS = ("pcm_mulaw", "pcm_alaw")  # a telephone's, which keep the waveform
+_FALSIFYING_PROBLEMS = ("background", "gap", "sped_up")  # the measures would look real, and be wrong
 
 
 def observe_file(path: Path, screener: Screener, *, detector: Model | None = None) -> Observation:
@@ -40,7 +41,7 @@ def observe(
     keep_inputs: bool = False,
     kept_names: Sequence[str] = INPUT_NAMES,
 ) -> Observation:
-    """Measure and score one take. One with a problem still gets each measure that can be computed.
+    """Measure and score one take. One with a problem still gets each measure that holds.
 
     `lossy_codec` names one that the take went through, and `detector` is the site's own, if it has one.
     With `keep_inputs`, `features` holds the inputs that `kept_names` lists.
@@ -53,7 +54,7 @@ def observe(
     if problem in ("speech", "noise", "too_short") and _holds_laughter(samples, detector):
         problem = "laughter"
     is_lossy = lossy_codec not in (None, *_ROUNDING_CODECS)
-    measures = measure(take.phonation)
+    measures = measure(None if problem in _FALSIFYING_PROBLEMS else take.phonation)
     faults = [] if problem else room_faults(take, measures["shimmer_local_percent"])
     for fault in faults:
         measures |= {name: None for name in measures if name.startswith(SPOILED_MEASURES[fault])}
