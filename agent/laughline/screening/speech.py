@@ -15,7 +15,7 @@ _STEP_SAMPLES = 10 * SAMPLE_RATE
 
 
 class SpeakerMeter(SpeechMeter):
-    """A `SpeechMeter` that also leaves out the turns in which the voice encoder hears someone else."""
+    """A `SpeechMeter` that also leaves out the turns in which the voice network hears someone else."""
 
     def __init__(self) -> None:
         self._turns = TurnFinder()

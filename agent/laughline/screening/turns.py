@@ -1,4 +1,4 @@
-"""Finds another person's turn in a stream of one person's speech, by the voice encoder."""
+"""Finds another person's turn in a stream of one person's speech, by the voice network."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from laughline.models.registry import SHIPPED
 
 _FRAMING = Framing(hop_samples=2 * HOP_SAMPLES)  # each frame is used twice, for half the time
 _BLOCK_FRAMES, _HELD_BLOCKS = 100, 30
-_BATCH_BLOCKS = 10  # the encoder is much quicker while its weights stay in the cache
+_BATCH_BLOCKS = 10  # the network is much quicker while its weights stay in the cache
 _SPEECH_RANGE_DB, _REACH_FRAMES = 16, 9  # speech lies this near the usual peaks, in level and in time
 _WINDOW_FRAMES = 100  # of speech, without its pauses
 _HELD_WINDOWS = 60  # a passage, what follows it in the meter, and most of the passage before
@@ -44,17 +44,13 @@ class TurnFinder:
         self._pending: Samples = np.empty(0, np.float32)
         self._start = 0
         self._peaks_db: deque[float] = deque(maxlen=_HELD_BLOCKS)
-        self._frames, self._mel = (
-            [np.empty(0, int)],
-            [np.empty((0, MEL_BANDS), np.float32)],
-        )  # in no window yet
+        self._frames = [np.empty(0, int)]  # of speech that is in no window yet
+        self._mel = [np.empty((0, MEL_BANDS), np.float32)]  # of those frames
         self._windows: deque[_Window] = deque(maxlen=_HELD_WINDOWS)
 
     def push(self, samples: Samples) -> None:
-        pending, size = (
-            np.concatenate([self._pending, samples], dtype=np.float32),
-            _BLOCK_FRAMES * HOP_SAMPLES,
-        )
+        pending = np.concatenate([self._pending, samples], dtype=np.float32)
+        size = _BLOCK_FRAMES * HOP_SAMPLES
         *blocks, rest = np.split(pending, range(size, len(pending) + 1, size))
         for block in blocks:
             self._add(block)

@@ -2,8 +2,7 @@
 
     python -m laughline_export.speech.foreground ../shared/data
 
-It learns from the training splits alone: talk from LibriSpeech (Panayotov et al. 2015) and speechocean762
-(Zhang et al. 2021), with the music, household noises and rooms that the manifests credit.
+It learns from the training splits alone, which the speech model's card credits.
 """
 
 from pathlib import Path
@@ -20,12 +19,12 @@ from laughline.features.speech.foreground import DILATIONS, STEP_FRAMES, WEIGHTS
 from laughline.features.speech.frames import SpeechFramer
 from laughline.features.speech.meter import SLIP_SEMITONES
 from laughline.features.speech.tracks import Tracks
-from laughline_export.speech.mixtures import scenes, training_sources
+from laughline_export.speech.mixtures import Sources, scenes, training_sources
 
 _SCENES, _EPOCHS, _BATCH, _WIDTH = 1000, 24, 8, 32
 # For each frame: the log-odds of sounding and of the speaker's pitch, and the background's level in bels.
 _OUTPUTS = 3
-_ANSWERS = 5
+_ANSWERS = 5  # those three, its pitch in units of the speaker's spread, and whether that pitch would count
 _SAME_PITCH_SEMITONES = 0.7
 _NARROWING = (0.55, 1.25)
 
@@ -103,6 +102,14 @@ def train(examples: Tensor, epochs: int = _EPOCHS) -> dict[str, Signal]:
     return {name: value.detach().numpy() for name, value in network.named_parameters()}
 
 
+def make_examples(sources: Sources, count: int = _SCENES) -> Tensor:
+    examples, rng = [], np.random.default_rng(0)
+    for voice, mixtures in scenes(sources, count, rng):
+        alone = _tracks(voice)
+        examples += [example(alone, _tracks(each.samples), each.background_db, rng) for each in mixtures]
+    return torch.from_numpy(np.array(examples))
+
+
 def _tracks(samples: Samples) -> Tracks:
     return Tracks(SpeechFramer().push(samples, last=True))
 
@@ -110,11 +117,7 @@ def _tracks(samples: Samples) -> Tracks:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    examples, rng = [], np.random.default_rng(0)
-    for voice, mixtures in scenes(training_sources(data), _SCENES, rng):
-        alone = _tracks(voice)
-        examples += [example(alone, _tracks(each.samples), each.background_db, rng) for each in mixtures]
-    np.savez(WEIGHTS_FILE, allow_pickle=False, **train(torch.from_numpy(np.array(examples))))
+    np.savez(WEIGHTS_FILE, allow_pickle=False, **train(make_examples(training_sources(data))))
 
 
 if __name__ == "__main__":

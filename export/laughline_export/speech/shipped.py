@@ -46,8 +46,11 @@ _TRAINING = Training(
         "Scales: LibriSpeech (Panayotov et al. 2015), CC BY 4.0",
         "Cut-off and test: Italian Parkinson's Voice and Speech (Dimauro and Girardi), "
         "doi:10.21227/aw6b-tg17, CC BY 4.0",
+        "The network that finds the speaker's own frames: LibriSpeech; speechocean762 (Zhang et al. 2021), "
+        "free for any use; music by macroform and the MIT Media Lab, CC BY-SA 3.0; OpenVoiceOS's household "
+        "noises, public domain; Conner's Impulse Response Library, Copyright (c) 2022 Conner, MIT",
     ],
-    terms="Any use, with credit to the recordings' authors (CC BY 4.0).",
+    terms="Any use, with credit to the recordings' authors.",
     method="A logistic function of pitch variation and pause length, with weights fixed from the literature. "
     "The cut-off clears 90% of the healthy Italian readers, so the specificity on them is no test.",
 )

@@ -19,7 +19,6 @@ STEP_FRAMES = 2  # the network reads and judges this many at once
 DILATIONS = (1, 2, 4, 8, 16, 1)
 _LOWEST_DB, _SOFT_DB, _LOUD_DB, _PEAK_DB = -40, -8, -2, 2
 _GAP_FRAMES = 31
-
 _HIGHEST_SEMITONES, _BINS_PER_SEMITONE = 112, 2
 
 
