@@ -114,6 +114,16 @@ def test_thumps_under_a_vowel_withhold_its_shimmer_though_the_room_is_quiet_betw
     assert take.measures["f0_hz"] == pytest.approx(200, rel=0.01)
 
 
+def test_a_beep_that_is_heard_beside_a_vowel_withholds_its_shimmer(shared):
+    held = read_file(shared / "data/italian/vowel_a/0d942a-1-1.flac")[RATE : 4 * RATE]
+    voice = np.pad(held, (RATE, 0)) + noise(4, -75)
+    seconds = np.arange(len(voice)) / RATE
+    beeps = 0.4 * active_rms(voice) * np.sin(2 * np.pi * 1013 * seconds) * (np.abs(seconds % 1 - 0.3) < 0.1)
+    alone, take = measure_take(voice), measure_take(voice + beeps.astype(np.float32))
+    assert (alone.room_faults, take.problem, take.room_faults) == ((), None, ("clatter",))
+    assert take.measures["shimmer_local_percent"] is None
+
+
 def test_zeros_before_a_take_do_not_hide_its_noise():
     noisy = with_pauses(vowel(2.1))[: 3 * RATE] + noise(3, -40)
     alone, padded = measure_take(noisy).measures, measure_take(np.pad(noisy, (RATE // 4, 0))).measures

@@ -35,7 +35,7 @@ RoomFault = Literal["echo", "clatter"]
 # Why a take with no problem lacks some measures.
 WITHHELD_ADVICE = {
     "echo": "The room's echo makes a voice seem rougher, so some measures were withheld. Record closer.",
-    "clatter": "Rumble or clatter was heard under the vowel, so some measures were withheld. Wait for quiet.",
+    "clatter": "Rumble, clatter or beeping was heard, so some measures were withheld. Wait for quiet.",
 }
 
 # The same for a clinician, who reads of it later.

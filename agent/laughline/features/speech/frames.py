@@ -5,11 +5,11 @@ import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from laughline.audio import SAMPLE_RATE, Samples
+from laughline.features.beeps import without_beeps
 from laughline.features.hum import STRETCH_S, without_hum
 from laughline.features.pitch import PitchTracker
 from laughline.features.signals import FRAME_RATE, Signal
 from laughline.features.spectra import band_energies
-from laughline.features.speech.beeps import without_beeps
 
 FLOOR_HZ, CEILING_HZ = 65, 500
 CANDIDATES = 4

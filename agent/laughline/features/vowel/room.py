@@ -5,8 +5,10 @@ The limits were set on half of the people in two sets of vowels, without regard 
 
 import numpy as np
 
+from laughline.audio import SAMPLE_RATE
 from laughline.data.problems import RoomFault
-from laughline.features.signals import TINY, band_pass, decibels, moving_mean
+from laughline.features.beeps import without_beeps
+from laughline.features.signals import HOP_SAMPLES, TINY, band_pass, decibels, frame_means, moving_mean
 from laughline.features.vowel.formants import median_change
 from laughline.features.vowel.harmonicity import excitation
 from laughline.features.vowel.noise import withheld
@@ -26,6 +28,7 @@ _MAX_UNDER_SHIMMER_DB = -3.5  # undisturbed vowels reach −4.5
 _LEAST_SHIMMER_PERCENT = 1  # no real voice is steadier
 _LOUD_BEFORE_DB, _AUDIBLE_BEFORE_DB, _AGREEMENT_DB = -25, -33, 12  # a breath may be audible, but ends
 _SPOKEN_DB, _CONSONANT_FRAMES, _FEWEST_BEFORE_FRAMES = -12, 15, 30
+_FAINTEST_BEEP_DB, _BEEP_SAMPLES = -20, 1600
 
 # By the start of their names: the measures whose median each shifts by over 0.4 of the SD between people.
 _MOVED_BY_BOTH = ("shimmer", "hnr", "cpps", "envelope", "mfcc", "delta")
@@ -42,7 +45,8 @@ def room_faults(take: Take, shimmer_percent: float | None) -> list[RoomFault]:
     is_noisy = "shimmer_local_percent" in withheld(take.snr_db, is_lossy=False)  # between any clatter too
     found: dict[RoomFault, bool] = {
         "echo": _has_echo(take.phonation),
-        "clatter": not is_noisy and _has_clatter(take.phonation, take.track, shimmer_percent),
+        "clatter": not is_noisy
+        and (_has_clatter(take.phonation, take.track, shimmer_percent) or _has_beeps(take, take.phonation)),
     }
     return [fault for fault, is_found in found.items() if is_found]
 
@@ -85,6 +89,15 @@ def _has_clatter(phonation: Phonation, take_track: PitchTrack, shimmer_percent: 
     was_loud_before = before_db > _LOUD_BEFORE_DB
     goes_on = _AUDIBLE_BEFORE_DB < before_db < under_db + _AGREEMENT_DB
     return bool(accounts_for_shimmer or was_loud_before or goes_on)
+
+
+def _has_beeps(take: Take, phonation: Phonation) -> bool:
+    """Whether something beeps before or after the vowel. Under it, a beep would pass for a harmonic."""
+    start, stop = phonation.frames.start * HOP_SAMPLES, phonation.frames.stop * HOP_SAMPLES
+    around = np.delete(take.signal, slice(start, stop))
+    beeps = around - without_beeps(around, SAMPLE_RATE)
+    loudest = frame_means(beeps**2, _BEEP_SAMPLES).max(initial=0)
+    return bool(loudest > phonation.signal.var() * 10 ** (_FAINTEST_BEEP_DB / 10))
 
 
 def _under_pitch_db(phonation: Phonation) -> float:
