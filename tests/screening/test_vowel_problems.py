@@ -114,6 +114,16 @@ def test_thumps_under_a_vowel_withhold_its_shimmer_though_the_room_is_quiet_betw
     assert take.measures["f0_hz"] == pytest.approx(200, rel=0.01)
 
 
+def test_a_beep_that_is_heard_beside_a_vowel_withholds_its_shimmer(shared):
+    held = read_file(shared / "data/italian/vowel_a/0d942a-1-1.flac")[RATE : 4 * RATE]
+    voice = np.pad(held, (RATE, 0)) + noise(4, -75)
+    seconds = np.arange(len(voice)) / RATE
+    beeps = 0.4 * active_rms(voice) * np.sin(2 * np.pi * 1013 * seconds) * (np.abs(seconds % 1 - 0.3) < 0.1)
+    alone, take = measure_take(voice), measure_take(voice + beeps.astype(np.float32))
+    assert (alone.room_faults, take.problem, take.room_faults) == ((), None, ("clatter",))
+    assert take.measures["shimmer_local_percent"] is None
+
+
 def test_zeros_before_a_take_do_not_hide_its_noise():
     noisy = with_pauses(vowel(2.1))[: 3 * RATE] + noise(3, -40)
     alone, padded = measure_take(noisy).measures, measure_take(np.pad(noisy, (RATE // 4, 0))).measures
@@ -140,6 +150,20 @@ def test_a_refused_take_keeps_the_measures_that_can_be_computed():
     measures = measure_take(vowel(0.5, 180)).measures
     assert measures["f0_hz"] == pytest.approx(180, rel=0.01)
     assert measures["tremor_rate_hz"] is None
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: vowel(4, 210)[: 3 * RATE] + 0.15 * speech(3),
+        lambda: np.delete(vowel(3), np.arange(1000, 46_000, 3100)[:, None] + np.arange(40)),
+        lambda: soxr.resample(vowel(4), 2 * RATE, RATE),
+    ],
+    ids=["talk", "lost samples", "a doubled rate"],
+)
+def test_a_take_whose_measures_would_be_wrong_gives_none(make):
+    measures = measure_take(make()).measures
+    assert {name for name, value in measures.items() if value is not None} <= {"snr_db"}
 
 
 @pytest.mark.usefixtures("no_plain_measures")
