@@ -16,7 +16,7 @@ from laughline.data.wording import printable
 from laughline.host.settings import Settings
 from laughline.terminal.days import parse_day
 from laughline.terminal.options import database_option, settings_options
-from laughline_clinic.db.connection import open_clinic
+from laughline_clinic.db.connection import is_lost, open_clinic
 from laughline_clinic.register.changes import ConfirmationError, Register, changing
 
 Command = Callable[..., None]
@@ -37,7 +37,13 @@ def open_database(
     database: str | None, settings: Settings, *, create: bool = False
 ) -> AbstractContextManager[Engine]:
     """Open the database that is named, or else that of the settings, with its ledger."""
-    return open_clinic(database or settings.clinic_database, create=create, state_dir=settings.state_path)
+    where = database or settings.clinic_database
+    if create and is_lost(where, settings.state_path):  # an empty one would take what was withdrawn
+        raise InputError(
+            "the clinic's database is lost: its ledger is here, and it is not. Run `laughline clinic restore "
+            "FILE` with the latest backup. If there is none, `laughline clinic setup` begins an empty one"
+        )
+    return open_clinic(where, create=create, state_dir=settings.state_path)
 
 
 def with_clinic(*, create: bool = False) -> Callable[[Command], Command]:

@@ -27,7 +27,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError
 from laughline.data.errors import InputError, LaughlineError
 from laughline.host.files import FILE_MODE, make_state_dir
 from laughline_clinic.db import schema
-from laughline_clinic.db.ledger import STEM_OPTION, keeping_ledger
+from laughline_clinic.db.ledger import STEM_OPTION, has_ledger, keeping_ledger
 
 _LOCK_WAIT_S = 60
 # SQLite's names and PostgreSQL's codes for a damaged file, and for a table or a column that is gone.
@@ -93,6 +93,20 @@ def ledger_stem(where: str, state_dir: Path) -> Path:
     return file.absolute() if file else state_dir / quote(make_url(where).database or "clinic", safe="")
 
 
+def is_lost(where: str, state_dir: Path) -> bool:
+    """Whether a database is missing or has no tables, though its ledger shows that it was in use."""
+    if not has_ledger(ledger_stem(where, state_dir)):
+        return False
+    if (file := sqlite_file(where)) is not None:
+        return not (file.exists() and file.stat().st_size)
+    engine = make_engine(where, create=False)
+    try:
+        with database_errors(engine):
+            return not inspect(engine).has_table(schema.clinic.name)
+    finally:
+        engine.dispose()
+
+
 def overwrite_deleted_rows(engine: Engine) -> None:
     """Have PostgreSQL write its tables afresh. SQLite overwrites a row as it is deleted."""
     if engine.name != "sqlite":
@@ -122,10 +136,7 @@ def make_engine(where: str, *, create: bool) -> Engine:
         )
     if not path.exists():
         if not create:
-            raise InputError(
-                f"{path}: there is no clinic's database here. If it was lost, restore a backup; "
-                "`laughline collect` would begin an empty one"
-            )
+            raise InputError(f"{path}: there is no clinic's database here. If it was lost, restore a backup")
         make_state_dir(path.parent)
         path.touch(FILE_MODE)
         path.chmod(FILE_MODE)  # whatever the umask: the collector may not be who made it

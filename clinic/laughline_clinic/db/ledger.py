@@ -4,6 +4,7 @@ It says who may log in, who has left, whose each stay is, and what was rolled ou
 detail or note. It is written afresh with each such decision, so it is there when the database is not.
 """
 
+import glob
 import hashlib
 from base64 import b64decode
 from collections.abc import Iterator
@@ -58,9 +59,17 @@ class Ledger(Struct):
 
     def withdrawals_digest(self) -> str:
         """Return a short hash that changes whenever anyone withdraws."""
-        people = {(row["pseudonym"], row["scope"], row["at"]) for row in self.rows(schema.withdrawals)}
-        listed = msgspec.json.encode([sorted(self.withdrawn_patients()), sorted(people)])
+        listed = msgspec.json.encode([sorted(self.withdrawn_patients()), sorted(self._withdrawn_people())])
         return hashlib.sha256(listed).hexdigest()[:8]
+
+    def has_withdrawals_of(self, other: "Ledger") -> bool:
+        return (
+            self.withdrawn_patients().keys() >= other.withdrawn_patients().keys()
+            and self._withdrawn_people() >= other._withdrawn_people()
+        )
+
+    def _withdrawn_people(self) -> set[tuple[str, str, int]]:
+        return {(row["pseudonym"], row["scope"], row["at"]) for row in self.rows(schema.withdrawals)}
 
 
 def read_ledger(connection: Connection) -> Ledger:
@@ -73,6 +82,10 @@ def read_ledger(connection: Connection) -> Ledger:
     }
     latest = connection.scalar(select(audit.c.at).order_by(audit.c.id.desc()).limit(1))
     return Ledger(schema.FORMAT_VERSION, clinic_id(connection), latest or 0, tables)
+
+
+def has_ledger(stem: Path) -> bool:
+    return any(stem.parent.glob(f"{glob.escape(stem.name)}.*.ledger"))
 
 
 def kept_ledgers(stem: Path, database_id: str, state_dir: Path) -> list[Ledger]:

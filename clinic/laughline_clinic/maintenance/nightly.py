@@ -45,6 +45,23 @@ def saved(settings: Settings) -> list[Saved]:
     return [Saved(path, *named.group(1, 2)) for path in paths if (named := _NAME.fullmatch(path.name))]
 
 
+def take_over(settings: Settings, replaced: Ledger, restored: Ledger) -> dict[Path, Path]:
+    """Name a replaced database's backups as the restored one's, which prunes them. Return the new names.
+
+    One that may hold what was withdrawn goes the next night. The rest last as long as any backup does.
+    """
+    renamed = {}
+    for each in saved(settings):
+        if each.lineage == lineage(replaced.clinic):
+            is_clean = each.withdrawals == replaced.withdrawals_digest() and replaced.has_withdrawals_of(
+                restored
+            )
+            digest = restored.withdrawals_digest() if is_clean else each.withdrawals
+            old, new = f"_{each.lineage}_{each.withdrawals}", f"_{lineage(restored.clinic)}_{digest}"
+            renamed[each.path] = each.path.rename(each.path.with_name(each.path.name.replace(old, new)))
+    return renamed
+
+
 def prune(settings: Settings, latest: Path, ledger: Ledger) -> int:
     """Delete the backups from before a withdrawal, and the oldest beyond KEPT. Return how many went.
 

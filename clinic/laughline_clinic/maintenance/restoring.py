@@ -59,7 +59,7 @@ def restore(
             )
         made = datetime.fromtimestamp(backup.made_at).astimezone()
         when = f"{day_name(made.date())}, {made:%H:%M}"
-        replaced = _make_room(file, backup, where, settings, now, lambda: confirm(when))
+        replaced, its_ledger = _make_room(file, backup, where, settings, now, lambda: confirm(when))
         with open_clinic(where, state_dir=settings.state_path) as engine, writing(engine) as target:
             live = read_ledger(target)
             known = [live, *_kept_ledgers(backup, where, settings)]
@@ -82,6 +82,9 @@ def restore(
                 target, backup, settings, is_complete=is_complete, is_new_setup=is_new_setup
             )
             to_do += advice.on_missing_data(target, backup, is_intact=is_intact)
+            restored = read_ledger(target)
+    if replaced and lineage(its_ledger.clinic) != lineage(restored.clinic):
+        replaced = nightly.take_over(settings, its_ledger, restored)[replaced]
     if settings.is_clinic and (is_new_setup or where == settings.clinic_database):
         keys.set_up_again(settings)
     return Restored(
@@ -102,8 +105,8 @@ def _kept_ledgers(backup: Backup, where: str, settings: Settings) -> list[Ledger
 
 def _make_room(
     file: Path, backup: Backup, where: str, settings: Settings, now: float, confirm: Callable[[], None]
-) -> Path | None:
-    """Back up what is here, and return where. A damaged database is then emptied."""
+) -> tuple[Path | None, Ledger]:
+    """Back up what is here, and return where, with its ledger. A damaged database is then emptied."""
     with ExitStack() as scratch:
         copy, live = _copy_of_live(where, scratch)
         kept = _kept_ledgers(backup, where, settings)
@@ -113,13 +116,12 @@ def _make_room(
                 "clinic has just been set up. Nothing was changed"
             )
         confirm()
-        replaced = None
+        replaced, latest = None, live or max(kept, key=lambda each: each.logged_at, default=backup.ledger)
         if copy and (live is None or _is_in_use(live)):
-            latest = live or max(kept, key=lambda each: each.logged_at, default=backup.ledger)
             replaced = nightly.save(copy, latest, settings, now, is_replaced=True)
     if live is None:
         _empty(where)
-    return replaced
+    return replaced, latest
 
 
 def _copy_of_live(where: str, scratch: ExitStack) -> tuple[Path | None, Ledger | None]:

@@ -1,9 +1,19 @@
 from contextlib import contextmanager
+from pathlib import Path
 
+import psycopg
 import pytest
 
 from laughline_clinic.db.connection import open_clinic
 from tests.support.pilot import Pilot
+
+
+def lose(database):
+    if "://" in database:
+        with psycopg.connect(database) as connection:
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    else:
+        Path(database).unlink()
 
 
 class Office(Pilot):

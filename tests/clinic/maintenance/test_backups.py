@@ -27,7 +27,7 @@ from laughline_clinic.maintenance import nightly
 from laughline_clinic.maintenance.backup_file import copied, unpacked
 from laughline_clinic.maintenance.checkup import examine_clinic
 from laughline_clinic.register.patients import enrol
-from tests.clinic.maintenance.conftest import Office
+from tests.clinic.maintenance.conftest import Office, lose
 from tests.released.test_format_2 import PERIOD, values
 from tests.support.clinics import ago, assign, change, days_of, did, flags, send, stay, visits
 from tests.support.commands import laughline
@@ -61,6 +61,19 @@ def backed_up(office):
     fill(office)
     office.clinic("backup", "--out", file := office.folder / "clinic.backup")
     return file
+
+
+def begin_empty(office):
+    run("clinic", "setup", "--dir", office.folder / "clinic")
+    office.clinic("enrol", "P-9")
+
+
+def next_night(office, monkeypatch):
+    """Run the nightly backup a day later, and return what the folder then holds."""
+    now = time.time() + 86_400
+    monkeypatch.setattr(time, "time", lambda: now)
+    office.clinic("nightly")
+    return [each.path for each in nightly.saved(office.settings)]
 
 
 def files_of(folder):
@@ -219,7 +232,7 @@ def test_a_silent_devices_withdrawal_and_an_erased_note_outlast_a_restore(sqlite
         beat = stay("s1", 3, 0, machine="m1").heartbeat
         send(engine, DeviceSnapshot(heartbeat=beat, withdrawals=[Withdrawal("p1", "all", int(beat.at))]))
     Path(office.settings.clinic_database).unlink()
-    office.clinic("enrol", "P-9")  # the services begin an empty database, too
+    begin_empty(office)
     office.clinic("restore", file, "--yes")
     with office.opened() as engine:
         assert (visits(engine, "P-1"), visits(engine, "P-2")) == ([], ["p21", "p22"])
@@ -266,10 +279,7 @@ def test_rows_that_a_restore_replaced_before_their_receipt_are_asked_for_again(s
 
 def test_nightly_backups_are_pruned_and_none_outlasts_a_withdrawal(sqlite_office, monkeypatch):
     def night():
-        now = time.time() + 86_400
-        monkeypatch.setattr(time, "time", lambda: now)
-        office.clinic("nightly")
-        return [each.path for each in nightly.saved(office.settings)]
+        return next_night(office, monkeypatch)
 
     fill(office := sqlite_office)
     monkeypatch.setattr(nightly, "KEPT", 3)
@@ -283,12 +293,58 @@ def test_nightly_backups_are_pruned_and_none_outlasts_a_withdrawal(sqlite_office
         held = (backup.folder / "clinic.db").read_bytes()
     assert (b"of patient 1" in held, b"of patient 2" in held) == (False, True)
     Path(office.settings.clinic_database).unlink()
-    office.clinic("enrol", "P-9")
+    begin_empty(office)
     assert all(only in night() for _ in range(4))  # an empty database's backups do not push it out
     assert (
         "If that one was lost"
         in {each.check: each.text for each in examine_clinic(office.settings)}["backup"]
     )
+
+
+def test_no_command_but_restore_and_setup_begins_a_database_in_place_of_a_lost_one(office):
+    file, database = backed_up(office), office.settings.clinic_database
+    (export := office.folder / "home.jsonl").touch()
+    lose(database)
+    for command in ("collect",), ("collect", export), ("clinic", "serve"), ("clinic", "enrol", "P-9"):
+        with pytest.raises(InputError, match=r"database is lost.*clinic restore"):
+            office.at_clinic(*command)
+    if "://" not in database:
+        Path(database).touch()  # as a running service leaves it, when it connects again
+        with pytest.raises(InputError, match="database is lost"):
+            office.clinic("enrol", "P-9")
+    office.clinic("restore", file, "--yes")
+    assert "P-2" in office.clinic("patients")
+    lose(database)
+    begin_empty(office)
+    assert "P-2" not in office.clinic("patients")
+
+
+def test_what_an_empty_database_took_from_a_withdrawn_patient_leaves_the_backups_after_a_restore(
+    sqlite_office, monkeypatch
+):
+    file = backed_up(office := sqlite_office)
+    office.clinic("withdraw", "P-1", "--yes")
+    lose(office.settings.clinic_database)
+    begin_empty(office)
+    with office.opened() as engine:
+        send(engine, stay("s1", 3, 0, name="home-1", machine="m1"))
+    next_night(office, monkeypatch)
+    assert Path(re.search(r"saved in (\S+)\.\n", office.clinic("restore", file, "--yes"))[1]).exists()
+    (only,) = next_night(office, monkeypatch)
+    with unpacked(only) as backup:
+        assert (days_of(backup.engine, "P-1"), days_of(backup.engine, "P-2")) == ([], [3, 2, 1, 0])
+
+
+def test_a_restore_of_the_wrong_database_can_be_undone_while_backups_last(sqlite_office, monkeypatch):
+    file = backed_up(office := sqlite_office)
+    office.clinic("withdraw", "P-1", "--yes")
+    lose(office.settings.clinic_database)
+    begin_empty(office)
+    office.clinic("backup", "--out", empty := office.folder / "empty.backup")
+    office.clinic("restore", file, "--yes")
+    monkeypatch.setattr(nightly, "KEPT", 3)
+    replaced = Path(re.search(r"saved in (\S+)\.\n", office.clinic("restore", empty, "--yes"))[1])
+    assert [replaced in next_night(office, monkeypatch) for _ in range(3)] == [True, True, False]
 
 
 def test_doctor_checks_a_clinic(sqlite_office, monkeypatch):

@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 import msgspec
-import psycopg
 import pytest
 
 from laughline.data.visits import Visit
@@ -19,6 +18,7 @@ from laughline_clinic.db.connection import open_clinic
 from laughline_clinic.maintenance.checkup import examine_clinic
 from laughline_clinic.register.archive import Archive
 from laughline_clinic.web.users import authenticate
+from tests.clinic.maintenance.conftest import lose
 from tests.support.commands import wait_for
 from tests.support.homes import check, days_ago, hour, save
 from tests.support.in_process import run
@@ -51,14 +51,6 @@ def on_device(state):
 def at_clinic(pilot, name):
     with open_clinic(pilot.settings.clinic_database) as engine:
         return contents(*Archive(engine).snapshots(name))
-
-
-def lose(database):
-    if "://" in database:
-        with psycopg.connect(database) as connection:
-            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-    else:
-        Path(database).unlink()
 
 
 def test_after_a_loss_devices_send_what_is_missing_and_nothing_that_was_ended_comes_back(database, tmp_path):
