@@ -67,7 +67,8 @@ def test_the_data_its_prints_and_its_models_come_back_after_a_bad_migration(stat
     assert (state / "models/speech").is_symlink()
 
 
-def test_what_the_household_took_back_meanwhile_stays_taken_back(state):
+@pytest.mark.parametrize("is_file_spoilt", [False, True])
+def test_what_the_household_took_back_meanwhile_stays_taken_back(state, is_file_spoilt):
     visits = {name: add_check(state, name) for name in ("Benedicta", "Casimiro", "Dorotea")}
     (_, voice_print), *_ = voices.enrolled(state)
     write_ambient(state, is_allowed=True)
@@ -81,6 +82,8 @@ def test_what_the_household_took_back_meanwhile_stays_taken_back(state):
     write_mute(state, Mute())
     write_ambient(state, is_allowed=False)
     migrate_badly(state)
+    if is_file_spoilt:
+        (state / "consent.json").write_text('{"withdrawals": "of a later format"}')
     return_to_copy(state)
 
     assert b"Benedicta" not in on_disk(state)

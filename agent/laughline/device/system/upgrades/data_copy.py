@@ -8,7 +8,11 @@ import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TypeVar
 
+from laughline.data.consent import Consent
+from laughline.data.records import Withdrawal
+from laughline.data.visits import Discard
 from laughline.device.store import consent_file
 from laughline.device.store.database import (
     DATABASE_FILE,
@@ -23,11 +27,13 @@ from laughline.device.store.database import (
 )
 from laughline.device.store.erasure import UPGRADE_COPY_FOLDER, scrub, shred, shred_file
 from laughline.device.store.rollouts import ROLLOUTS_FILE
+from laughline.device.store.tables import put, select
 from laughline.device.store.visits import discard_visit
 from laughline.host.files import FILE_MODE, replace_file
 from laughline.host.logs import log
 from laughline.models.registry import INSTALLED_FOLDER
 
+_Record = TypeVar("_Record", Consent, Discard, Withdrawal)
 _SET_ASIDE_FILE = "set-aside.txt"  # the damaged databases that were there before
 
 
@@ -69,27 +75,31 @@ def _bring_up_to_date(copy: Path, state_dir: Path) -> bool:
     """Carry out later withdrawals, ends of consent and discards in the copy. Return whether there is one."""
     if not (copy / DATABASE_FILE).exists():  # the household has erased the device
         return False
-    later, discards = consent_file.read(state_dir), _discards(state_dir)
+    later, discards = consent_file.read(state_dir), _still_readable(state_dir, Discard)
+    # The release may have spoilt either the file or the database, so both are asked.
+    later.withdrawals += _still_readable(state_dir, Withdrawal)
+    later.ended |= {each for each in _still_readable(state_dir, Consent) if each.ended_at is not None}
     consent_file.remember_all(copy, later)
     try:
         with open_store(copy) as connection:  # which carries out the withdrawals
             with transaction(connection):
                 for consent in later.ended:
                     consent_file.end_consent(connection, consent)
-                connection.executemany("INSERT OR IGNORE INTO discards VALUES (?, ?)", discards)
+                for discard in discards:
+                    put(connection, discard)
             scrub(connection)
-        for visit, _ in discards:
-            discard_visit(copy, visit)
+        for discard in discards:
+            discard_visit(copy, discard.visit)
     except DamagedStoreError:
         return False
     return True
 
 
-def _discards(state_dir: Path) -> list[tuple[str, str]]:
-    """Return the rows of discarded visits, from a database that may be of a later format, or damaged."""
+def _still_readable(state_dir: Path, record: type[_Record]) -> list[_Record]:
+    """Return rows from a database that may be of a later format, or damaged."""
     address = f"{(state_dir / DATABASE_FILE).resolve().as_uri()}?mode=rw"
     with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as connection:
-        return connection.execute("SELECT visit, measures FROM discards").fetchall()
+        return select(connection, record)
     return []
 
 
