@@ -17,12 +17,10 @@ from laughline_clinic.cli.web import WEB_COMMANDS
         *STAY_COMMANDS,
         *REVIEW_COMMANDS,
         *DEVICE_COMMANDS,
+        release,
         *WEB_COMMANDS,
         *MAINTENANCE_COMMANDS,
     ]
 )
 def clinic() -> None:
     """Keep the register of patients and devices, and review what needs someone."""
-
-
-clinic.add_command(release)

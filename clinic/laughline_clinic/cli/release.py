@@ -1,6 +1,7 @@
 """`laughline clinic release`."""
 
 import os
+import sys
 from pathlib import Path
 
 import click
@@ -8,11 +9,11 @@ import click
 from laughline.data.errors import InputError
 from laughline.data.wording import listed
 from laughline.host import services
-from laughline.host.settings import SYSTEM_SETTINGS, Settings
+from laughline.host.settings import Settings
 from laughline.terminal.options import PATH, settings_options
-from laughline_clinic.cli.options import operator
+from laughline_clinic.cli.options import open_database, operator, say
 from laughline_clinic.db import audit
-from laughline_clinic.db.connection import open_clinic, writing
+from laughline_clinic.db.connection import writing
 from laughline_clinic.fleet import logins, repository
 
 
@@ -23,22 +24,22 @@ from laughline_clinic.fleet import logins, repository
 @settings_options
 def release(folder: Path, names: tuple[str, ...], to_all: bool, settings: Settings) -> None:
     """Offer the signed release in FOLDER. Devices that take upgrades install it the next night."""
+    from laughline_clinic.fleet.setup import is_installed, setup_dir
+
     if to_all == bool(names):
         raise click.UsageError("give either --device NAME or --all")
-    if settings.clinic.setup_dir != str(SYSTEM_SETTINGS.parent) or settings.fleet is None:
+    if not is_installed(settings) or settings.fleet is None:
         raise InputError("releases need a clinic that `laughline clinic setup` has installed as services")
     services.require_installable()
-    with logins.editing(SYSTEM_SETTINGS.parent) as known:
-        if unknown := [name for name in names if name not in known]:
-            raise InputError(f"no device has a login as {listed(unknown)}; see `laughline clinic devices`")
+    known = logins.read_logins(setup_dir(settings))
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"no device has a login as {listed(unknown)}; see `laughline clinic devices`")
     os.umask(0o022)  # the server is a user of its own
-    version = repository.offer(folder, None if to_all else names, repository.FOLDER)
-    repository.write_server_settings(settings.clinic.host, settings.fleet.port, repository.FOLDER)
-    repository.start_server()
     whom = "all devices" if to_all else listed(names)
-    with open_clinic(settings.clinic_database, create=False) as engine, writing(engine) as connection:
-        audit.record(connection, operator(), "released", detail=f"{version}, to {whom}")
+    with open_database(None, settings) as engine:
+        version = repository.offer(folder, None if to_all else names, repository.FOLDER)
+        with writing(engine) as connection:
+            audit.record(connection, operator(), repository.RELEASED, detail=f"{version}, to {whom}")
+    repository.start_server(settings, Path("/"), Path(sys.prefix))
     port = services.repository_port(settings.fleet.port)
-    click.echo(
-        f"{version} is offered to {whom}. Let devices reach {settings.clinic.host} on TCP port {port}."
-    )
+    say(f"{version} is offered to {whom}. Let devices reach {settings.clinic.host} on TCP port {port}.")

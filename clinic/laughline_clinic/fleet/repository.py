@@ -8,18 +8,22 @@ all                         a link to the release for the others
 import hashlib
 import re
 import shutil
-import sys
 from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sqlalchemy import Connection, select
+
 from laughline.data.errors import InputError
 from laughline.host import services
-from laughline.host.settings import LOOPBACK
+from laughline.host.settings import LOOPBACK, Settings
+from laughline_clinic.db.schema import audit
 from laughline_clinic.fleet.versions import is_ahead, own_version
 
 FOLDER = Path("/var/lib/laughline-repository")
 SERVER_SETTINGS = "repository.conf"
+RELEASED = "released"  # in the log
+OFFER_AGAIN = "a backup holds no release, so offer the present one again with `laughline clinic release`"
 _ADVICE = "give the whole folder that packaging/build wrote and packaging/sign signed"
 
 
@@ -44,11 +48,22 @@ def offer(release: Path, devices: Collection[str] | None, folder: Path) -> str:
     for link in [folder / "all"] if devices is None else [links / name for name in devices]:
         link.unlink(missing_ok=True)
         link.symlink_to(releases / version)
-    offered = {link.resolve().name for link in (folder / "all", *links.iterdir())}
     for each in releases.iterdir():
-        if each.name not in offered:
+        if each.name not in offers(folder).values():
             shutil.rmtree(each)
     return version
+
+
+def offers(folder: Path) -> dict[str | None, str]:
+    """Return the version that each named device is offered, and under None, the one for the others."""
+    links: dict[str | None, Path] = {link.name: link for link in sorted(folder.glob("devices/*"))}
+    links[None] = folder / "all"
+    return {name: link.resolve().name for name, link in links.items() if link.exists()}
+
+
+def is_lost(connection: Connection) -> bool:
+    """Whether the clinic has offered a release, and this computer has none."""
+    return not offers(FOLDER) and bool(connection.scalar(select(audit.c.id).filter_by(action=RELEASED)))
 
 
 def write_server_settings(host: str | None, broker_port: int, folder: Path) -> None:
@@ -61,8 +76,11 @@ def write_server_settings(host: str | None, broker_port: int, folder: Path) -> N
     )
 
 
-def start_server() -> None:
-    services.start_units([services.REPOSITORY_UNIT], Path("/"), Path(sys.prefix))
+def start_server(settings: Settings, root: Path, prefix: Path) -> None:
+    """Start the server afresh, with the present port and certificate, if there is a release to serve."""
+    if settings.fleet is not None and offers(folder := services.under(root, FOLDER)):
+        write_server_settings(settings.clinic.host, settings.fleet.port, folder)
+        services.start_units([services.REPOSITORY_UNIT], root, prefix)
 
 
 def _version(release: Path) -> str:

@@ -26,7 +26,7 @@ from laughline.host.settings import (
     load_settings,
 )
 from laughline_clinic.db.connection import open_clinic, sqlite_file
-from laughline_clinic.fleet import logins
+from laughline_clinic.fleet import logins, repository
 from laughline_clinic.fleet.certificate import is_named, make_certificate
 from laughline_clinic.fleet.logins import BROKER_FOLDER, COLLECTOR, CONFIGURATION_FILE
 
@@ -85,6 +85,7 @@ def set_up_system(
     for unit in services.TIMED_UNITS:
         services.write_unit(unit, root, prefix)
     services.start_units(list(services.CLINIC_UNITS), root, prefix)
+    repository.start_server(settings, root, prefix)
     return settings
 
 

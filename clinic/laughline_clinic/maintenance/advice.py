@@ -6,7 +6,7 @@ from laughline.data.period import UNNAMED_ZONE, local_day, zone_named
 from laughline.data.wording import listed
 from laughline.host.settings import Settings
 from laughline_clinic.db.schema import bundles, plans, retirements, rollout_devices, rollouts, stores, users
-from laughline_clinic.fleet import logins
+from laughline_clinic.fleet import logins, repository
 from laughline_clinic.fleet.setup import is_installed, setup_dir
 from laughline_clinic.maintenance.backup_file import Backup
 from laughline_clinic.maintenance.keys import holds_keys
@@ -41,6 +41,8 @@ def for_technician(
         planned = set(connection.scalars(select(plans.c.device)))
         if lacking := sorted(planned - logins.read_logins(setup_dir(settings)).keys()):
             to_do.append(f"There is no login for {listed(lacking)}. Retire each, or add it again.")
+    if is_installed(settings) and repository.is_lost(connection):
+        to_do.append(f"Devices cannot upgrade: {repository.OFFER_AGAIN}.")
     lost = select(rollouts.c.model).join(rollout_devices, rollout_devices.c.rollout == rollouts.c.id)
     lost = lost.filter_by(rolled_back=False).where(
         rollouts.c.kind == "model", rollouts.c.value.not_in(select(bundles.c.bundle))

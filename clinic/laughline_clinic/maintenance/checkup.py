@@ -1,4 +1,4 @@
-"""`doctor` at a clinic: its services, database, disk, certificate, last backup and mail."""
+"""`doctor` at a clinic: its services, database, disk, certificate, last backup, releases and mail."""
 
 import shutil
 import socket
@@ -21,6 +21,7 @@ from laughline_clinic.db.connection import DamagedError, open_clinic, sqlite_fil
 from laughline_clinic.db.copying import require_sound
 from laughline_clinic.db.identity import clinic_id, lineage
 from laughline_clinic.db.schema import audit
+from laughline_clinic.fleet import repository
 from laughline_clinic.fleet.certificate import is_named
 from laughline_clinic.fleet.setup import CERTIFICATE_FILE, is_installed, setup_dir
 from laughline_clinic.intake.exclusion import SecondCollectorError, only_collector
@@ -43,6 +44,7 @@ def examine_clinic(settings: Settings) -> Iterator[Finding]:
         "disk": _disk,
         "certificate": _certificate,
         "backup": _backup,
+        "releases": _releases,
         "mail": _mail,
     }
     for name, check in checks.items():
@@ -59,17 +61,22 @@ def _services(settings: Settings) -> Outcome:
         if services.is_failed(unit := "laughline-nightly.service"):
             return "failed", f"the last nightly backup failed; see `journalctl -u {unit}`"
     account = Account(settings)
-    host, port = account.fleet.broker, account.fleet.port
-    try:  # with no login, which would drop the collector's connection
-        with socket.create_connection((host, port), _CONNECT_S) as plain:
-            account.tls.wrap_socket(plain, server_hostname=host).close()
-    except OSError as error:
-        return "failed", f"the broker at {host}:{port} cannot be reached ({error}); restart it"
+    _require_answer("the broker", account, port := account.fleet.port)
     try:
         with only_collector(account):
             return "failed", "no collector is running; start `laughline collect`"
     except SecondCollectorError:
         return "ok", f"the broker answers on port {port}, and the collector is running"
+
+
+def _require_answer(server: str, account: Account, port: int) -> None:
+    """Connect as a device does, but with no login, which would drop the collector's connection."""
+    host = account.fleet.broker
+    try:
+        with socket.create_connection((host, port), _CONNECT_S) as plain:
+            account.tls.wrap_socket(plain, server_hostname=host).close()
+    except OSError as error:
+        raise LaughlineError(f"{server} at {host}:{port} cannot be reached ({error}); restart it") from error
 
 
 def _database(settings: Settings) -> Outcome:
@@ -125,6 +132,20 @@ def _backup(settings: Settings) -> Outcome:
         return "warning", "none yet; run `laughline clinic nightly`"
     made = datetime.fromtimestamp(last).astimezone()
     return "ok", f"the last was made on {day_name(made.date())}, {made:%H:%M}"
+
+
+def _releases(settings: Settings) -> Outcome:
+    if not is_installed(settings):
+        return "skipped", "only a clinic that is installed as services offers them"
+    if not (offers := repository.offers(repository.FOLDER)):
+        with open_clinic(settings.clinic_database, create=False) as engine, engine.connect() as connection:
+            if repository.is_lost(connection):
+                return "warning", f"none is here; {repository.OFFER_AGAIN}"
+        return "skipped", "none has been offered"
+    account = Account(settings)
+    _require_answer(services.REPOSITORY_UNIT, account, services.repository_port(account.fleet.port))
+    others = "the others" if len(offers) > 1 else "all devices"
+    return "ok", "; ".join(f"{version} to {name or others}" for name, version in offers.items())
 
 
 def _mail(settings: Settings) -> Outcome:

@@ -359,6 +359,7 @@ def test_doctor_checks_a_clinic(sqlite_office, monkeypatch):
         ["ok", "disk"],
         ["ok", "certificate"],
         ["warning", "backup"],
+        ["skipped", "releases"],
         ["skipped", "mail"],
     ]
     office.clinic("nightly")

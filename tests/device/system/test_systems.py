@@ -162,11 +162,22 @@ def test_the_clinics_package_starts_a_clinic_that_serves_a_release_and_is_remove
     fetch = f"curl -s --cacert /etc/laughline/broker/broker.crt https://localhost:{port + 1}"
     wait_for(lambda: "PGP SIGNATURE" in booted(f"{fetch}/home-1/trixie/InRelease", check=False), 60)
     assert "Not Found" in booted(f"{fetch}/home-2/trixie/InRelease")
+    booted("systemctl is-active laughline-nightly.timer && systemctl start laughline-nightly")
+    assert f"{version('laughline')} to home-1" in booted("laughline doctor")
+    booted("systemctl stop laughline-repository")
+    assert "laughline-repository.service at" in booted("! laughline doctor")
 
     started = "systemctl show --value -p InvocationID laughline-collector"
     before = booted(started)
     booted("apt-get install -qy --reinstall /clinic.deb")  # as at an upgrade
     assert booted(started) not in ("", before)
+    booted("systemctl is-active laughline-repository")
+
+    booted("rm -r /var/lib/laughline-repository /var/lib/laughline-clinic/clinic.db")
+    booted("systemctl restart laughline-collector")
+    wait_for(lambda: "database is lost" in booted("journalctl -u laughline-collector"), 120)
+    assert "no release" in booted("laughline clinic restore /var/backups/laughline-clinic/* --yes")
+    assert "no release" in booted("laughline doctor", check=False)
     booted("apt-get remove -qy laughline-clinic")
     booted("test ! -e /opt/laughline; test -e /var/lib/laughline-clinic/clinic.db")
     assert booted("ls /etc/systemd/system | grep laughline", check=False) == ""

@@ -11,7 +11,7 @@ from laughline.data.errors import InputError, LaughlineError
 from laughline.device.system.upgrades.offers import ClinicRepository, is_newer
 from laughline.host.settings import FleetSettings
 from laughline_clinic.fleet.certificate import make_certificate
-from laughline_clinic.fleet.repository import offer
+from laughline_clinic.fleet.repository import offer, offers
 from tests.support.releases import free_port_pair, release_key, serving, stand_in_release
 
 
@@ -55,6 +55,7 @@ def test_a_release_goes_to_one_device_first_and_then_to_all(fleet, releases):
     offer(releases / "0.2.1", None, fleet.folder)
     offer(releases / "0.2.2", ["home-1"], fleet.folder)
     assert offered() == ["0.2.2+deb13", "0.2.1+deb13"]
+    assert offers(fleet.folder) == {None: "0.2.1", "home-1": "0.2.2"}
     offer(releases / "0.2.1", None, fleet.folder)
     assert offered() == ["0.2.1+deb13", "0.2.1+deb13"]
     offer(releases / "0.2.2", None, fleet.folder)
