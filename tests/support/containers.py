@@ -22,7 +22,7 @@ _ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin", "PIP_CERT": "/etc/s
 
 
 def bootstrapped(debian, *options):
-    """Return a root file system that is kept in the user's cache. Delete it there to get a newer one."""
+    """Return a root file system, which is built once for each run of the tests."""
     if os.geteuid():
         missing("building a Debian system needs root")
     cache = platformdirs.user_cache_path("laughline-tests", ensure_exists=True)

@@ -10,11 +10,11 @@ from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.system import installation
 from laughline.device.system.upgrades import choice, nightly, release
 from laughline.device.system.upgrades.history import FOLDER
-from laughline.device.system.upgrades.offers import ClinicRepository, installed_version
+from laughline.device.system.upgrades.offers import clinic_repository, installed_version
 from laughline.host import services
 from laughline.host.files import locked
 from laughline.host.logs import start_logging
-from laughline.host.settings import SYSTEM_SETTINGS, load_settings
+from laughline.host.settings import SYSTEM_SETTINGS
 from laughline.terminal.options import PATH, root_option
 
 
@@ -62,10 +62,8 @@ def upgrade(check: bool) -> None:
     os.umask(0o022)  # apt downloads as another user, who must be able to read its settings
     if check:
         with TemporaryDirectory() as scratch:
-            repository = ClinicRepository(
-                load_settings(SYSTEM_SETTINGS).fleet, choice.RELEASE_KEY, Path(scratch)
-            )
-            click.echo(f"This is {installed_version()}, and the clinic offers {repository.offered()}.")
+            offered = clinic_repository(Path(scratch)).offered()
+        click.echo(f"This is {installed_version()}, and the clinic offers {offered}.")
     else:
         start_logging()
         nightly.upgrade()
@@ -87,6 +85,6 @@ def remove(purge: bool, yes: bool, root: Path) -> None:
     if purge and not yes:
         click.confirm(f"Erase everything stored in {SYSTEM_STATE}? This cannot be undone.", abort=True)
     installation.remove(purge=purge, root=root.resolve())
-    click.echo("Removed." if purge else f"Removed. {SYSTEM_STATE} and {SYSTEM_SETTINGS} are still there.")
+    click.echo("Removed." if purge else "Removed. The data and the settings are still there.")
     if services.is_packaged(root.resolve(), services.PREFIX):
         click.echo("The program is a Debian package, which `sudo apt remove` removes.")

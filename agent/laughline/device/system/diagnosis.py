@@ -99,20 +99,21 @@ def wifi(settings: Settings) -> list[Finding]:
 
 
 def upgrades(settings: Settings) -> list[Finding]:
-    return [last_upgrade(read_history())] if _is_under_systemd(settings) and choice.is_accepted() else []
+    return last_upgrades(read_history()) if _is_under_systemd(settings) and choice.is_accepted() else []
 
 
-def last_upgrade(history: UpgradeHistory) -> Finding:
+def last_upgrades(history: UpgradeHistory) -> list[Finding]:
     if history.must_return:
-        return Finding("upgrades", "ok", "one is under way")
+        return [Finding("upgrades", "ok", "one is under way")]
+    warnings = []
     if history.tried_by == version("laughline") and (last := history.attempts[-1]).outcome != "installed":
         then = "it will be tried again" if history.may_try(last.version) else "it waits for a later release"
         text = f"{last.version} was undone, since {last.reason}; {then}"
-        return Finding("upgrades", "warning", text, "upgrade_undone")
+        warnings.append(Finding("upgrades", "warning", text, "upgrade_undone"))
     if history.trouble:
         text = f"last night, {history.trouble}; see `journalctl -u laughline-upgrade`"
-        return Finding("upgrades", "warning", text, "upgrade_blocked")
-    return Finding("upgrades", "ok", "it looks for them each night")
+        warnings.append(Finding("upgrades", "warning", text, "upgrade_blocked"))
+    return warnings or [Finding("upgrades", "ok", "it looks for them each night")]
 
 
 def _is_under_systemd(settings: Settings) -> bool:

@@ -10,7 +10,7 @@ from laughline.data.errors import LaughlineError
 from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.store.erasure import shred
 from laughline.device.system.drop_ins import remove_drop_ins, write_drop_ins
-from laughline.device.system.upgrades import choice
+from laughline.device.system.upgrades import choice, history
 from laughline.host.services import (
     CLINIC_UNITS,
     CLINIC_USERS,
@@ -34,6 +34,7 @@ from laughline.host.settings import SYSTEM_SETTINGS, Settings, load_settings
 
 LISTENER, KIOSK, SYNC = "laughline.service", "laughline-kiosk.service", "laughline-sync.service"
 NETWORK = "laughline-network.service"
+_DEVICE_UNITS = LISTENER, KIOSK, SYNC, NETWORK
 _USERS = Path("/etc/sysusers.d/laughline.conf")
 _BROWSER = "bin/kiosk-browser"  # under the prefix
 _AUTOSTART = Path("/etc/xdg/autostart/laughline-kiosk.desktop")
@@ -80,19 +81,18 @@ def device_units() -> list[str]:
 
 def remove_sync(root: Path = Path("/")) -> None:
     require_root(root)
-    remove_units([unit for unit in _installed(root) if unit == SYNC], root)
+    remove_units(_installed(root, (SYNC,)), root)
 
 
 def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefix)) -> None:
     """Remove the service and the program. Only `purge` removes the state, the settings and the user."""
     require_root(root)
-    clinic = [unit for unit in (*CLINIC_UNITS, *TIMED_UNITS) if under(root, UNITS_FOLDER / unit).exists()]
+    if history.is_unfinished(root):  # its end would put the program back
+        raise LaughlineError("an upgrade is under way; try again in a few minutes")
     if purge and under(root, CLINIC_USERS).exists():
         raise LaughlineError("this is a clinic, whose database and keys --purge does not erase; leave it out")
     choice.decline(root)
-    remove_units([*_installed(root), *clinic], root)
-    if under(root, UNITS_FOLDER / REPOSITORY_UNIT).exists():
-        remove_units([REPOSITORY_UNIT], root)
+    remove_units(_installed(root, (*_DEVICE_UNITS, *CLINIC_UNITS, *TIMED_UNITS, REPOSITORY_UNIT)), root)
     for path in _screen_files(root, prefix):
         path.unlink(missing_ok=True)
     remove_drop_ins(root)
@@ -103,6 +103,7 @@ def remove(*, purge: bool, root: Path = Path("/"), prefix: Path = Path(sys.prefi
     if purge:
         shred(under(root, SYSTEM_STATE))
         shred(under(root, SYSTEM_SETTINGS.parent))
+        shutil.rmtree(under(root, history.FOLDER), ignore_errors=True)
         if under(root, _USERS).exists():
             under(root, _USERS).unlink()
             for user in ("laughline", "laughline-network"):
@@ -132,5 +133,5 @@ def _screen_files(root: Path, prefix: Path) -> list[Path]:
     return [under(root, path) for path in (prefix / _BROWSER, _AUTOSTART)]
 
 
-def _installed(root: Path) -> list[str]:
-    return [unit for unit in (LISTENER, KIOSK, SYNC, NETWORK) if under(root, UNITS_FOLDER / unit).exists()]
+def _installed(root: Path, units: tuple[str, ...] = _DEVICE_UNITS) -> list[str]:
+    return [unit for unit in units if under(root, UNITS_FOLDER / unit).exists()]

@@ -8,7 +8,7 @@ from laughline.data.errors import InputError, LaughlineError
 from laughline.device.system import diagnosis, installation
 from laughline.device.system.upgrades import choice
 from laughline.device.system.upgrades.health import judged
-from laughline.device.system.upgrades.history import UpgradeAttempt, UpgradeHistory
+from laughline.device.system.upgrades.history import FINISH, UpgradeAttempt, UpgradeHistory
 from laughline.host.services import PREFIX
 from tests.support.checks import Visit
 from tests.support.environment import program
@@ -46,11 +46,25 @@ def test_a_bad_release_is_tried_once_and_one_that_is_cut_short_three_times():
 def test_doctor_warns_of_a_release_that_was_undone_until_a_later_one_is_in():
     history = UpgradeHistory([judged("0.4.0+deb13", failing_before=set(), failing_after={"screen"})])
     history.tried_by = version("laughline")
-    finding = diagnosis.last_upgrade(history)
+    (finding,) = diagnosis.last_upgrades(history)
     assert (finding.result, finding.fault) == ("warning", "upgrade_undone")
     assert "screen; it waits for a later release" in finding.text
     history.tried_by = "0.2.0"
-    assert diagnosis.last_upgrade(history).result == "ok"
+    assert [each.result for each in diagnosis.last_upgrades(history)] == ["ok"]
+
+
+def test_a_release_that_was_undone_does_not_hide_that_security_updates_fail():
+    history = UpgradeHistory([UpgradeAttempt("0.4.0", "failed")], version("laughline"), trouble="none came")
+    assert [each.fault for each in diagnosis.last_upgrades(history)] == ["upgrade_undone", "upgrade_blocked"]
+
+
+def test_nothing_is_removed_during_an_upgrade(tmp_path):
+    program("systemd-sysusers")
+    installation.install([installation.LISTENER], microphone=None, root=tmp_path, prefix=PREFIX)
+    (tmp_path / "etc/systemd/system" / FINISH).touch()
+    with pytest.raises(LaughlineError, match="under way"):
+        installation.remove(purge=False, root=tmp_path, prefix=PREFIX)
+    assert (tmp_path / "etc/systemd/system" / installation.LISTENER).exists()
 
 
 def test_the_listener_says_when_a_check_is_under_way(tmp_path):

@@ -27,6 +27,14 @@ THIS = version("laughline")
 LIMIT_S = 900
 NEW_FORMAT = "MIGRATIONS += (({!r},),)\nFORMAT_VERSION = len(MIGRATIONS)\n"
 SCHEMA, KIOSK, MAIN = "device/store/schema.py", "cli/kiosk.py", "cli/main.py"
+INSTALLATION = "device/system/installation.py"
+NEW_UNIT = """
+_install = install
+def install(*units, **options):
+    _install(*units, **options)
+    write_public(UNITS_FOLDER / "laughline-later.service", "[Service]\\nExecStart=sleep 1d\\n")
+    run("systemctl", "start", "laughline-later")
+"""
 KEEP_CHECKING = """
 import time
 from laughline.device.listener.control import SYSTEM_STATE as state, ask
@@ -71,9 +79,8 @@ class Home(Container):
         assert not any((self.root / path).exists() for path in leftovers)
 
     def assert_works_with_its_data(self):
-        assert (
-            self.run("systemctl is-active laughline laughline-kiosk laughline-sync").split() == ["active"] * 3
-        )
+        units = "laughline laughline-kiosk laughline-sync laughline-network"
+        assert self.run(f"systemctl is-active {units}").split() == ["active"] * 4
         assert self.status()["laughs"] == self.laughs
         assert "Ana" in self.run("laughline voice list")
         assert "retention_days = 400" in self.run("cat /etc/laughline/laughline.toml")
@@ -170,6 +177,7 @@ def test_the_move_to_the_package_keeps_the_data_the_settings_and_the_clinic(home
     wait_for(lambda: clinic.heartbeat().version == THIS, 120)
     assert "the clinic offers" in home.run("umask 077; laughline service upgrade --check")
     assert home.run("ls /opt; systemctl is-active laughline-upgrade.timer").split() == ["laughline", "active"]
+    assert home.run("dpkg-query -Wf '${Recommends}' laughline") == "network-manager, polkitd"
     shutil.copy(ROOT / "systemd/install", home.root)
     assert "upgrade it with apt" in home.run("/install 2>&1", check=False)
 
@@ -207,12 +215,15 @@ def test_a_good_release_and_a_security_update_wait_for_a_check_and_then_stay(hom
 
 
 def test_bad_releases_are_undone_once_and_a_withdrawal_and_a_mute_made_meanwhile_stand(home, clinic):
-    clinic.release("90.1.0", {SCHEMA: NEW_FORMAT.format("DELETE FROM hours"), KIOSK: "raise SystemExit(1)\n"})
+    bad = {SCHEMA: NEW_FORMAT.format("DELETE FROM hours"), KIOSK: "raise SystemExit(1)\n"}
+    clinic.release("90.1.0", bad | {INSTALLATION: NEW_UNIT})
     home.start_night()
     wait_for(lambda: home.format() == 4, LIMIT_S)
     assert home.status()["laughs"] == 0
     home.run("laughline mute; laughline consent withdraw Luis --yes")
+    wait_for(lambda: home.run("systemctl is-active laughline-later", check=False) == "active", 120)
     home.wait_until_morning()
+    home.run("test ! -e /etc/systemd/system/laughline-later.service && ! systemctl is-active laughline-later")
     assert (home.version(), home.format(), home.status()["state"]) == (THIS, 3, "muted")
     home.assert_works_with_its_data()
     assert home.run("grep -rl Luis /var/lib/laughline*", check=False) == ""
@@ -228,6 +239,20 @@ def test_bad_releases_are_undone_once_and_a_withdrawal_and_a_mute_made_meanwhile
     home.wait_until_morning()
     assert (home.version(), home.attempts()) == (THIS, [("90.1.0", "failed"), ("90.1.1", "failed")])
     home.assert_works_with_its_data()
+
+
+def test_a_return_comes_to_an_end_though_the_listener_starts_in_neither_release(home, clinic):
+    clinic.release("90.3.0", {})
+    (folder := home.root / "etc/systemd/system/laughline.service.d").mkdir()
+    (folder / "broken.conf").write_text("[Service]\nExecStartPre=false\nRestart=no\n")
+    home.run("systemctl daemon-reload")
+    home.start_night()
+    wait_until_unpacking(home)
+    home.cut_power()
+    home.boot()
+    home.wait_until_morning()
+    assert (home.version(), home.attempts()) == (THIS, [("90.3.0", "interrupted")])
+    assert home.run("systemctl is-active laughline-sync") == "active"
 
 
 def test_after_a_power_cut_the_earlier_release_returns_and_the_next_night_succeeds(home, clinic):

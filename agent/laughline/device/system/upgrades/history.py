@@ -7,8 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from laughline.host.files import replace_file
+from laughline.host.services import UNITS_FOLDER, under
 
 FOLDER = Path("/var/lib/laughline-upgrade")
+FINISH = "laughline-finish-upgrade.service"  # there only from an attempt's start to its end
 _FILE = "history.json"
 _MAX_TRIES = 3  # of a release that was cut short each time, and so may itself be the cause
 
@@ -32,12 +34,16 @@ class UpgradeHistory(Struct):
         return "failed" not in outcomes and outcomes.count("interrupted") < _MAX_TRIES
 
 
-def read_history(folder: Path = FOLDER) -> UpgradeHistory:
+def is_unfinished(root: Path = Path("/")) -> bool:
+    return under(root, UNITS_FOLDER / FINISH).exists()
+
+
+def read_history() -> UpgradeHistory:
     try:
-        return msgspec.json.decode((folder / _FILE).read_bytes(), type=UpgradeHistory)
+        return msgspec.json.decode((FOLDER / _FILE).read_bytes(), type=UpgradeHistory)
     except (OSError, msgspec.DecodeError):  # each heartbeat reads it, and nothing may hold that up
         return UpgradeHistory()
 
 
-def write_history(history: UpgradeHistory, folder: Path = FOLDER) -> None:
-    replace_file(folder / _FILE, msgspec.json.encode(history), mode=0o644)
+def write_history(history: UpgradeHistory) -> None:
+    replace_file(FOLDER / _FILE, msgspec.json.encode(history), mode=0o644)

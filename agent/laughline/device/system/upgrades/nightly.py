@@ -2,7 +2,13 @@
 
 from laughline.data.errors import LaughlineError
 from laughline.device.system.upgrades import release, security
-from laughline.device.system.upgrades.history import FOLDER, read_history, write_history
+from laughline.device.system.upgrades.history import (
+    FINISH,
+    FOLDER,
+    is_unfinished,
+    read_history,
+    write_history,
+)
 from laughline.host import services
 from laughline.host.files import locked
 from laughline.host.logs import log
@@ -17,7 +23,7 @@ def upgrade() -> None:
     FOLDER.mkdir(exist_ok=True)
     troubles = []
     with locked(FOLDER):
-        if not release.is_unfinished():
+        if not is_unfinished():
             for trouble, step in _STEPS.items():
                 try:
                     step()
@@ -27,8 +33,8 @@ def upgrade() -> None:
             history = read_history()
             history.trouble = ", and ".join(troubles)
             write_history(history)
-    if release.is_unfinished():
-        services.run("systemctl", "start", release.FINISH)
+    if is_unfinished():
+        services.run("systemctl", "start", FINISH)
     security.reboot_if_required()
     if troubles:
         raise LaughlineError(history.trouble)

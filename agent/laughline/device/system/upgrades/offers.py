@@ -12,8 +12,9 @@ import subprocess
 from pathlib import Path
 
 from laughline.data.errors import InputError, LaughlineError
+from laughline.device.system.upgrades.choice import RELEASE_KEY
 from laughline.host.services import PACKAGE, repository_port, run, write_public
-from laughline.host.settings import FleetSettings
+from laughline.host.settings import SYSTEM_SETTINGS, FleetSettings, load_settings
 
 
 class ClinicRepository:
@@ -45,9 +46,8 @@ class ClinicRepository:
     def offered(self) -> str:
         """Return the version of the package that is offered, once the release key vouches for it."""
         self._apt("apt-get", "update", "--error-on=any")
-        if found := re.search(
-            r"^Version: (\S+)", self._apt("apt-cache", "search", "--full", f"^{PACKAGE}$"), re.M
-        ):
+        described = self._apt("apt-cache", "search", "--full", f"^{PACKAGE}$")
+        if found := re.search(r"^Version: (\S+)", described, re.MULTILINE):
             return found[1]
         raise LaughlineError(f"the release at {self._address} has no package for this processor")
 
@@ -65,6 +65,10 @@ class ClinicRepository:
         if result.returncode:
             raise LaughlineError(f"no signed release came from {self._address}: {result.stderr.strip()}")
         return result.stdout
+
+
+def clinic_repository(folder: Path) -> ClinicRepository:
+    return ClinicRepository(load_settings(SYSTEM_SETTINGS).fleet, RELEASE_KEY, folder)
 
 
 def installed_version() -> str:

@@ -16,33 +16,33 @@ from laughline.data.errors import LaughlineError
 from laughline.device.listener.control import SYSTEM_STATE
 from laughline.device.system import installation
 from laughline.device.system.upgrades import data_copy, health
-from laughline.device.system.upgrades.choice import RELEASE_KEY
-from laughline.device.system.upgrades.history import FOLDER, UpgradeAttempt, read_history, write_history
+from laughline.device.system.upgrades.history import (
+    FINISH,
+    FOLDER,
+    UpgradeAttempt,
+    is_unfinished,
+    read_history,
+    write_history,
+)
 from laughline.device.system.upgrades.idle import wait_for_no_check
-from laughline.device.system.upgrades.offers import ClinicRepository, installed_version, is_newer
+from laughline.device.system.upgrades.offers import clinic_repository, installed_version, is_newer
 from laughline.host import services
 from laughline.host.files import replace_file
 from laughline.host.logs import log
 from laughline.host.services import PACKAGE, PREFIX, UNITS_FOLDER
-from laughline.host.settings import SYSTEM_SETTINGS, load_settings
 
-FINISH = "laughline-finish-upgrade.service"
 _WORK = FOLDER / "work"
-_PREVIOUS = _WORK / "previous"  # the earlier package, unpacked. The unit above names it
+_PREVIOUS = _WORK / "previous"  # the earlier package, unpacked. FINISH runs it from there
 _EARLIER_UNITS = _WORK / "units.txt"
 _WATCH_S = 60  # longer than the listener's watchdog waits
 _NEEDED_MB = 1500  # for the download, and for two more copies of the program
-
-
-def is_unfinished() -> bool:
-    return (UNITS_FOLDER / FINISH).exists()
 
 
 def try_offered_release() -> None:
     """Install the release that is offered, if it is new. If an attempt began, `FINISH` must run next."""
     shutil.rmtree(_WORK, ignore_errors=True)
     try:
-        repository = ClinicRepository(load_settings(SYSTEM_SETTINGS).fleet, RELEASE_KEY, _WORK / "apt")
+        repository = clinic_repository(_WORK / "apt")
         version = repository.offered()
         if not is_newer(version, installed_version()):
             log.info("the clinic offers %s, which is not new", version)
@@ -82,7 +82,8 @@ def _attempt(version: str, package: Path) -> None:
     wait_for_no_check()
     _keep_previous()
     wait_for_no_check()
-    with suppress(LaughlineError):  # like is compared with like: a gated microphone seems dead after a start
+    # Both tests follow a restart, since a microphone with a noise gate seems dead after one.
+    with suppress(LaughlineError):
         services.run("systemctl", "restart", installation.LISTENER)
     failing_before = health.failing_checks(watch_s=0)
     _stop_services()
@@ -101,7 +102,7 @@ def _attempt(version: str, package: Path) -> None:
         attempt = health.judged(version, failing_before=failing_before, failing_after=failing)
     except LaughlineError as error:
         log.warning("%s", error)
-        attempt = UpgradeAttempt(version, "failed", "it did not install, or did not start")
+        attempt = UpgradeAttempt(version, "failed", "it did not install")
     os.sync()
     history.attempts[-1], history.must_return = attempt, attempt.outcome != "installed"
     write_history(history)
@@ -122,7 +123,7 @@ def _return_to_previous() -> None:
     _stop_services()
     earlier = _EARLIER_UNITS.read_text().split()
     services.remove_units([unit for unit in _units() if unit not in (*earlier, FINISH)], Path("/"))
-    # dpkg has no list of what it had unpacked when the power failed. This also makes room for the rest.
+    # dpkg has no list of what it had unpacked when the power failed. This also frees space for the copies.
     shutil.rmtree(PREFIX, ignore_errors=True)
     with _as_service_user():
         data_copy.return_to_copy(SYSTEM_STATE)
