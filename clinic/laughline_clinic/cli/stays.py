@@ -120,7 +120,6 @@ def devices(engine: Engine) -> None:
         elif name in archive.stores:
             for fault in map(describe_fault, archive.heartbeat(name).faults):
                 say(f"  fault: {fault.cause} {fault.remedy}")
-        if name in archive.stores:
             version = archive.heartbeat(name).version
             say(f"  version {version or 'not given'}{', behind the clinic' if is_behind(version) else ''}")
 

@@ -32,3 +32,10 @@ def test_the_page_and_the_command_show_a_device_of_the_last_release_as_behind(cl
         assert (">behind<" in client.get("/devices").text) == is_behind
         listed = run("clinic", "devices", "--database", database)
         assert f"version {reported}{', behind the clinic' if is_behind else ''}\n" in listed
+
+
+def test_a_retired_device_is_not_behind(clinic, database, visit):
+    send(clinic, live_home(1, name="home-2", seed=2), now=time.time(), at=time.time(), version="0.1.0")
+    run("clinic", "retire", "home-2", "--database", database)
+    assert ">behind<" not in visit("technician").get("/devices").text
+    assert "behind" not in run("clinic", "devices", "--database", database)
