@@ -86,6 +86,13 @@ def test_a_device_asks_only_the_clinic_whose_certificate_it_has(fleet, releases,
         fleet.seen_by("home-1", broker="127.0.0.1/ ./\ndeb [trusted=yes] https://127.0.0.1")
 
 
+def test_apt_gets_a_public_copy_of_the_certificate_and_of_nothing_else(fleet, tmp_path):
+    certificate, key = make_certificate("127.0.0.1")
+    (both := tmp_path / "both.pem").write_bytes(key + certificate)
+    fleet.seen_by("home-1", ca_file=str(both))
+    assert (fleet.scratch / "apt/clinic.crt").read_bytes() == certificate.strip()
+
+
 def test_the_clinic_refuses_a_release_that_is_unsigned_cut_short_or_ahead_of_it(releases, tmp_path):
     with pytest.raises(InputError, match="not one signed release"):
         offer(stand_in_release(tmp_path / "unsigned", "0.2.1"), None, tmp_path / "repository")

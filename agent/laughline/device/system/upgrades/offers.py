@@ -16,6 +16,8 @@ from laughline.device.system.upgrades.choice import RELEASE_KEY
 from laughline.host.services import PACKAGE, repository_port, run, write_public
 from laughline.host.settings import SYSTEM_SETTINGS, FleetSettings, load_settings
 
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
+
 
 class ClinicRepository:
     def __init__(self, fleet: FleetSettings | None, release_key: Path, folder: Path) -> None:
@@ -36,7 +38,9 @@ class ClinicRepository:
             "Acquire::Check-Date": "false",  # a Pi's clock may be behind
         }
         if fleet.ca_file:  # apt downloads as a user who cannot read the state folder
-            write_public(certificate := folder / "clinic.crt", Path(fleet.ca_file).read_text())
+            # Only certificates are copied, since `sync` could leave a link there to a secret of root's.
+            found = _CERTIFICATE.findall(Path(fleet.ca_file).read_text(errors="replace"))
+            write_public(certificate := folder / "clinic.crt", "\n".join(found))
             options["Acquire::https::CaInfo"] = certificate
         write_public(folder / "apt.conf", "".join(f'{key} "{value}";\n' for key, value in options.items()))
         for needed in ("etc/apt/apt.conf.d", "etc/apt/preferences.d", "var/lib/apt/lists", "var/cache/apt"):
