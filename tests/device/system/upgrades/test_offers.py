@@ -11,7 +11,7 @@ from laughline.data.errors import InputError, LaughlineError
 from laughline.device.system.upgrades.offers import ClinicRepository, is_newer
 from laughline.host.settings import FleetSettings
 from laughline_clinic.fleet.certificate import make_certificate
-from laughline_clinic.fleet.repository import offer
+from laughline_clinic.fleet.repository import offer, offers
 from tests.support.releases import free_port_pair, release_key, serving, stand_in_release
 
 
@@ -55,6 +55,7 @@ def test_a_release_goes_to_one_device_first_and_then_to_all(fleet, releases):
     offer(releases / "0.2.1", None, fleet.folder)
     offer(releases / "0.2.2", ["home-1"], fleet.folder)
     assert offered() == ["0.2.2+deb13", "0.2.1+deb13"]
+    assert offers(fleet.folder) == {None: "0.2.1", "home-1": "0.2.2"}
     offer(releases / "0.2.1", None, fleet.folder)
     assert offered() == ["0.2.1+deb13", "0.2.1+deb13"]
     offer(releases / "0.2.2", None, fleet.folder)
@@ -83,6 +84,13 @@ def test_a_device_asks_only_the_clinic_whose_certificate_it_has(fleet, releases,
         fleet.seen_by("home-1", ca_file=str(other)).offered()
     with pytest.raises(InputError, match="not the name or address"):
         fleet.seen_by("home-1", broker="127.0.0.1/ ./\ndeb [trusted=yes] https://127.0.0.1")
+
+
+def test_apt_gets_a_public_copy_of_the_certificate_and_of_nothing_else(fleet, tmp_path):
+    certificate, key = make_certificate("127.0.0.1")
+    (both := tmp_path / "both.pem").write_bytes(key + certificate)
+    fleet.seen_by("home-1", ca_file=str(both))
+    assert (fleet.scratch / "apt/clinic.crt").read_bytes() == certificate.strip()
 
 
 def test_the_clinic_refuses_a_release_that_is_unsigned_cut_short_or_ahead_of_it(releases, tmp_path):

@@ -12,8 +12,11 @@ import subprocess
 from pathlib import Path
 
 from laughline.data.errors import InputError, LaughlineError
+from laughline.device.system.upgrades.choice import RELEASE_KEY
 from laughline.host.services import PACKAGE, repository_port, run, write_public
-from laughline.host.settings import FleetSettings
+from laughline.host.settings import SYSTEM_SETTINGS, FleetSettings, load_settings
+
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
 class ClinicRepository:
@@ -35,7 +38,9 @@ class ClinicRepository:
             "Acquire::Check-Date": "false",  # a Pi's clock may be behind
         }
         if fleet.ca_file:  # apt downloads as a user who cannot read the state folder
-            write_public(certificate := folder / "clinic.crt", Path(fleet.ca_file).read_text())
+            # Only certificates are copied, since `sync` could leave a link there to a secret of root's.
+            found = _CERTIFICATE.findall(Path(fleet.ca_file).read_text(errors="replace"))
+            write_public(certificate := folder / "clinic.crt", "\n".join(found))
             options["Acquire::https::CaInfo"] = certificate
         write_public(folder / "apt.conf", "".join(f'{key} "{value}";\n' for key, value in options.items()))
         for needed in ("etc/apt/apt.conf.d", "etc/apt/preferences.d", "var/lib/apt/lists", "var/cache/apt"):
@@ -45,9 +50,8 @@ class ClinicRepository:
     def offered(self) -> str:
         """Return the version of the package that is offered, once the release key vouches for it."""
         self._apt("apt-get", "update", "--error-on=any")
-        if found := re.search(
-            r"^Version: (\S+)", self._apt("apt-cache", "search", "--full", f"^{PACKAGE}$"), re.M
-        ):
+        described = self._apt("apt-cache", "search", "--full", f"^{PACKAGE}$")
+        if found := re.search(r"^Version: (\S+)", described, re.MULTILINE):
             return found[1]
         raise LaughlineError(f"the release at {self._address} has no package for this processor")
 
@@ -65,6 +69,10 @@ class ClinicRepository:
         if result.returncode:
             raise LaughlineError(f"no signed release came from {self._address}: {result.stderr.strip()}")
         return result.stdout
+
+
+def clinic_repository(folder: Path) -> ClinicRepository:
+    return ClinicRepository(load_settings(SYSTEM_SETTINGS).fleet, RELEASE_KEY, folder)
 
 
 def installed_version() -> str:
