@@ -19,7 +19,7 @@ from laughline.features.moments import RunningMoments
 from laughline.features.settings import TRACKS, Framing
 from laughline.features.signals import FRAME_RATE, HOP_SAMPLES, Signal, band_pass
 from laughline.features.spectra import power_spectra
-from laughline.features.vowel.measures import measure
+from laughline.features.vowel.measures import plain_measures
 from laughline.features.vowel.phonation import Phonation
 from laughline.features.vowel.tremor import modulation_spectrum, steady_semitones
 
@@ -54,10 +54,10 @@ def model_inputs(phonation: Phonation, names: Sequence[str] = INPUT_NAMES) -> ND
 
 def _measure_inputs(phonation: Phonation) -> dict[str, float]:
     """Return every plain measure and its logarithm, by the names that a card gives them."""
-    measures, values = measure(phonation), {}
+    measures, values = plain_measures(phonation), {}
     for name in VOWEL.measures:
-        value = measures.get("envelope_correlation" if name == "gne" else name)
-        values[name] = np.nan if value is None else value
+        value = measures.get("envelope_correlation" if name == "gne" else name, np.nan)
+        values[name] = value if np.isfinite(value) else np.nan
         values[f"log_{name}"] = np.log(values[name] + _FLOOR) if values[name] >= 0 else np.nan
     return values
 

@@ -25,11 +25,12 @@ _NAMES = [name for name in MEASURE_NAMES if name != "snr_db"]  # which takes the
 
 def measure(phonation: Phonation | None) -> Measures:
     """Return every measure of the voice, with None for what cannot be measured. None depends on gain."""
-    values = {} if phonation is None else _measure(phonation)
+    values = {} if phonation is None else plain_measures(phonation) | _cepstral(phonation.signal)
     return {name: values[name] if np.isfinite(values.get(name, np.nan)) else None for name in _NAMES}
 
 
-def _measure(phonation: Phonation) -> dict[str, float]:
+def plain_measures(phonation: Phonation) -> dict[str, float]:
+    """Return all but the cepstral measures. One that cannot be measured is NaN, or is left out."""
     signal, track = phonation.signal / phonation.signal.std(), phonation.track
     bands = band_passes(
         signal.astype(np.float32), [(0, hz) for hz in (NARROW_BAND_HZ, *HNR_BANDS_HZ.values())]
@@ -51,13 +52,12 @@ def _measure(phonation: Phonation) -> dict[str, float]:
         "dfa": fluctuation_exponent(signal),
         "ppe": pitch_entropy(semitones),
         **tremor(track),
-        **_cepstral(signal),
     }
 
 
 def _cepstral(signal: Signal) -> dict[str, float]:
     """Return each MFCC's mean and each delta's SD. The mean delta of a steady vowel is zero for everyone."""
     settings = CepstralSettings()
-    track = cepstra(power_spectra(signal.astype(np.float32), settings.framing), settings)
+    track = cepstra(power_spectra((signal / signal.std()).astype(np.float32), settings.framing), settings)
     values = np.concatenate([track.mean(axis=0), deltas(track).std(axis=0)])
     return dict(zip(CEPSTRAL_NAMES, values.tolist(), strict=True))

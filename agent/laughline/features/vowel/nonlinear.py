@@ -29,13 +29,13 @@ def recurrence_entropy(signal: Signal) -> float:
         stop = min(first + _RETURN_BLOCK + 1, _LONGEST_RETURN)
         squared_distance = np.zeros((len(starts), stop - first), np.float32)
         for delay in range(0, _EMBEDDING_DIMENSIONS * _EMBEDDING_DELAY, _EMBEDDING_DELAY):
-            squared_distance += (
-                paths[starts, delay + first : delay + stop] - paths[starts, delay, None]
-            ) ** 2
+            step = paths[starts, delay + first : delay + stop]  # a copy, which can be worked on in place
+            step -= paths[starts, delay, None]
+            squared_distance += np.square(step, out=step)
         near = squared_distance < _RADIUS**2
         returns = near[:, 1:] & ~near[:, :-1]
         is_back = returns.any(axis=1)
-        returned.append(first + returns[is_back].argmax(axis=1))
+        returned.append(first + returns.argmax(axis=1)[is_back])
         starts = starts[~is_back]
     times = np.concatenate(returned)
     return _normalised_entropy(np.bincount(times, minlength=_LONGEST_RETURN)) if len(times) else 1.0
@@ -47,9 +47,9 @@ def fluctuation_exponent(signal: Signal) -> float:
     fluctuations = []
     for length in _DFA_WINDOWS:
         windows = walk[: len(walk) // length * length].reshape(-1, length)
-        line = orthonormal_line(length)
-        residual = windows - windows @ line @ line.T
-        fluctuations.append(np.sqrt(np.mean(residual**2)) + TINY)
+        trends = windows @ orthonormal_line(length)
+        residual_energy = np.vdot(windows, windows) - np.vdot(trends, trends)
+        fluctuations.append(np.sqrt(max(residual_energy, 0) / windows.size) + TINY)
     exponent = np.polyfit(np.log(_DFA_WINDOWS), np.log(fluctuations), 1)[0]
     return float(1 / (1 + np.exp(-exponent)))
 
