@@ -3,7 +3,9 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from laughline_export.data.runs import read_runs
+from laughline_export.evaluation.learners import forest
 from laughline_export.papers.vowel.best import best_nested
+from laughline_export.papers.vowel.learners import Forest
 from laughline_export.papers.vowel.repeated import Design, cross_validate, summarise
 from laughline_export.papers.vowel.selection import RankedInside, shuffled_aucs
 from tests.export.cohorts import PLANTED, run, table_rows
@@ -42,6 +44,16 @@ def test_best_nested_finds_a_small_effect_that_all_the_measures_share(tmp_path):
     runs = read_runs(write_table(tmp_path / "table.csv", table_rows(80, effect=0)))
     runs.values[runs.labels == 1] += 0.4  # 2.65 SDs in all, of which 60 people can learn an AUC of 0.93
     assert best_nested(runs, Design(1))["auc"] == pytest.approx(0.93, abs=0.05)
+
+
+def test_the_forest_differs_from_scikit_learns_no_more_than_another_seed_does():
+    labels = np.arange(400) % 2
+    features = np.random.default_rng(0).normal(size=(400, 25)) + np.outer(labels, np.linspace(0, 1.5, 25))
+    ours, theirs, reseeded = (
+        each.fit(features[:60], labels[:60]).predict_proba(features[60:])
+        for each in (Forest(), forest(), forest(seed=1))
+    )
+    assert np.abs(ours - theirs).mean() < 1.25 * np.abs(reseeded - theirs).mean()
 
 
 def test_figures_are_means_over_the_folds_and_repeats_narrow_only_the_papers_interval():

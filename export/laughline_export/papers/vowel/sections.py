@@ -55,7 +55,8 @@ def _result(results: Results) -> Section:
     note = (
         f"{_PEOPLE_NOTE} The published row has the paper's own, narrower kind. "
         f"The shuffled row spans {len(shuffled['aucs'])} shuffles of {shuffled['repeats']} "
-        f"repeats each. The nested row ranks predictors by {INNER_REPEATS} repeats inside each training fold."
+        f"repeats each. The two nested rows have {results['design']['nested_repeats']} repeats, and the "
+        f"first of them ranks predictors by {INNER_REPEATS} more inside each training fold."
     )
     return Section(
         "Result",

@@ -31,9 +31,10 @@ GRID = {
     "feature_fraction": (0.3, 0.6, 1.0),
     "bagging_fraction": (0.7, 1.0),
 }
-# These two multiply the work, so they get fewer repeats.
+# These multiply the work, so they get fewer repeats.
 _GRID_REPEATS = 25
 _SHUFFLE_REPEATS = 10
+_NESTED_REPEATS = 15
 
 
 def run_study(runs: Runs, design: Design, *, shuffles: int) -> Results:
@@ -49,16 +50,20 @@ def run_study(runs: Runs, design: Design, *, shuffles: int) -> Results:
     their_names = [f"{measure} (run {min(run, runs.count)})" for measure, run in published.SEVEN]
     theirs = predictors[:, [names.index(name) for name in their_names]]
     grid = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
-    grid_design = design.at_most(_GRID_REPEATS)
+    grid_design, nested_design = design.at_most(_GRID_REPEATS), design.at_most(_NESTED_REPEATS)
     theirs_averaged = runs.averaged()[:, [COLUMNS.index(measure) for measure, _ in published.SEVEN]]
     return {
         "cohort": _cohort(runs, len(names)),
-        "design": {**vars(design), "grid_repeats": grid_design.repeats},
+        "design": {
+            **vars(design),
+            "grid_repeats": grid_design.repeats,
+            "nested_repeats": nested_design.repeats,
+        },
         "published": published.FIGURES,
         "paper_protocol": curve[KEPT - 1] | {"features": [names[index] for index in ranked[:KEPT]]},
-        "nested": test(predictors, "nested", RankedInside),
+        "nested": test(predictors, "nested", RankedInside, nested_design),
         "shuffled": _shuffled(predictors, runs.labels, design.at_most(_SHUFFLE_REPEATS), shuffles),
-        "best_nested": best_nested(runs, design),
+        "best_nested": best_nested(runs, nested_design),
         "learners": {
             "LightGBM": boosted,
             **{name: test(predictors, name, each) for name, each in RIVALS.items()},
