@@ -59,7 +59,7 @@ def cohort(kind, people, folder):
     rows = [["path", "subject", "label", "label_origin"]]
     for person in range(people):
         alike = [path for path, label in sources if label == person % 2]
-        samples = read_file(alike[person // 2 % len(alike)])
+        samples = read_file(alike[person // 2 % len(alike)]) / 2  # resampling overshoots full scale
         write_wav(folder / f"{person}.wav", soxr.resample(samples, 16_000, 15_200 + 1600 * person / people))
         rows.append([f"{person}.wav", person, person % 2, "simulated"])
     return write_table(folder / "manifest.csv", rows)
