@@ -17,13 +17,13 @@ from laughline_export.data import telephone
 from laughline_export.data.cohort import Cohort
 from laughline_export.data.cohort_source import CohortSource
 from laughline_export.data.laughs import LaughReader
-from laughline_export.data.manifest import ORIGINS
+from laughline_export.data.manifest import ORIGINS, Manifest
 from laughline_export.data.readers import COPIES
 from laughline_export.data.responses import read_responses
 from laughline_export.data.runs import TABLE_KIND, Runs
 from laughline_export.data.sources import read_source
 from laughline_export.data.speech import SpeechReader
-from laughline_export.data.vowels import VowelReader
+from laughline_export.data.vowels import VowelReader, share_to_probe
 from laughline_export.screening.combined import train_combined
 from laughline_export.screening.ensemble import LEARNERS
 from laughline_export.screening.plan import TrainingPlan
@@ -120,7 +120,8 @@ def vowel(
             [found.cohort(ORIGINS[source.labels])], replace(plan, caveats=(_TABLE_CAVEAT,)), out, as_json
         )
     copies = COPIES["vowel"] if copies is None else copies
-    reader = VowelReader(copies, plan.seed, source.detector, probed=True)
+    takes = len(found.of_sound("vowel").recordings) if isinstance(found, Manifest) else 0
+    reader = VowelReader(copies, plan.seed, source.detector, share_to_probe(takes))
     return _train([source.cohort(found, reader)], plan, out, as_json)
 
 

@@ -96,6 +96,18 @@ class Cohort:
         return np.array([example.settings for _, example in self.rows], str)
 
     @cached_property
+    def probed(self) -> Rows:
+        """The examples that have probes. In a large cohort, only a sample do."""
+        return np.flatnonzero([bool(example.probes) for _, example in self.rows])
+
+    @cached_property
+    def probes(self) -> dict[str, Floats]:
+        """(examples, inputs) under each condition, with NaN for an example that has no probes."""
+        names = self.rows[self.probed[0]][1].probes if len(self.probed) else ()
+        missing = np.full(len(self.inputs.names), np.nan)
+        return {name: np.array([each.probes.get(name, missing) for _, each in self.rows]) for name in names}
+
+    @cached_property
     def labels(self) -> Labels:
         return np.array([person.label for person, _ in self.rows], int)
 
@@ -117,7 +129,7 @@ class Cohort:
         return [getattr(person, name) for person, _ in self.rows]
 
     def stacked(self, part: str) -> dict[Any, Floats]:
-        """Return the examples' `probes`, `nuisances` or `features`, as one array for each key."""
+        """Return the examples' `nuisances` or `features`, as one array for each key."""
         parts = [getattr(example, part) for _, example in self.rows]
         return {key: np.array([each[key] for each in parts]) for key in (parts[0] if parts else ())}
 

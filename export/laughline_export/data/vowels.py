@@ -35,6 +35,7 @@ _HEADROOM = np.float32(0.125)  # so that no simulation clips
 # A break in a real voice moves the cepstral moments more than a machine's sound does, so the domain
 # gives them more room.
 _SHAPE_LEEWAY = 4.0
+_ENOUGH_PROBED = 50  # takes, for the median and the 90th percentile of how far a score moves
 _WINDOW = np.hanning(2049)[:-1]
 
 
@@ -64,7 +65,7 @@ class VowelReader:
     copies: int = 0
     seed: int = 0
     detector: Path | None = None  # the folder of the one that tells laughter from a failed take
-    probed: bool = False  # also measure each take under CONDITIONS
+    probed_share: float = 0  # of the takes, drawn at random, are also measured under CONDITIONS
     paper: bool = False  # keep the paper's 44 measures as `features`, even those that a codec moves
     names: tuple[str, ...] = tuple(INPUT_NAMES)  # of the inputs
 
@@ -92,9 +93,9 @@ class VowelReader:
             features["paper"] = np.array([take.measures[name] for name in PAPER_NAMES], float)
         if not np.isfinite([*inputs, *features.get("paper", ())]).all():
             return [Example(np.empty(0), "unfamiliar", measures=take.measures)]
-        copy_rng, probe_rng = generator_of(path, self.seed).spawn(2)
+        copy_rng, probe_rng, sample_rng = generator_of(path, self.seed).spawn(3)
         copies = [self._inputs_of(_augmented(samples, copy_rng)) for _ in range(self.copies)]
-        conditions = CONDITIONS if self.probed else {}
+        conditions = CONDITIONS if sample_rng.random() < self.probed_share else {}
         probes = {name: self._inputs_of(change(samples, probe_rng)) for name, change in conditions.items()}
         return [Example(inputs, None, copies, probes, _nuisances(samples), features, take.measures)]
 
@@ -109,6 +110,11 @@ class VowelReader:
     def _inputs_of(self, samples: Samples) -> Floats:
         found = scorable_inputs(samples, self.names)
         return np.full(len(self.names), np.nan) if found is None else np.asarray(found)
+
+
+def share_to_probe(takes: int) -> float:
+    """Return a share that probes enough takes. It changes in halves, since a change empties the cache."""
+    return 0.5 ** max(0, (takes // _ENOUGH_PROBED).bit_length() - 1)
 
 
 @cache

@@ -108,13 +108,13 @@ def _figures(cohort: Cohort, held_out: HeldOut) -> Figures:
 
 
 def _movement(cohort: Cohort, recorded: Floats, scores: Floats) -> dict[str, float]:
-    """Compare each example's score under a condition with its score as recorded."""
+    """Compare each probed example's score under a condition with its score as recorded."""
     scored = np.isfinite(scores)
+    found = {"tested": len(cohort.probed), "scored": float(scored[cohort.probed].mean())}
     if len(set(cohort.labels[scored])) < 2:
-        return {"scored": float(scored.mean())}
+        return found
     change = (scores - recorded)[scored]
-    return {
-        "scored": float(scored.mean()),
+    return found | {
         "median": float(np.median(np.abs(change))),
         "p90": float(np.quantile(np.abs(change), 0.9)),
         "bias": float(change.mean()),

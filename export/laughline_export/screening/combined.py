@@ -59,7 +59,7 @@ def assess_combination(parts: Sequence[Cohort], plan: TrainingPlan) -> tuple[Fig
         too_few = f"too few people have every kind of sound; {MIN_PEOPLE} of each label are needed."
         raise InputError(" ".join([f"{cohort.source}: {too_few}", *cohort.notes]))
     parts = [part.of_people(names) for part in parts]  # with the same people, they get the same folds
-    tested = [cross_validate(part, plan.for_kind(part.inputs.kind)) for part in parts]
+    tested = [cross_validate(part, plan.for_cohort(part)) for part in parts]
     alone = np.array([part.means(each.held_out.scores) for part, each in zip(parts, tested, strict=True)])
     combined, thresholds = np.empty((2, len(names)))
     for number, (train, test) in enumerate(outer_folds(cohort, plan.seed)):

@@ -107,7 +107,7 @@ def _by_condition(cohort: Cohort, scores: Floats) -> dict[str, Floats]:
     named = {AS_RECORDED: scores[:, 0]}
     if versions > 1:
         named[ELSEWHERE] = scores[:, 1]
-    return named | dict(zip(cohort.stacked("probes"), scores.T[versions:], strict=True))
+    return named | dict(zip(cohort.probes, scores.T[versions:], strict=True))
 
 
 def domain_of(cohort: Cohort, rows: Floats, limit: float) -> Domain:
@@ -124,8 +124,7 @@ def domain_of(cohort: Cohort, rows: Floats, limit: float) -> Domain:
 def _votes(cohort: Cohort, left_out: Rows, plan: TrainingPlan) -> Floats:
     """Return (left_out, versions and probes, 2): each one's vote, and its distance from what was learnt."""
     learnt = weighted_rows(cohort.subset(np.setdiff1d(np.arange(len(cohort.rows)), left_out)))
-    tested = cohort.subset(left_out)
-    rows = np.hstack([tested.versions, *(probe[:, None] for probe in tested.stacked("probes").values())])
+    rows = np.hstack([cohort.versions[left_out], *(each[left_out, None] for each in cohort.probes.values())])
     votes = Ensemble(plan).fit(*learnt).predict_proba(np.nan_to_num(np.concatenate(rows)))[:, 1]
     distances = distance(rows, *_centre_and_scale(learnt[0], cohort.inputs.leeway))
     return np.stack([votes.reshape(distances.shape), distances], axis=-1)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from laughline.models.card import Kind
+from laughline_export.data.cohort import Cohort
 from laughline_export.data.runs import TABLE_KIND
 from laughline_export.evaluation.learners import TREES
 from laughline_export.evaluation.threshold import TARGET_SENSITIVITY
@@ -11,7 +11,8 @@ from laughline_export.evaluation.threshold import TARGET_SENSITIVITY
 _ENSEMBLE = ("forest", "lightgbm", "logistic")
 # A kind that is not listed has a few inputs, as speech does, and gets a logistic regression.
 _LEARNERS = {"laugh": ("forest", "logistic"), "vowel": _ENSEMBLE, TABLE_KIND: _ENSEMBLE}
-_REPEATS, _LAUGH_REPEATS = 3, 1  # of the cross-validation
+_REPEATS = 3  # of the cross-validation
+_MANY_PEOPLE = 100  # with these, another deal of the folds moves an AUC by little of its interval
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class TrainingPlan:
     terms: str | None = None
     caveats: tuple[str, ...] = ()
 
-    def for_kind(self, kind: Kind) -> Self:
+    def for_cohort(self, cohort: Cohort) -> Self:
+        kind = cohort.inputs.kind
         learners = _LEARNERS.get(kind, ("logistic",))
-        repeats = _LAUGH_REPEATS if kind == "laugh" else _REPEATS
+        is_slow = kind == "laugh" or (learners == _ENSEMBLE and len(cohort.names) >= _MANY_PEOPLE)
+        repeats = 1 if is_slow else _REPEATS
         return replace(self, learners=self.learners or learners, repeats=self.repeats or repeats)

@@ -32,7 +32,7 @@ _PREVALENCE_CAVEAT = "The score assumes that half of those tested are patients; 
 
 
 def train_model(cohort: Cohort, plan: TrainingPlan, directory: Path) -> Model:
-    plan = plan.for_kind(cohort.inputs.kind)
+    plan = plan.for_cohort(cohort)
     if np.bincount(cohort.person_labels, minlength=2).min() < MIN_PEOPLE:
         raise InputError(f"{cohort.source}: too few people; training needs {MIN_PEOPLE} of each label")
     repeats, evaluation = _evaluate(cohort, plan)

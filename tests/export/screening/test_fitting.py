@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from laughline.models.runtime import Session
+from laughline_export.evaluation.assessment import assess
 from laughline_export.evaluation.metrics import auc
 from laughline_export.screening.ensemble import LEARNERS, Ensemble, Platt
 from laughline_export.screening.fitting import cross_validate, outer_folds, weighted_rows
@@ -70,3 +71,24 @@ def test_a_person_who_laughs_a_lot_weighs_no_more(cohort):
     _, labels, weights = weighted_rows(cohort)
     assert weights[:27].sum() == pytest.approx(weights[27:30].sum())
     assert weights[labels == 1].sum() == pytest.approx(weights[labels == 0].sum()) == 15
+
+
+def test_a_score_is_said_to_move_only_on_the_examples_that_were_probed():
+    labels = np.arange(60) % 2
+    cohort = cohort_of(np.random.default_rng(0).uniform(size=(60, 1, 2)) + labels[:, None, None], labels)
+    rows = [
+        (person, replace(each, probes={"same": each.inputs, "refused": each.inputs * np.nan}))
+        for person, each in cohort.rows[-5:]
+    ]
+    cohort = replace(cohort, rows=[*cohort.rows[:-5], *rows])
+    assert assess(cohort, [cross_validate(cohort, LOGISTIC).held_out])["movement"] == {
+        "same": {"tested": 5, "scored": 1, "median": 0, "p90": 0, "bias": 0, "auc": 1},
+        "refused": {"tested": 5, "scored": 0},
+    }
+
+
+@pytest.mark.parametrize(("people", "asked", "repeats"), [(98, 0, 3), (100, 0, 1), (100, 5, 5)])
+def test_a_large_cohort_of_vowels_is_dealt_into_folds_once_unless_more_is_asked(people, asked, repeats):
+    cohort = cohort_of(np.zeros((people, 1, 1)), np.arange(people) % 2)
+    cohort = replace(cohort, inputs=replace(cohort.inputs, kind="vowel"))
+    assert TrainingPlan(repeats=asked).for_cohort(cohort).repeats == repeats
