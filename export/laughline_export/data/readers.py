@@ -14,7 +14,7 @@ from laughline_export.data.laughs import LaughReader
 from laughline_export.data.speech import SpeechReader
 from laughline_export.data.vowels import VowelReader
 
-COPIES = {"laugh": ROOM_COPIES, "vowel": 8}  # augmented ones of each sound, in training
+COPIES = {"laugh": ROOM_COPIES, "vowel": 4}  # augmented ones of each sound, in training
 
 
 @dataclass(frozen=True)

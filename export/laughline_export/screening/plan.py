@@ -12,7 +12,7 @@ _ENSEMBLE = ("forest", "lightgbm", "logistic")
 # A kind that is not listed has a few inputs, as speech does, and gets a logistic regression.
 _LEARNERS = {"laugh": ("forest", "logistic"), "vowel": _ENSEMBLE, TABLE_KIND: _ENSEMBLE}
 _REPEATS = 3  # of the cross-validation
-_MANY_PEOPLE = 100  # with these, another deal of the folds moves an AUC by little of its interval
+_MANY_PEOPLE = 150  # with these, an AUC depends less on how the folds were dealt
 
 
 @dataclass(frozen=True)

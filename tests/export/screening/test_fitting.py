@@ -87,7 +87,7 @@ def test_a_score_is_said_to_move_only_on_the_examples_that_were_probed():
     }
 
 
-@pytest.mark.parametrize(("people", "asked", "repeats"), [(98, 0, 3), (100, 0, 1), (100, 5, 5)])
+@pytest.mark.parametrize(("people", "asked", "repeats"), [(148, 0, 3), (150, 0, 1), (150, 5, 5)])
 def test_a_large_cohort_of_vowels_is_dealt_into_folds_once_unless_more_is_asked(people, asked, repeats):
     cohort = cohort_of(np.zeros((people, 1, 1)), np.arange(people) % 2)
     cohort = replace(cohort, inputs=replace(cohort.inputs, kind="vowel"))
