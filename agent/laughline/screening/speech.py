@@ -7,7 +7,6 @@ from laughline.data.scores import Observation
 from laughline.features.speech.meter import SpeechMeter, SpeechResult
 from laughline.screening.inputs import measure_inputs
 from laughline.screening.screener import Screener
-from laughline.screening.turns import TurnFinder
 
 # What a site's model reads unless it chooses: the measures that no room withholds, and no sign of sex.
 INPUT_NAMES = ["log_f0_sd_semitones", "log_pause_mean_s", "pause_percent", "speech_rate_hz"]
@@ -18,6 +17,9 @@ class SpeakerMeter(SpeechMeter):
     """A `SpeechMeter` that also leaves out the turns in which the voice network hears someone else."""
 
     def __init__(self) -> None:
+        # A listener that never measures speech is spared the voice code.
+        from laughline.screening.turns import TurnFinder
+
         self._turns = TurnFinder()
         super().__init__(self._turns.others)
 
