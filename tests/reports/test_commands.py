@@ -280,3 +280,14 @@ def test_the_demonstration_needs_only_the_base_install(tmp_path):
     pages = list(tmp_path.rglob("*.html"))
     assert len(pages) == 9
     assert all("Simulated data" in each.read_text() for each in pages)
+
+
+@pytest.mark.parametrize("option", [("--table", "days"), ("--patient", "P-1"), ("--device", "home-1")])
+def test_a_clinics_option_on_a_device_is_refused_as_such(state, option):
+    with pytest.raises(InputError, match="holds a device's data, and --table, --patient and --device are"):
+        run(export, state, *option)
+
+
+def test_a_lost_clinic_is_not_taken_for_a_device(tmp_path):
+    with pytest.raises(InputError, match="there is no clinic's database here"):
+        run(export, tmp_path, "--table", "days")

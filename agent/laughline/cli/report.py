@@ -155,7 +155,7 @@ def export(
     form = form or _FORMATS_BY_SUFFIX.get(suffix, "csv")
     if table and (form != "csv" or selection.person or (table == "days" and selection.device)):
         raise click.UsageError("--table writes CSV, of everyone or of one --patient")
-    if database := database or (settings.clinic_database if table else _clinic_database(settings, selection)):
+    if database := database or _clinic_database(settings, selection, table):
         with needing_extra("fleet"):
             entry_point("export_clinic")(database, selection, form, table, out)
         return
@@ -169,14 +169,19 @@ def export(
         )
 
 
-def _clinic_database(settings: Settings, selection: Selection) -> str | None:
-    """Return the clinic's database if the settings name one, or the selection or the folder calls for it."""
+def _clinic_database(settings: Settings, selection: Selection, table: str | None = None) -> str | None:
+    """Return the clinic's database if the settings name one, or the options or the folder call for it."""
+    if settings.clinic.database:
+        return settings.clinic.database
     folder = settings.state_path
-    needs_clinic = selection.device or selection.patient is not None
-    holds_only_clinic = (folder / CLINIC_FILE).exists() and not (folder / DATABASE_FILE).exists()
-    if settings.clinic.database or needs_clinic or holds_only_clinic:
-        return settings.clinic_database
-    return None
+    has_clinic, has_device = (folder / CLINIC_FILE).exists(), (folder / DATABASE_FILE).exists()
+    needs_clinic = table or selection.device or selection.patient is not None
+    if needs_clinic and has_device and not has_clinic:
+        raise InputError(
+            f"{folder} holds a device's data, and --table, --patient and --device are for a clinic's. "
+            "Leave them out, or give --database"
+        )
+    return settings.clinic_database if needs_clinic or (has_clinic and not has_device) else None
 
 
 def _own_snapshot(
