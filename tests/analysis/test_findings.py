@@ -97,7 +97,7 @@ def test_time_since_the_last_heartbeat_is_unknown_rather_than_not_running():
 def test_a_wrong_clock_is_marked_and_does_not_stretch_the_page():
     result = found(hours=[hour(3600, trusted=False), hour(NOW - 3600, trusted=False), hour(NOW - 86_400)])
     assert result.period.length <= 2
-    assert "not synchronised in 1 hour" in summarise(result).text()
+    assert "not synchronised for 1 hour" in summarise(result).text()
     assert "put 1 hour outside" in summarise(result).text()
     assert 'class="untrusted rim"' in patient_page(result)
 

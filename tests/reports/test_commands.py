@@ -291,3 +291,7 @@ def test_a_clinics_option_on_a_device_is_refused_as_such(state, option):
 def test_a_lost_clinic_is_not_taken_for_a_device(tmp_path):
     with pytest.raises(InputError, match="there is no clinic's database here"):
         run(export, tmp_path, "--table", "days")
+
+
+def test_a_page_with_no_laughs_yet_names_only_the_charts_that_will_come(tmp_path):
+    assert "<b>Length, bursts, voicing and pitch</b>" in page(save(tmp_path, check("c", time.time())))

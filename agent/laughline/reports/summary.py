@@ -241,7 +241,8 @@ def _score_cautions(found: Findings) -> Iterator[str]:
 def _cautions(found: Findings) -> Iterator[str]:
     beat = found.heartbeat
     if hours := found.covered.untrusted_hours:
-        yield f"The clock was not synchronised in {count(hours, 'hour')}: dates and daily rates may be wrong."
+        span = count(hours, "hour")
+        yield f"The clock was not synchronised for {span}: dates and daily rates may be wrong."
     if found.undated_hours:
         yield f"A wrong clock put {count(found.undated_hours, 'hour')} outside this period; see the export."
     if beat.backlog:
