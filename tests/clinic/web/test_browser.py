@@ -113,3 +113,9 @@ def test_a_page_passes_axe_and_reads_on_a_phone_a_tablet_and_paper(tab, path):
         assert min(filter(None, boxes), default=11) >= 11
     assert Axe().run(tab).generate_snapshot() == ""
     tab.set_viewport_size({"width": 1200, "height": 900})
+
+
+def test_the_manuals_tables_stand_apart(tab):
+    tab.goto("/help/evidence.md")
+    first, second = (table.bounding_box() for table in tab.locator("table").all()[:2])
+    assert second["y"] - first["y"] - first["height"] >= 16
