@@ -29,6 +29,22 @@ def test_it_scores_or_abstains_with_a_reason(tmp_path, value, problem, expected)
     assert score.model.id == model.id
 
 
+@pytest.mark.parametrize(
+    ("labels", "auc", "lowest", "validations", "standing"),
+    [
+        ("real", 0.69, 0.5, [], "unvalidated"),
+        ("real", 0.69, 0.51, [], "site"),
+        ("real", 0.70, 0.4, [], "site"),
+        ("real", 0.4, 0.2, [validation("site", 0.8, 0.6)], "site"),
+        ("simulated", 0.4, 0.2, [], "site"),
+    ],
+)
+def test_a_sites_own_model_must_have_beaten_chance(tmp_path, labels, auc, lowest, validations, standing):
+    evaluation = {"auc": auc, "auc_interval": [lowest, 0.9]}
+    model = laugh_model(tmp_path, labels=labels, evaluation=evaluation, validations=validations)
+    assert model.card.standing == standing
+
+
 HEALTHY_ONLY = Validation(where="site", data="Controls", evaluation={"specificity": 0.9}, threshold=0.8)
 
 

@@ -23,7 +23,7 @@ def laugh_model(directory, *, seed=0, bank="mfcc", classes=2, **changes):
         inputs=settings.names,
         threshold=0.5,
         training=Training("Random numbers", [], "None", "A forest"),
-        evaluation={"auc": 0.5},
+        evaluation={"auc": 0.8},
         graphs={MODEL_FILE: describe(graph, rows.mean(axis=0))},
     )
     return write_model(directory, msgspec.structs.replace(card, **changes), {MODEL_FILE: graph})

@@ -42,7 +42,11 @@ _EARLIER_OFFSETS = {"close": 0.0}
 
 
 def auc_holds(figures: Mapping[str, Any]) -> bool:
-    return bool(figures.get("auc", 0) >= MIN_AUC and figures.get("auc_interval", [0])[0] > CHANCE_AUC)
+    return figures.get("auc", 0) >= MIN_AUC and _beats_chance(figures)
+
+
+def _beats_chance(figures: Mapping[str, Any]) -> bool:
+    return bool(figures.get("auc_interval", [0])[0] > CHANCE_AUC)
 
 
 def has_failed(by_setting: Mapping[str, Any], setting: str) -> bool:
@@ -143,9 +147,16 @@ class Card(Struct, frozen=True, kw_only=True):
         return deciding[-1] if deciding else None
 
     @property
+    def failed_in_training(self) -> bool:
+        """Whether a site's model did poorly on its held-out people, and may be no better than chance."""
+        if self.trained_by != "site" or self.kind not in SCREENING_KINDS or self.labels != "real":
+            return False
+        return self.evaluation.get("auc", 1) < MIN_AUC and not _beats_chance(self.evaluation)
+
+    @property
     def standing(self) -> Standing:
         if (test := self.latest_test) is None:
-            return "site" if self.trained_by == "site" else "unvalidated"
+            return "site" if self.trained_by == "site" and not self.failed_in_training else "unvalidated"
         if not test.held:
             return "unvalidated"
         return "site" if test.where == "site" else "external"
@@ -159,7 +170,8 @@ class Card(Struct, frozen=True, kw_only=True):
             warnings.append(f"Trained on {labels} labels: its scores say nothing about disease.")
         if self.kind not in ("detector", "voice") and self.standing == "unvalidated":
             test = self.latest_test
-            warnings.append(FAILED_HERE if test is not None and test.where == "site" else UNVALIDATED)
+            failed_here = self.failed_in_training if test is None else test.where == "site"
+            warnings.append(FAILED_HERE if failed_here else UNVALIDATED)
         return [*warnings, *self.caveats]
 
 

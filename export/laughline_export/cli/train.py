@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from laughline.data.errors import InputError
+from laughline.data.wording import listed
+from laughline.models.card import read_card
 from laughline.terminal.cards import describe_model
 from laughline.terminal.options import PATH, echo_json
 from laughline_export.cli import options, sources
@@ -174,8 +176,13 @@ def _train(parts: list[Cohort], plan: TrainingPlan, out: Path, as_json: bool) ->
         )
     else:
         folders = [*(out / part.inputs.kind for part in parts), out] if len(parts) > 1 else [out]
-        steps = "\n".join(f"  laughline models install {folder}" for folder in folders)
         named = (
             f"{out / PREDICTIONS_FILE} has each person's held-out score. It names them, so keep it private."
         )
-        click.echo(f"{describe_model(model)}\n\n{named}\nOn a device, run:\n{steps}")
+        click.echo(f"{describe_model(model)}\n\n{named}\n{_next_steps(folders)}")
+
+
+def _next_steps(folders: list[Path]) -> str:
+    if failed := [str(folder) for folder in folders if read_card(folder).failed_in_training]:
+        return f"A device would give no score with {listed(failed)}, which did not beat chance."
+    return "On a device, run:" + "".join(f"\n  laughline models install {folder}" for folder in folders)

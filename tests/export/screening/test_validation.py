@@ -3,10 +3,13 @@ import json
 import numpy as np
 import pytest
 
+from laughline.audio.files import read_file
 from laughline.data.errors import InputError
-from laughline.data.scores import CutoffScope
+from laughline.data.scores import FAILED_HERE, CutoffScope
 from laughline.models.model import Model
 from laughline.models.registry import find_model
+from laughline.screening.screener import find_screener
+from laughline.screening.speech import observe
 from tests.export.cohorts import read_rows, run, speech_rows, write_manifest
 from tests.support import in_process
 from tests.support.sounds import write_audio
@@ -110,3 +113,23 @@ def test_the_confound_check_catches_the_italian_corpus(shared, tmp_path):
     )
     assert results["confounds"]["background"]["auc"] > 0.85
     assert any("site's validation: Background alone predicts" in each for each in model.card.warnings)
+
+
+def test_a_sites_model_that_did_not_beat_chance_gives_no_score(tmp_path, readers):
+    def train_and_score(name, rows):
+        out, state = tmp_path / name, ("--state-dir", tmp_path / "state")
+        said = in_process.run("train", "speech", write_manifest(tmp_path, rows), "--out", out, "--jobs", 1)
+        run("models", "install", out, *state)
+        screener = find_screener("speech", tmp_path / "state")
+        return said, observe([read_file(readers[0][0])], screener).score
+
+    said, score = train_and_score("real", readers)
+    assert "models install" in said
+    assert score.value > 0.5
+
+    arbitrary = [[path, who, ("pd", "control")[n % 2]] for n, (path, who, _) in enumerate(readers)]
+    said, score = train_and_score("arbitrary", arbitrary)
+    assert "did not beat chance" in said
+    assert "models install" not in said
+    assert (score.value, score.abstained) == (None, "unvalidated")
+    assert FAILED_HERE in Model(tmp_path / "arbitrary").card.warnings
