@@ -5,7 +5,7 @@ import pytest
 
 from laughline.data.visits import TaskResult
 from laughline.host.settings import KioskSettings
-from tests.support.checks import Visit, real_reading
+from tests.support.checks import Visit, at_peak, real_reading
 from tests.support.in_process import run
 from tests.support.rig import Rig
 from tests.support.speech import pa_ta_ka, speech
@@ -53,3 +53,15 @@ def test_a_radio_that_played_from_the_start_is_not_taken_for_talk(tmp_path, shar
     assert visit.act("accept_room", "talk").stage == "talk"
     visit.play(during)
     assert visit.act("end_talk").retry == "noise"
+
+
+@pytest.mark.parametrize("task", ["talk", "syllables"])
+def test_a_person_is_heard_once_the_radio_is_off_though_it_was_louder(tmp_path, shared, task):
+    visit = Visit(Rig(tmp_path, kiosk=KioskSettings(tasks=(task,))))
+    assert visit.play(real_reading(shared)[80_000:160_000]).stage == "room_loud"
+    visit.act("accept_room")
+    visit.wait(4)
+    begin, end = ("talk", "end_talk") if task == "talk" else ("repeat", "end_syllables")
+    visit.act(begin)
+    visit.play(at_peak(speech(20), 0.05) if task == "talk" else at_peak(pa_ta_ka(6), 0.02))
+    assert visit.act(end).saved == [task]

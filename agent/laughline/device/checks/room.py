@@ -4,10 +4,9 @@ import numpy as np
 
 from laughline.audio import Samples
 from laughline.detect import SLOT_S
-from laughline.device.checks.task import Context, GuidedTask
+from laughline.device.checks.task import ROOM_S, Context, GuidedTask
 from laughline.device.checks.view import View
 
-ROOM_S = 3
 LOUD_ROOM_DB = -50.0  # 15 dB, the least that a score needs, under ordinary talk at a metre
 _LOUD_PERCENTILE = 75  # talk and television count, though they pause; one knock does not
 _PEAK_PERCENTILE = 90

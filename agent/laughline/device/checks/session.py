@@ -66,6 +66,7 @@ class CheckSession:
         levels = levels_db(samples).tolist()
         samples, self._spare = np.split(samples, [len(levels) * SLOT_SAMPLES])
         self._level_db, self._microphone = max(levels, default=self._level_db), microphone
+        self._task.recent_db.extend(levels)
         self._task.hear(samples, levels)
         self._advance()
 

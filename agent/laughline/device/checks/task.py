@@ -1,14 +1,18 @@
 """What a check asks of each of its tasks, and what it gives them."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from laughline.audio import Samples
 from laughline.data.errors import ModelError
 from laughline.data.scores import Observation
 from laughline.data.voices import Voice
+from laughline.detect import SLOT_S
 from laughline.detect.levels import SILENCE_DB
 from laughline.device.checks.saving import Visitor
 from laughline.device.checks.view import View
@@ -21,6 +25,7 @@ from laughline.screening.screener import Screener, find_screener
 if TYPE_CHECKING:  # with no voice print, the listener never loads this
     from laughline.detect.enrolment import Enroller
 
+ROOM_S = 3
 _ABOVE_ROOM_DB = 6.0  # steady noise strays less than this above its median
 _INAUDIBLE_DB = -80.0
 
@@ -61,10 +66,18 @@ class GuidedTask:
         self.is_over = False
         self.is_abandoned = False  # the person has gone, so the check must end
         self.is_vouched_for = False  # the person has said, during this task, that the check is still theirs
+        self.recent_db: deque[float] = deque(maxlen=round(ROOM_S / SLOT_S))
         self.enter(self.waiting_stages[0])
 
     def enter(self, stage: str, retry: str | None = None) -> None:
         self.stage, self.retry = stage, retry
+
+    def notice_quieter_room(self) -> None:
+        """Lower the room's levels if a radio has been turned off since they were measured."""
+        if len(self.recent_db) == self.recent_db.maxlen:
+            median_db, peak_db = np.percentile(self.recent_db, [50, 90]).tolist()
+            if peak_db < self.context.room_db:
+                self.context.room_db, self.context.room_peak_db = median_db, peak_db
 
     def act(self, action: str) -> None:
         """Carry out a tap. One that does not belong to the stage is a second or late one, so ignore it."""

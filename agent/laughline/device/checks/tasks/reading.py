@@ -1,14 +1,9 @@
 """A short passage read aloud, measured as `laughline speech` measures it."""
 
-from collections import deque
-
-import numpy as np
-
 from laughline.audio import Samples
 from laughline.data.scores import Observation
 from laughline.data.speech import KIOSK_TEXT
 from laughline.detect import SLOT_S
-from laughline.device.checks.room import ROOM_S
 from laughline.device.checks.task import Context, stands_out
 from laughline.device.checks.tasks.spoken import SpokenAttempt, SpokenTask
 
@@ -65,14 +60,10 @@ class ReadingTask(SpokenTask[_Attempt]):
     text = KIOSK_TEXT
     waiting_stages = ("reading_ready",)
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._waiting_db: deque[float] = deque(maxlen=round(ROOM_S / SLOT_S))
-
     def act(self, action: str) -> None:
         match self.stage, action:
             case "reading_ready", "read":
-                self._notice_quieter_room()
+                self.notice_quieter_room()
                 self._attempt = _Attempt(self.context)
                 self.enter("reading")
             case "reading_ready", "skip_reading":
@@ -81,20 +72,11 @@ class ReadingTask(SpokenTask[_Attempt]):
                 self._measure(self._attempt)
 
     def hear(self, samples: Samples, levels_db: list[float]) -> None:
-        if self._attempt is None:
-            self._waiting_db.extend(levels_db)
-        else:
+        if self._attempt is not None:
             self._attempt.hear(samples, levels_db)
             self.enter("reading_paused" if self._attempt.may_be_finished else "reading")
             if self._attempt.is_finished:
                 self._measure(self._attempt)
-
-    def _notice_quieter_room(self) -> None:
-        """Lower the room's levels if a radio has been turned off since they were measured."""
-        if len(self._waiting_db) == self._waiting_db.maxlen:
-            median_db, peak_db = np.percentile(self._waiting_db, [50, 90]).tolist()
-            if peak_db < self.context.room_db:
-                self.context.room_db, self.context.room_peak_db = median_db, peak_db
 
     def _keep(self, speech: Observation, attempt: _Attempt) -> None:
         super()._keep(speech, attempt)

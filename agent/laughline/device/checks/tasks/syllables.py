@@ -49,6 +49,7 @@ class SyllablesTask(GuidedTask):
     def act(self, action: str) -> None:
         match self.stage, action:
             case "syllables_ready", "repeat":
+                self.notice_quieter_room()
                 self._take = _SyllableTake(self.context.room_db)
                 self.enter("syllables")
             case "syllables_ready", "end_syllables":

@@ -16,6 +16,7 @@ class TalkTask(SpokenTask[SpokenAttempt]):
     def act(self, action: str) -> None:
         match self.stage, action:
             case "talk_ready", "talk":
+                self.notice_quieter_room()
                 self._attempt = SpokenAttempt()
                 self.enter("talk")
             case "talk_ready", "skip_talk":
