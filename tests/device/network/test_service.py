@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from laughline.data.errors import InputError
@@ -19,9 +21,9 @@ class Running:
 
 def test_it_never_gives_up_on_any_network_that_it_knows(air, stick):
     air.add_router("New", "new password")
-    (file := stick / "laughline-wifi.txt").write_text(FILE)
+    (stick / "laughline-wifi.txt").write_text(FILE)
     (running := Running()).after(0)
-    file.unlink()
+    (stick / "used-laughline-wifi.txt").unlink()
     for name in ("New", "Old router"):
         air.add_router(name, "refuses while it restarts")
     air.drop()
@@ -51,6 +53,20 @@ def test_a_stick_that_is_left_in_is_tried_again_only_while_there_is_no_network(a
     air.drop()
     running.after(RECONNECT_EVERY_S)
     assert air.current == "New"
+
+
+def test_a_stick_that_is_left_in_does_not_undo_a_later_choice_after_a_restart(air, stick):
+    air.add_router("New", "new password")
+    air.add_router("Earlier")
+    (earlier := stick / "laughline wifi.txt").write_text("network: Earlier")
+    os.utime(earlier, (0, 0))
+    (stick / "laughline-wifi.txt").write_text(FILE)
+    Running().after(0)
+    assert air.current == "New"
+    air.join_old_router()
+    Running().after(0)
+    assert air.current == "Old router"
+    assert (stick / "used-laughline-wifi.txt").read_text() == FILE
 
 
 def test_a_waiting_rooms_device_takes_no_network_from_a_stick_or_its_socket_but_reconnects(air, stick):

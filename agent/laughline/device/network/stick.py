@@ -27,7 +27,7 @@ _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")  # a phone or a Mac c
 _MAX_FILE_BYTES, _MAX_SSID_BYTES = 4096, 32
 _HOW = "Write two lines, such as:\n\nnetwork: My Home\npassword: the password"
 _NOTES: dict[Outcome, str] = {
-    "joined": "The device has joined this network. The file still holds the password, so delete it.",
+    "joined": "The device has joined this network. Delete the used file, since it still holds the password.",
     "wrong_password": "The network refused the password, or it has none in the file. Capital letters matter.",
     "not_found": "No network of that name is in range. Check its spelling, and that the router is on.",
     "unsupported": "That network needs a user name, or has an old kind of security. Choose another.",
@@ -41,9 +41,12 @@ def find_files() -> list[Path]:
     found = []
     for stick in sorted(STICKS.glob("*")):
         with suppress(OSError):  # it is being pulled out
-            files = [path for path in stick.iterdir() if _FILE_NAME.fullmatch(path.name) and path.is_file()]
-            found += sorted(files, key=lambda path: path.stat().st_mtime)[-1:]
+            found += sorted(_files_on(stick), key=lambda path: path.stat().st_mtime)[-1:]
     return found
+
+
+def _files_on(stick: Path) -> list[Path]:
+    return [path for path in stick.iterdir() if _FILE_NAME.fullmatch(path.name) and path.is_file()]
 
 
 def join_from(path: Path) -> bool:
@@ -58,12 +61,21 @@ def join_from(path: Path) -> bool:
     except OSError as error:
         note = f"{path.name} cannot be read ({error.strerror}). Try another stick."
     log.info("a USB stick named a Wi-Fi network: %s", outcome or "its file cannot be used")
-    if outcome != "joined":
+    if outcome == "joined":
+        _mark_used(path.parent)
+    else:
         note += "\n\nNothing on the device was changed."
     with suppress(OSError):  # the stick is full or locked
         text = f"{note}\n".replace("\n", "\r\n")
         replace_file(path.with_name(NOTE_FILE), text.encode("utf-8-sig"), mode=FILE_MODE)
     return outcome == "joined"
+
+
+def _mark_used(stick: Path) -> None:
+    """Rename a stick's files, or one that is left in would undo a later choice at each restart."""
+    with suppress(OSError):  # the stick is locked
+        for path in _files_on(stick):
+            path.replace(path.with_name(f"used-{path.name}"))
 
 
 def read_network(path: Path) -> tuple[str, str]:
