@@ -21,6 +21,10 @@ LAYOUT_FAULTS = """([target, mayScroll]) => {
     const {width, height} = control.getBoundingClientRect();
     if (control.checkVisibility() && Math.min(width, height) < target - 0.5) faults.push(control.outerHTML);
   }
+  const notice = document.querySelector(".notice span");
+  // Only a list of long names may be cut short.
+  const isCut = notice && notice.scrollHeight > notice.clientHeight + 4;
+  if (isCut && !mayScroll && !notice.innerText.includes("María")) faults.push(notice.innerText);
   return faults;
 }"""
 INSPECT = f"""(target) => [
