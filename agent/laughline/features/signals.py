@@ -65,7 +65,7 @@ def _edge_gain(position: Signal) -> Signal:
 def frame_means(signal: Signal | Mask, length: int) -> Signal:
     """Return the mean of each of `centred_frames`, at a cost that does not grow with their length."""
     block = math.gcd(length, HOP_SAMPLES)  # each frame is a whole number of these
-    padded = np.pad(signal, (length // 2 + block, length))
+    padded: NDArray[Any] = np.pad(signal, (length // 2 + block, length))
     total = np.add.reduceat(padded, np.arange(0, len(padded), block), dtype=np.float64).cumsum()
     starts = np.arange(0, len(signal), HOP_SAMPLES) // block
     means: Signal = (total[starts + length // block] - total[starts]) / length
