@@ -104,6 +104,24 @@ def test_across_a_room_shimmer_is_withheld_for_echo_and_pitch_holds():
     assert take.measures["f0_hz"] == pytest.approx(120, rel=0.01)
 
 
+def test_a_mild_echo_that_raises_a_real_vowels_shimmer_is_noticed(shared):
+    held = read_file(shared / "data/italian/vowel_a/0d942a-1-1.flac")[RATE : 5 * RATE]
+    takes = [reverberate(held, np.random.default_rng(seed), rt60_s=0.4, direct_db=0) for seed in range(5)]
+    close = measure_take(held).measures["shimmer_local_percent"]
+    given = [measure_take(take).measures["shimmer_local_percent"] for take in takes]
+    assert [each for each in given if each and each > 1.3 * close] == []
+
+
+@pytest.mark.parametrize(("voice_hz", "drone_hz"), [(132, 66), (210, 70), (208, 104)])
+def test_a_motors_drone_does_not_lower_a_vowels_pitch(voice_hz, drone_hz):
+    voice = vowel(3.1, voice_hz)[: 3 * RATE]
+    drone = band_pass(noise(3, 0), drone_hz - 6, drone_hz + 6, edge_hz=6).astype(np.float32)
+    drone *= active_rms(voice) / drone.std()
+    faint, loud = (measure_take(with_pauses(voice + gain * drone)) for gain in (0.15, 0.4))
+    assert faint.measures["f0_hz"] == pytest.approx(voice_hz, rel=0.02)
+    assert loud.problem == "background" or loud.measures["f0_hz"] == pytest.approx(voice_hz, rel=0.02)
+
+
 def test_thumps_under_a_vowel_withhold_its_shimmer_though_the_room_is_quiet_between_them():
     voice = vowel(3.1, 200)[: 3 * RATE]
     thumps = band_pass(noise(3, -14), 60, 400) * (np.arange(len(voice)) % RATE < RATE / 2)

@@ -4,11 +4,12 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from laughline.audio import SAMPLE_RATE, Samples
 from laughline.features.hum import without_hum
 from laughline.features.signals import FRAME_RATE, HOP_SAMPLES, Mask, Signal, band_pass, centred_frames, runs
-from laughline.features.spectra import Spectra, windowed_power
+from laughline.features.spectra import Spectra
 from laughline.features.vowel.clipping import clipped_frames
 from laughline.features.vowel.harmonicity import harmonicity_db
 from laughline.features.vowel.noise import WINDOW, snr_db
@@ -25,6 +26,8 @@ _HUM_ABOVE_FLOOR_DB = 4
 _HUM_BELOW_VOWEL_DB = 12
 _HUM_PITCH_DIFFERENCE = 0.1  # as a share of the voice's pitch
 _LOUD_RANGE_DB = 6  # the frames this near the vowel's level give the voice's pitch
+_HIGHEST_DRONE_HZ, _ABOVE_DRONE_HZ = 110, 150
+_MIN_LOW_SHARE, _MIN_RISE = 0.2, 1.5
 _FEWEST_FRAMES = 10
 _FEWEST_CLEAN_FRAMES = 120
 
@@ -46,10 +49,16 @@ class Phonation(Struct, frozen=True, dict=True):
         return float(np.median(self.track.f0_hz[self.track.voiced]))
 
     @cached_property
-    def spectra(self) -> Spectra:
-        """The power at each of BIN_HZ, in every SPECTRUM_FRAMES-th frame, with the harmonics apart."""
+    def complex_spectra(self) -> NDArray[np.complex64]:
+        """The value at each of BIN_HZ, in every SPECTRUM_FRAMES-th frame, with the harmonics apart."""
         frames = centred_frames(self.signal.astype(np.float32), len(WINDOW), SPECTRUM_FRAMES * HOP_SAMPLES)
-        return windowed_power(frames, WINDOW, len(WINDOW))
+        # With the frame's middle as time 0, all of a harmonic's bins have its phase.
+        centred = np.fft.ifftshift(frames * WINDOW.astype(np.float32), axes=1)
+        return np.asarray(np.fft.rfft(centred, norm="ortho"), np.complex64)
+
+    @cached_property
+    def spectra(self) -> Spectra:
+        return np.square(np.abs(self.complex_spectra))
 
     @cached_property
     def hnr_db(self) -> float:
@@ -69,7 +78,7 @@ def analyse(samples: Samples) -> Take:
     samples = samples if len(samples) else np.zeros(1, np.float32)
     signal = without_hum(samples - samples.mean(dtype=np.float64), SAMPLE_RATE)
     signal = band_pass(signal, _RUMBLE_HZ, SAMPLE_RATE, edge_hz=40)
-    track = track_pitch(signal)
+    track = _track_above_drone(signal)
     phonation = _find_phonation(samples, signal, track)
     return Take(
         signal,
@@ -77,6 +86,21 @@ def analyse(samples: Samples) -> Take:
         phonation,
         np.inf if phonation is None else snr_db(samples, signal, track, phonation.frames),
     )
+
+
+def _track_above_drone(signal: Signal) -> PitchTrack:
+    """Track the pitch. With a motor's low drone, a voice repeats only every second or third period.
+
+    A voice that is truly low keeps its pitch when the drone's band is taken out, and any other one rises.
+    """
+    track = track_pitch(signal)
+    is_loud = track.voiced & (track.level_db > np.percentile(track.level_db, 90) - _LOUD_RANGE_DB)
+    is_low = is_loud & (track.f0_hz < _HIGHEST_DRONE_HZ)
+    if is_low.sum() <= _MIN_LOW_SHARE * is_loud.sum():
+        return track
+    above_hz = track_pitch(band_pass(signal, _ABOVE_DRONE_HZ, SAMPLE_RATE)).f0_hz
+    has_risen = np.median(above_hz[is_low] / track.f0_hz[is_low]) > _MIN_RISE
+    return PitchTrack(above_hz, track.level_db) if has_risen else track
 
 
 def _find_phonation(samples: Samples, signal: Signal, track: PitchTrack) -> Phonation | None:

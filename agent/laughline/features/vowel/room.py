@@ -17,11 +17,11 @@ from laughline.features.vowel.track import PitchTrack
 
 _PULSE_BAND_HZ, _PULSE_SAMPLES = 3500, 400  # 50 ms of every second sample
 _HARMONICS_HZ, _FEWEST_HARMONICS = 1600, 5
-_SWELL_SPECTRA = 3  # 60 ms
-_MAX_OWN_SWELL_DB = 1.3
-_MAX_OWN_SWELL_RATIO = 1.1  # a tremor moves all the harmonics together
-_LEAST_DRIFT = 0.05  # in semitones
-_MAX_ECHO_INDEX = 2.1  # one of 131 undisturbed vowels has more
+_WANDER_SPECTRA = 3  # 60 ms
+_HARMLESS_WANDER = 0.4  # 99% of the echoes that move shimmer by 30% give more
+_DEEP_TREMOR_DB = 4  # echo seldom moves the level so far in that time
+_LEAST_DRIFT = 0.03  # in semitones
+_MAX_ECHO_INDEX = 0.6  # of 106 undisturbed vowels, only one with a deep tremor has more
 
 _LOBE_HZ = 45  # the window spreads a harmonic this far
 _MAX_UNDER_SHIMMER_DB = -3.5  # undisturbed vowels reach −4.5
@@ -52,12 +52,15 @@ def room_faults(take: Take, shimmer_percent: float | None) -> list[RoomFault]:
 
 
 def _has_echo(phonation: Phonation) -> bool:
-    """Whether each harmonic swells and fades on its own as the pitch drifts, and the pulses are smeared."""
-    shared_db, own_db = _swells_db(phonation)
-    if own_db < max(_MAX_OWN_SWELL_DB, _MAX_OWN_SWELL_RATIO * shared_db):
+    """Whether the harmonics slip out of step as the pitch drifts, and the pulses are smeared.
+
+    The vocal folds drive all harmonics together, but a room delays each frequency by a time of its own.
+    """
+    track, frames, wander = phonation.track, _WANDER_SPECTRA * SPECTRUM_FRAMES, _phase_wander(phonation)
+    if wander < _HARMLESS_WANDER or median_change(track.level_db[:, None], frames=frames) > _DEEP_TREMOR_DB:
         return False
-    drift = median_change(phonation.track.semitones[:, None], frames=_SWELL_SPECTRA * SPECTRUM_FRAMES)
-    return bool(own_db > _MAX_ECHO_INDEX * _pulse_kurtosis(phonation) * np.sqrt(max(drift, _LEAST_DRIFT)))
+    drift = median_change(track.semitones[:, None], frames=frames)
+    return bool(wander > _MAX_ECHO_INDEX * _pulse_kurtosis(phonation) * np.sqrt(max(drift, _LEAST_DRIFT)))
 
 
 def _pulse_kurtosis(phonation: Phonation) -> float:
@@ -67,18 +70,18 @@ def _pulse_kurtosis(phonation: Phonation) -> float:
     return float(np.median((squares**2).mean(axis=1) / (squares.mean(axis=1) ** 2 + TINY**2)))
 
 
-def _swells_db(phonation: Phonation) -> tuple[float, float]:
-    """Return the usual change of the harmonics' level in 60 ms: all together, and each against the rest."""
+def _phase_wander(phonation: Phonation) -> float:
+    """Return the usual change in 60 ms, in radians, of a harmonic's phase against its two neighbours'."""
     f0_hz = phonation.track.f0_hz[::SPECTRUM_FRAMES]
     numbers = np.arange(max(_FEWEST_HARMONICS, _HARMONICS_HZ // phonation.f0_hz)) + 1
     bins = np.rint(np.outer(f0_hz[f0_hz > 0], numbers) / BIN_HZ[1]).astype(int)
-    frames = np.flatnonzero(f0_hz)[:, None, None]
-    powers = phonation.spectra[frames, np.minimum(bins[:, :, None] + [-1, 0, 1], len(BIN_HZ) - 1)].sum(axis=2)
-    changes_db = decibels(powers[_SWELL_SPECTRA:]) - decibels(powers[:-_SWELL_SPECTRA])
-    amplitudes = np.sqrt(powers.mean(axis=0))
-    shared_db = np.average(changes_db, axis=1, weights=amplitudes)
-    own_db = np.median(np.abs(changes_db - shared_db[:, None]), axis=0)
-    return float(np.median(np.abs(shared_db))), float(np.average(own_db, weights=amplitudes))
+    harmonics = phonation.complex_spectra[np.flatnonzero(f0_hz)[:, None], np.minimum(bins, len(BIN_HZ) - 1)]
+    # The second difference does not depend on where in a period the frame lies, or on a tremor of the pitch.
+    phases = np.diff(np.angle(harmonics), 2)
+    changes = np.angle(np.exp(1j * (phases[_WANDER_SPECTRA:] - phases[:-_WANDER_SPECTRA])))
+    amplitudes = np.abs(harmonics).mean(axis=0)
+    weights = np.cbrt(amplitudes[:-2] * amplitudes[1:-1] * amplitudes[2:])
+    return float(np.average(np.median(np.abs(changes), axis=0), weights=weights))
 
 
 def _has_clatter(phonation: Phonation, take_track: PitchTrack, shimmer_percent: float) -> bool:
