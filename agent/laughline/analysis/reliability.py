@@ -22,7 +22,7 @@ class Reliability(NamedTuple):
 
 # By kind of sound and measure. No repeats of phonation time, of the laugh rate or of a score are to be had.
 RELIABILITY = {
-    ("vowel", "f0_hz"): Reliability(0.69, 20.3, 47, HALVES),
+    ("vowel", "f0_hz"): Reliability(0.85, 13.9, 47, HALVES),
     ("vowel", "f0_sd_semitones"): Reliability(0.82, 0.134, 47, HALVES),
     ("vowel", "jitter_local_percent"): Reliability(0.58, 0.357, 42, WEEKS),
     ("vowel", "shimmer_local_percent"): Reliability(0.72, 1.33, 42, WEEKS),
