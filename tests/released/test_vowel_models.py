@@ -24,8 +24,8 @@ measures.PLAIN_MEASURES = (measures.Measure("peak", "Peak", "1"), *measures.PLAI
 measures.MEASURES_BY_NAME = {each.name: each for each in measures.PLAIN_MEASURES}
 measures.MEASURE_NAMES = ("peak", *measures.MEASURE_NAMES)
 from laughline.features.vowel import measures as code
-known = code._measure
-code._measure = lambda phonation: {"peak": float(phonation.signal.max()), **known(phonation)}
+known = code.plain_measures
+code.plain_measures = lambda phonation: {"peak": float(phonation.signal.max()), **known(phonation)}
 import laughline
 take = laughline.measure_vowel(sys.argv[1], sys.argv[2])
 print(take.measures["peak"], take.score.value)

@@ -27,8 +27,10 @@ def fleet(tmp_path):
 def type_password(page, text):
     for character in text:
         group = next(number for number, keys in enumerate(KEY_GROUPS, 1) if character in keys)
+        opener = page.locator(f'[data-opens="group-{group}"]')
+        opener.wait_for()
         page.clock.fast_forward(READING_MS)
-        page.locator(f'[data-opens="group-{group}"]').click()
+        opener.click()
         tap(page, character.strip() or "Space")
 
 
