@@ -56,3 +56,10 @@ def test_a_model_that_no_device_can_feed_is_refused(tmp_path, kind, message):
             "models", "install", laugh_model(tmp_path, kind=kind).directory, "--state-dir", tmp_path / "state"
         )
     assert not (tmp_path / "state").exists()
+
+
+def test_the_detectors_credits_are_short_on_the_screen_and_whole_in_json():
+    shown = run("models", "show", "detector")
+    assert len(shown.splitlines()) < 70
+    assert "the rest is in card.json" in " ".join(shown.split())
+    assert run("models", "show", "detector", "--json").count("ESC-50") > 100

@@ -1,10 +1,14 @@
 """A model's card as text."""
 
+from textwrap import shorten
 from typing import Any
 
 import click
 
 from laughline.models.model import Model
+
+_CREDIT_CHARACTERS = 300  # a collection of sounds may credit hundreds of people
+_MORE_CREDITS = " … (the rest is in card.json)"
 
 
 def describe_model(model: Model) -> str:
@@ -13,12 +17,13 @@ def describe_model(model: Model) -> str:
         f"a cut-off of {each.threshold:.2f}" + (f" for {each.scope.words}" if each.scope else "")
         for each in model.evidence.cutoffs
     )
+    credits = [shorten(each, _CREDIT_CHARACTERS, placeholder=_MORE_CREDITS) for each in card.training.credits]
     facts = [
         ("Model", f"{model.id}, with {len(card.inputs)} inputs and {cutoffs}"),
         ("Evidence", describe_evaluation(model.evidence.evaluation)),
         ("Data", card.training.data),
         ("Method", card.training.method),
-        *(("Credit", credit) for credit in card.training.credits),
+        *(("Credit", credit) for credit in credits),
         ("Terms", card.training.terms),
     ]
     formatter = click.HelpFormatter()
