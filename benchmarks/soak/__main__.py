@@ -79,14 +79,11 @@ def main(days: int) -> None:
         growth_mb = (database.stat().st_size - empty_bytes) / days * 365 / 1e6
         rows.append(("growth of the stored data", f"{growth_mb:.1f} MB a year"))
         for name, held, total in zip(("listener", "sync"), memory / 2**20, written / 1e6, strict=True):
+            growth = held[1:] - held[1]
             # Garbage waits for the collector, so a leak shows in each day's least, and not in any one hour.
-            least = held[1:].reshape(days, 24).min(axis=1)
-            rows.append(
-                (f"{name}: most memory above the first hour's", f"{held[1:].max() - held[1]:.1f} MiB")
-            )
-            rows.append(
-                (f"{name}: the same, at each day's least", ", ".join(f"{x:.1f}" for x in least - held[1]))
-            )
+            least = growth.reshape(days, 24).min(axis=1)
+            rows.append((f"{name}: most memory above the first hour's", f"{growth.max():.1f} MiB"))
+            rows.append((f"{name}: the same, at each day's least", ", ".join(f"{mib:.1f}" for mib in least)))
             rows.append((f"{name}: writes to the disk", f"{(total[-1] - total[0]) / days:.0f} MB a day"))
         print_table([f"in {days} days", "result"], rows)
 

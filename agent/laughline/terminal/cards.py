@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
+from laughline.models.card import CARD_FILE
 from laughline.models.model import Model
 
 _CREDIT_CHARACTERS = 300  # a collection of sounds may credit hundreds of people
-_MORE_CREDITS = " … (the rest is in card.json)"
+_MORE_CREDITS = f" … (the rest is in {CARD_FILE})"
 
 
 def describe_model(model: Model) -> str:
